@@ -1,0 +1,60 @@
+//! Host memory that a command may use.
+
+use crate::geometry::fit;
+use crate::{Error, Keep, Result};
+use std::ffi::c_void;
+
+/// A stretch of host memory, with whatever keeps it in place.
+#[derive(Clone)]
+pub struct Host {
+    address: usize,
+    length: usize,
+    writable: bool,
+    foreign: bool,
+    keep: Keep,
+}
+
+impl Host {
+    /// `foreign` marks an address from C, which may be a shared allocation made through the raw functions.
+    ///
+    /// # Safety
+    /// Unless `address` is null, `length` bytes there can be read, and written if `writable`, while `keep` lives.
+    pub unsafe fn new(address: usize, length: usize, writable: bool, foreign: bool, keep: Keep) -> Self {
+        Self { address, length, writable, foreign, keep }
+    }
+
+    pub fn address(&self) -> usize {
+        self.address
+    }
+
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
+    pub fn is_foreign(&self) -> bool {
+        self.foreign
+    }
+
+    pub fn keep(&self) -> Keep {
+        self.keep.clone()
+    }
+
+    /// The address, for a command that reads or `writes` the first `size` bytes. Drivers get a pointer no other way.
+    pub(super) fn reach(&self, size: usize, writes: bool) -> Result<*mut c_void> {
+        if self.address == 0 {
+            return Err(Error::invalid("the host memory is null or empty"));
+        }
+        if writes && !self.writable {
+            return Err(Error::invalid("the host memory is read-only"));
+        }
+        fit(0, size, self.length, "the host memory")?;
+        Ok(self.address as *mut c_void)
+    }
+
+    /// A copy of the first `size` bytes.
+    pub fn read(&self, size: usize) -> Result<Vec<u8>> {
+        let start = self.reach(size, false)?;
+        // SAFETY: `reach` checked the bounds, and `self.keep` is alive.
+        Ok(unsafe { std::slice::from_raw_parts(start.cast::<u8>(), size) }.to_vec())
+    }
+}

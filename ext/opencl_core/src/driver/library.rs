@@ -1,0 +1,154 @@
+//! The OpenCL library and its entry points.
+
+use crate::generated::{self as cl, ENTRY_COUNT};
+use crate::{Error, Result};
+use libloading::Library;
+use std::ffi::{CString, c_int, c_void};
+use std::marker::PhantomData;
+use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Once, OnceLock};
+
+static LIBRARY: OnceLock<Library> = OnceLock::new();
+
+/// Opens the library at `path`, and calls nothing in it.
+pub fn open(path: &str) -> std::result::Result<(), libloading::Error> {
+    // SAFETY: the user chose this library as their OpenCL loader, and it is never closed.
+    let _ = LIBRARY.set(unsafe { Library::new(path) }?);
+    Ok(())
+}
+
+const RUNNING: u8 = 0;
+const FORKED: u8 = 1;
+const EXITING: u8 = 2;
+static STATE: AtomicU8 = AtomicU8::new(RUNNING);
+
+/// False in a child forked after first use, and at the very end of the process. Objects then leak instead of freeing.
+#[inline]
+pub fn is_live() -> bool {
+    STATE.load(Relaxed) == RUNNING
+}
+
+unsafe extern "C" {
+    fn pthread_atfork(
+        prepare: Option<extern "C" fn()>,
+        parent: Option<extern "C" fn()>,
+        child: extern "C" fn(),
+    ) -> c_int;
+}
+
+/// A child inherits none of the driver's threads, so its first command would hang.
+fn watch_forks() {
+    extern "C" fn in_child() {
+        STATE.store(FORKED, Relaxed);
+    }
+    static ONCE: Once = Once::new();
+    // SAFETY: the handler only stores to an atomic, and Ruby never unloads an extension.
+    ONCE.call_once(|| _ = unsafe { pthread_atfork(None, None, in_child) });
+}
+
+/// Ends all use of the driver. If it is still `busy`, the process will exit without running C++ destructors,
+/// which would pull the compiler out from under the driver's threads.
+pub fn shut_down(busy: bool) {
+    STATE.store(EXITING, Relaxed);
+    #[cfg(target_env = "gnu")]
+    if busy {
+        unsafe extern "C" {
+            fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+            fn fflush(stream: *mut c_void) -> c_int;
+            safe fn _exit(status: c_int) -> !;
+        }
+        extern "C" fn leave(status: c_int, _: *mut c_void) {
+            // SAFETY: null asks for every stream.
+            unsafe { fflush(std::ptr::null_mut()) };
+            _exit(status)
+        }
+        // SAFETY: the handler ignores its argument. It was registered last, so it runs first.
+        unsafe { on_exit(leave, std::ptr::null_mut()) };
+    }
+}
+
+/// An entry point whose signature is `F`.
+pub struct Entry<F> {
+    slot: Option<usize>,
+    pub(crate) name: &'static str,
+    /// The OpenCL version (12 for 1.2) that brought it, or `None` for an extension.
+    since: Option<u32>,
+    signature: PhantomData<F>,
+}
+
+impl<F> Entry<F> {
+    pub(crate) const fn new(slot: usize, name: &'static str, since: Option<u32>) -> Self {
+        Self { slot: Some(slot), name, since, signature: PhantomData }
+    }
+
+    /// An extension function that the registry lacks, or gives with a later signature.
+    pub(crate) const fn unlisted(name: &'static str) -> Self {
+        Self { slot: None, name, since: None, signature: PhantomData }
+    }
+}
+
+/// The entry points that one platform offers, each looked up on first use.
+pub struct Api {
+    platform: usize,
+    pub(crate) version: u32,
+    slots: [AtomicUsize; ENTRY_COUNT],
+}
+
+/// For the calls that come before a platform is known.
+pub(crate) static LOADER: Api = Api::new(0, 10);
+
+impl Api {
+    pub(crate) const fn new(platform: usize, version: u32) -> Self {
+        Self { platform, version, slots: [const { AtomicUsize::new(0) }; ENTRY_COUNT] }
+    }
+
+    #[inline]
+    pub(crate) fn get<F: Copy>(&self, entry: &Entry<F>) -> Result<F> {
+        const { assert!(size_of::<F>() == size_of::<usize>()) };
+        let mut address = entry.slot.map_or(0, |slot| self.slots[slot].load(Relaxed));
+        if address == 0 || !is_live() {
+            address = self.resolve(entry.name, entry.since).map_err(|error| error.during(entry.name))?;
+            entry.slot.inspect(|slot| self.slots[*slot].store(address, Relaxed));
+        }
+        // SAFETY: the address is that of the named function, and `F` is its pointer type.
+        Ok(unsafe { std::mem::transmute_copy(&address) })
+    }
+
+    #[cold]
+    fn resolve(&self, name: &str, since: Option<u32>) -> Result<usize> {
+        let address = match (STATE.load(Relaxed), since) {
+            (FORKED, _) => {
+                Err("OpenCL was in use before this process was forked; fork first, or start a new process".into())
+            }
+            (EXITING, _) => Err("the process is exiting".into()),
+            (_, Some(since)) if since > self.version => {
+                let [needed, offered] = [since, self.version].map(|version| f64::from(version) / 10.0);
+                Err(format!("it needs OpenCL {needed:.1}, and the platform offers {offered:.1}"))
+            }
+            (_, Some(_)) => exported(name).ok_or("the OpenCL library does not export it".into()),
+            (_, None) => self.extension(name)?.ok_or("the platform does not offer it".into()),
+        };
+        address.map_err(|reason: String| Error::unsupported(reason))
+    }
+
+    /// The address of an extension function.
+    pub(crate) fn extension(&self, name: &str) -> Result<Option<usize>> {
+        let Ok(name) = CString::new(name) else { return Ok(None) };
+        // SAFETY: the name is a C string, and a version of 1.2 or more belongs to a real platform.
+        let address = unsafe {
+            if self.version >= 12 {
+                self.get(&cl::clGetExtensionFunctionAddressForPlatform)?(self.platform, name.as_ptr())
+            } else {
+                self.get(&cl::clGetExtensionFunctionAddress)?(name.as_ptr())
+            }
+        };
+        Ok((!address.is_null()).then_some(address as usize))
+    }
+}
+
+fn exported(name: &str) -> Option<usize> {
+    watch_forks();
+    // SAFETY: the symbol is only read as an address.
+    let symbol = unsafe { LIBRARY.get()?.get::<*mut c_void>(name) };
+    symbol.ok().map(|symbol| *symbol as usize)
+}

@@ -1,0 +1,69 @@
+//! OpenCL status codes as errors.
+
+use crate::generated as cl;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A status other than success, from the driver or in its stead.
+#[derive(Debug, Clone)]
+pub struct Error(Box<Failure>);
+
+#[derive(Debug, Clone)]
+struct Failure {
+    code: i32,
+    call: Option<&'static str>,
+    detail: String,
+}
+
+impl Error {
+    /// A refusal made before the driver was asked.
+    #[cold]
+    pub fn new(code: i32, detail: impl Into<String>) -> Self {
+        Self(Box::new(Failure { code, call: None, detail: detail.into() }))
+    }
+
+    #[cold]
+    pub fn invalid(detail: impl Into<String>) -> Self {
+        Self::new(cl::INVALID_VALUE, detail)
+    }
+
+    #[cold]
+    pub fn unsupported(detail: impl Into<String>) -> Self {
+        Self::new(cl::INVALID_OPERATION, detail)
+    }
+
+    #[inline]
+    pub(crate) fn check(code: i32, call: &'static str) -> Result<()> {
+        if code == cl::SUCCESS { Ok(()) } else { Err(Self::new(code, "").during(call)) }
+    }
+
+    pub(crate) fn during(mut self, call: &'static str) -> Self {
+        self.0.call = Some(call);
+        self
+    }
+
+    /// Puts `text` in front of the detail.
+    pub fn about(mut self, text: &str) -> Self {
+        self.0.detail = if self.0.detail.is_empty() { text.into() } else { format!("{text}: {}", self.0.detail) };
+        self
+    }
+
+    pub fn code(&self) -> i32 {
+        self.0.code
+    }
+
+    /// The entry point that failed, if one did.
+    pub fn call(&self) -> Option<&'static str> {
+        self.0.call
+    }
+
+    pub fn detail(&self) -> &str {
+        &self.0.detail
+    }
+
+    /// Whether the driver ran short of memory, so that freeing some might help.
+    pub fn is_shortage(&self) -> bool {
+        self.0.call.is_some()
+            && matches!(self.code(), cl::MEM_OBJECT_ALLOCATION_FAILURE | cl::OUT_OF_RESOURCES | cl::OUT_OF_HOST_MEMORY)
+    }
+}

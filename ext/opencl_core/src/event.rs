@@ -1,0 +1,96 @@
+//! Events, and the count of user events that may be holding commands back.
+
+use crate::generated as cl;
+use crate::object::object;
+use crate::{Context, Handle, Queue, Result};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+static GATES: AtomicUsize = AtomicUsize::new(0);
+static ANY_FAILED: AtomicBool = AtomicBool::new(false);
+
+/// Whether some user event is still unset.
+pub(crate) fn any_gate() -> bool {
+    GATES.load(Relaxed) > 0
+}
+
+/// Whether a user event was ever failed; until then, wait lists need no checking.
+pub(crate) fn any_failed() -> bool {
+    ANY_FAILED.load(Relaxed)
+}
+
+pub struct Event {
+    pub(crate) handle: Handle,
+    /// The specification does not make an event keep its queue or context alive.
+    pub(crate) queue: Option<Arc<Queue>>,
+    _context: Option<Arc<Context>>,
+    is_gate: AtomicBool,
+    exposed: AtomicBool,
+}
+
+object! { Event, EVENT,
+    fn describe(handle: Handle) -> Result<Self> {
+        let mut event = Self::of(handle, None);
+        event.queue = event.handle.relatives(cl::EVENT_COMMAND_QUEUE)?.pop();
+        if event.queue.is_none() {
+            event._context = Some(event.handle.context()?);
+        }
+        if event.handle.number::<u32>(cl::EVENT_COMMAND_TYPE)? == cl::COMMAND_USER && !event.is_done() {
+            event.is_gate.store(true, Relaxed);
+            GATES.fetch_add(1, Relaxed);
+        }
+        Ok(event)
+    }
+
+    fn expose(&self) {
+        self.exposed.store(true, Relaxed);
+    }
+}
+
+impl Event {
+    pub(crate) fn of(handle: Handle, queue: Option<Arc<Queue>>) -> Self {
+        Self { handle, queue, _context: None, is_gate: AtomicBool::new(false), exposed: AtomicBool::new(false) }
+    }
+
+    pub fn status(&self) -> Result<i32> {
+        self.handle.number(cl::EVENT_COMMAND_EXECUTION_STATUS)
+    }
+
+    /// Whether the command has completed or failed. A driver that cannot say has lost it.
+    pub fn is_done(&self) -> bool {
+        !self.status().is_ok_and(|status| status > cl::COMPLETE)
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.status().is_ok_and(|status| status < cl::COMPLETE)
+    }
+
+    /// Sends the command on its way, without which a wait might never end.
+    pub fn flush(&self) -> Result<()> {
+        self.queue.as_ref().map_or(Ok(()), |queue| queue.flush())
+    }
+
+    pub fn set_status(&self, status: i32) -> Result<()> {
+        ANY_FAILED.fetch_or(status < cl::COMPLETE, Relaxed);
+        self.send_status(status)?;
+        self.close_gate();
+        Ok(())
+    }
+
+    /// Whether this is an unset user event that no other library could set.
+    pub fn is_private_gate(&self) -> bool {
+        self.is_gate.load(Relaxed) && !self.exposed.load(Relaxed)
+    }
+
+    fn close_gate(&self) {
+        if self.is_gate.load(Relaxed) && self.is_gate.swap(false, Relaxed) {
+            GATES.fetch_sub(1, Relaxed);
+        }
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        self.close_gate();
+    }
+}

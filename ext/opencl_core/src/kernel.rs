@@ -1,0 +1,201 @@
+//! Kernels, which hold their current arguments.
+
+use crate::argument::{SharedArgument, SharedOwner};
+use crate::generated as cl;
+use crate::object::{object, register};
+use crate::queue::Uses;
+use crate::{
+    Argument, Block, Context, Device, Enqueue, Error, Event, Handle, Host, Mem, Param, ParamKind, Program, Query,
+    Range, Result, Sharing, find, lock,
+};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+pub struct Kernel {
+    pub(crate) handle: Handle,
+    held: Mutex<Held>,
+    name: String,
+    params: Vec<Param>,
+    pub(crate) context: Arc<Context>,
+    /// `None` for the kernels that the program itself keeps.
+    program: Option<Arc<Program>>,
+}
+
+/// The specification does not make a kernel retain its arguments.
+#[derive(Clone)]
+struct Held {
+    arguments: Vec<Option<Argument>>,
+    /// Shared memory that is reached indirectly, by the exec-info name that declared it.
+    indirect: BTreeMap<u32, Vec<Argument>>,
+}
+
+object! { Kernel, KERNEL,
+    fn describe(handle: Handle) -> Result<Self> {
+        let program = handle.relative(cl::KERNEL_PROGRAM)?;
+        Self::new(handle, Some(program))
+    }
+}
+
+impl Kernel {
+    pub(crate) fn new(handle: Handle, program: Option<Arc<Program>>) -> Result<Self> {
+        let count: u32 = handle.number(cl::KERNEL_NUM_ARGS)?;
+        Ok(Self {
+            held: Mutex::new(Held { arguments: vec![None; count as usize], indirect: BTreeMap::new() }),
+            name: handle.text(cl::KERNEL_FUNCTION_NAME)?,
+            params: (0..count).map(|index| Param::of(&handle, index)).collect(),
+            context: handle.context()?,
+            program,
+            handle,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn params(&self) -> &[Param] {
+        &self.params
+    }
+
+    pub fn param(&self, index: usize) -> Result<&Param> {
+        self.params.get(index).ok_or_else(|| {
+            let detail = format!("kernel {} has {} arguments, so none at {index}", self.name, self.params.len());
+            Error::new(cl::INVALID_ARG_INDEX, detail)
+        })
+    }
+
+    /// How messages refer to a parameter.
+    pub fn label(&self, index: usize) -> String {
+        let name = self.handle.ask_text(Query::Arg(index as u32), cl::KERNEL_ARG_NAME);
+        format!("argument {index}{} of kernel {}", name.map(|name| format!(" ({name})")).unwrap_or_default(), self.name)
+    }
+
+    /// `host` as an argument that passes its address.
+    pub fn shared(&self, host: Host, sharing: Sharing) -> Result<Argument> {
+        let address = host.address();
+        let block = if address == 0 { None } else { Block::reached_by(&self.context.devices, &host)? };
+        let owner = block.map_or(SharedOwner::Host(host), |block| SharedOwner::Block(Arc::downgrade(&block)));
+        Ok(Argument::Shared(SharedArgument { address, sharing, owner }))
+    }
+
+    pub fn set(&self, index: usize, argument: Argument) -> Result<()> {
+        let argument = self.send_checked(index, &argument)?.map_or(argument, Argument::Mem);
+        // The old argument is dropped after the lock is.
+        let _old = lock(&self.held).arguments[index].replace(argument);
+        Ok(())
+    }
+
+    /// Gives the memory object, if the argument turned out to be the bytes of its handle.
+    fn send_checked(&self, index: usize, argument: &Argument) -> Result<Option<Arc<Mem>>> {
+        let param = self.param(index)?;
+        let send = || {
+            let word = match argument {
+                _ if matches!(param.kind, ParamKind::Scalar(_) | ParamKind::Value) => None,
+                Argument::Bytes(bytes) => (**bytes).try_into().ok().map(usize::from_ne_bytes),
+                Argument::Foreign(word) => Some(*word),
+                _ => None,
+            };
+            if let Some(mem) = word.and_then(find::<Mem>) {
+                return self.send_checked(index, &Argument::Mem(mem.clone())).map(|_| Some(mem));
+            }
+            param.admit(argument)?;
+            // Only a pointer parameter accepts null, which tells it apart when the signature is withheld.
+            if param.kind == ParamKind::Unknown
+                && matches!((argument, word), (Argument::Bytes(_), Some(1..)))
+                && self.send(index, &Argument::Empty(size_of::<usize>())).is_ok()
+            {
+                return Err(Error::new(cl::INVALID_ARG_VALUE, "a value cannot be passed as a pointer"));
+            }
+            self.send(index, argument).map(|()| None)
+        };
+        send().map_err(|error| error.about(&self.label(index)))
+    }
+
+    /// Declares the shared memory that the kernel reaches without an argument.
+    pub fn set_indirect(&self, name: u32, sharing: Sharing, hosts: Vec<Host>) -> Result<()> {
+        let addresses: Vec<u8> = hosts.iter().flat_map(|host| host.address().to_ne_bytes()).collect();
+        let arguments = hosts.into_iter().map(|host| self.shared(host, sharing)).collect::<Result<_>>()?;
+        self.set_exec_info(name, sharing, &addresses)?;
+        let _old = lock(&self.held).indirect.insert(name, arguments);
+        Ok(())
+    }
+
+    /// A kernel with the same arguments, which can then be changed apart.
+    pub fn duplicate(&self) -> Result<Arc<Self>> {
+        let copy = Self::new(self.cloned_handle()?, self.program.clone())?;
+        *lock(&copy.held) = lock(&self.held).clone();
+        Ok(register(copy))
+    }
+
+    /// Sets `given`, if there are any, and shows `use_them` the arguments that a launch would now have.
+    pub(crate) fn with_arguments<T>(
+        &self,
+        given: Option<&[Argument]>,
+        use_them: impl FnOnce(&mut dyn Iterator<Item = &Argument>) -> Result<T>,
+    ) -> Result<T> {
+        let numbered = given.unwrap_or_default().iter().enumerate();
+        if let (Some(given), None) = (given, &self.program) {
+            // Every launch of a program's own kernel sets every argument, so none need outlive the command.
+            let mut found = Vec::new();
+            for (index, argument) in numbered {
+                found.extend(self.send_checked(index, argument)?.map(Argument::Mem));
+            }
+            return use_them(&mut given.iter().chain(&found));
+        }
+        for (index, argument) in numbered {
+            self.set(index, argument.clone())?;
+        }
+        let held = lock(&self.held);
+        use_them(&mut held.arguments.iter().flatten().chain(held.indirect.values().flatten()))
+    }
+
+    /// Checks that `arguments` can be used on `device`, and lists what the command must hold.
+    pub(crate) fn uses(
+        &self,
+        device: &Device,
+        range: &Range,
+        arguments: &mut dyn Iterator<Item = &Argument>,
+    ) -> Result<Uses<'_>> {
+        range.check()?;
+        let mut uses = Uses { kernel: Some((&self.name, range.global, range.dimensions())), ..Uses::default() };
+        let mut local = 0_u64;
+        for argument in arguments {
+            match argument {
+                Argument::Mem(mem) => uses = uses.mem(mem),
+                Argument::Object(object) => uses.keep.push(object.clone()),
+                Argument::Empty(size) => local = local.saturating_add(*size as u64),
+                Argument::Shared(shared) => match &shared.owner {
+                    SharedOwner::Block(block) => Block::check_allocated(block.upgrade().as_deref())?,
+                    SharedOwner::Host(host) => uses = uses.host(host),
+                },
+                Argument::Bytes(_) | Argument::Foreign(_) => {}
+            }
+        }
+        // PoCL aborts on this instead of refusing it.
+        if local > device.local_memory {
+            let detail = format!("{local} bytes of local memory were asked of the device's {}", device.local_memory);
+            return Err(Error::new(cl::OUT_OF_RESOURCES, detail));
+        }
+        Ok(uses)
+    }
+}
+
+impl Enqueue<'_> {
+    /// Launches `kernel`, after setting `arguments` if they are given.
+    pub fn launch(&self, kernel: &Kernel, range: &Range, arguments: Option<&[Argument]>) -> Result<Arc<Event>> {
+        self.launch_as(kernel, range, arguments, false)
+    }
+
+    /// Launches one work item, as a task where the platform still has them.
+    pub fn task(&self, kernel: &Kernel, offset: Option<crate::Triple>) -> Result<Arc<Event>> {
+        let mut range = Range::new(1, [1; 3])?;
+        (range.local, range.offset) = (Some([1; 3]), offset);
+        self.launch_as(kernel, &range, None, self.queue.handle.version() < 20)
+    }
+
+    fn launch_as(&self, kernel: &Kernel, range: &Range, given: Option<&[Argument]>, task: bool) -> Result<Arc<Event>> {
+        let uses = kernel.with_arguments(given, |arguments| kernel.uses(&self.queue.device, range, arguments))?;
+        self.send_launch(kernel, (!task).then_some(range), uses)
+            .map_err(|error| error.about(&format!("kernel {}", kernel.name)))
+    }
+}

@@ -1,0 +1,112 @@
+//! Buffers, images and pipes.
+
+use crate::generated as cl;
+use crate::geometry::fit;
+use crate::object::object;
+use crate::pressure::Charge;
+use crate::{Context, Error, Handle, ImageDesc, ImageShape, Pool, Query, Queue, Result, lock};
+use std::mem::take;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, Weak};
+
+pub struct Mem {
+    pub(crate) handle: Handle,
+    pub(crate) context: Arc<Context>,
+    pub kind: u32,
+    size: usize,
+    shape: Option<ImageShape>,
+    /// The buffer under a sub-buffer or an image.
+    pub(crate) parent: Option<Arc<Mem>>,
+    pub(crate) pool: Option<Weak<Pool>>,
+    /// Set once commands that this library cannot see may use the memory, which bars its reuse.
+    exposed: AtomicBool,
+    /// Addresses still mapped, each with the queue that mapped it.
+    pub(crate) mappings: Mutex<Vec<(usize, Arc<Queue>)>>,
+    _charge: Charge,
+}
+
+object! { Mem, MEM,
+    fn describe(handle: Handle) -> Result<Self> {
+        let (kind, size) = (handle.number(cl::MEM_TYPE)?, handle.number(cl::MEM_SIZE)?);
+        let is_image = ![cl::MEM_OBJECT_BUFFER, cl::MEM_OBJECT_PIPE].contains(&kind);
+        let parents = if handle.version() >= 11 { handle.relatives(cl::MEM_ASSOCIATED_MEMOBJECT)? } else { vec![] };
+        Ok(Self {
+            context: handle.context()?,
+            shape: is_image.then(|| shape_of(&handle, kind)).transpose()?,
+            _charge: Charge::new(if parents.is_empty() { size } else { 0 }),
+            parent: parents.into_iter().next(),
+            pool: None,
+            exposed: AtomicBool::new(false),
+            mappings: Mutex::default(),
+            kind,
+            size,
+            handle,
+        })
+    }
+
+    fn expose(&self) {
+        self.exposed.store(true, Relaxed);
+        self.parent.iter().for_each(|parent| parent.expose());
+    }
+}
+
+fn shape_of(image: &Handle, kind: u32) -> Result<ImageShape> {
+    let size = |param| image.ask::<usize>(Query::Image, param);
+    let modern = image.version() >= 12;
+    let desc = ImageDesc {
+        kind,
+        width: size(cl::IMAGE_WIDTH)?,
+        height: size(cl::IMAGE_HEIGHT)?,
+        depth: size(cl::IMAGE_DEPTH)?,
+        array_size: if modern { size(cl::IMAGE_ARRAY_SIZE)? } else { 0 },
+        mip_levels: if modern { image.ask(Query::Image, cl::IMAGE_NUM_MIP_LEVELS)? } else { 0 },
+        ..ImageDesc::default()
+    };
+    Ok(desc.shape(size(cl::IMAGE_ELEMENT_SIZE)?))
+}
+
+impl Mem {
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn shape(&self) -> Result<&ImageShape> {
+        self.shape.as_ref().ok_or_else(|| Error::new(cl::INVALID_MEM_OBJECT, "the memory object is not an image"))
+    }
+
+    /// The handle, once it is known to be a buffer that holds `size` bytes at `offset`.
+    pub(crate) fn buffer(&self, offset: usize, size: usize) -> Result<usize> {
+        if self.kind != cl::MEM_OBJECT_BUFFER {
+            return Err(Error::new(cl::INVALID_MEM_OBJECT, "the memory object is not a buffer"));
+        }
+        fit(offset, size, self.size, "the buffer")?;
+        Ok(self.handle.address())
+    }
+
+    /// The bytes that a fill from `offset` covers by default: whole patterns up to the end.
+    pub fn fillable(&self, offset: usize, pattern: usize) -> usize {
+        self.size.saturating_sub(offset) / pattern.max(1) * pattern
+    }
+
+    /// Whether commands must hold the object. The driver keeps the memory itself, but a pool must know when it is idle.
+    pub(crate) fn is_pooled(&self) -> bool {
+        self.pool.is_some() || self.parent.as_ref().is_some_and(|parent| parent.is_pooled())
+    }
+}
+
+impl Drop for Mem {
+    fn drop(&mut self) {
+        if !crate::is_live() {
+            return;
+        }
+        // Drivers never free an object that is still mapped.
+        let mappings = take(&mut *lock(&self.mappings));
+        for (address, queue) in &mappings {
+            let _ = queue.after(&[]).abandon_mapping(self, *address);
+        }
+        let reusable = mappings.is_empty() && !self.exposed.load(Relaxed);
+        if let Some(pool) = self.pool.as_ref().filter(|_| reusable).and_then(Weak::upgrade) {
+            pool.take_back(&self.handle, self.size);
+        }
+    }
+}

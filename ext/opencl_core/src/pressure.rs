@@ -1,0 +1,31 @@
+//! A running total of what live objects cost the driver, which no garbage collector can see.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+// Rough costs of the objects that have no size to ask for.
+pub(crate) const CONTEXT: usize = 32 << 20;
+pub(crate) const PROGRAM: usize = 1 << 20;
+pub(crate) const QUEUE: usize = 256 << 10;
+
+static TOTAL: AtomicUsize = AtomicUsize::new(0);
+
+/// Bytes held by live objects.
+pub fn total() -> usize {
+    TOTAL.load(Relaxed)
+}
+
+/// Counts towards [`total`] until dropped.
+pub(crate) struct Charge(usize);
+
+impl Charge {
+    pub fn new(bytes: usize) -> Self {
+        TOTAL.fetch_add(bytes, Relaxed);
+        Self(bytes)
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        TOTAL.fetch_sub(self.0, Relaxed);
+    }
+}

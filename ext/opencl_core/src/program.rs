@@ -1,0 +1,80 @@
+//! Programs, and the kernels that they keep for calls by name.
+
+use crate::generated as cl;
+use crate::object::object;
+use crate::pressure::{self, Charge};
+use crate::{Context, Device, Error, Handle, Kernel, Query, Result, lock};
+use std::collections::BTreeMap;
+use std::ffi::CString;
+use std::mem::take;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+pub struct Program {
+    /// Declared first, so that the kernels are released before the program.
+    named: Mutex<BTreeMap<Box<[u8]>, Arc<Kernel>>>,
+    pub(crate) handle: Handle,
+    pub(crate) context: Arc<Context>,
+    busy: AtomicBool,
+    _charge: Charge,
+}
+
+object! { Program, PROGRAM,
+    fn describe(handle: Handle) -> Result<Self> {
+        let (context, busy) = (handle.context()?, AtomicBool::new(false));
+        Ok(Self { named: Mutex::default(), handle, context, busy, _charge: Charge::new(pressure::PROGRAM) })
+    }
+}
+
+/// The arguments that build, compile and link have in common.
+pub struct Build {
+    pub devices: Vec<Arc<Device>>,
+    pub options: CString,
+}
+
+/// Marks a program as being worked on by another thread, until dropped.
+pub struct Busy(Arc<Program>);
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        self.0.busy.store(false, Ordering::Release);
+    }
+}
+
+impl Program {
+    /// Whether a build is under way. Drivers block or crash if the program is used meanwhile.
+    pub fn is_busy(&self) -> bool {
+        self.busy.load(Ordering::Acquire)
+    }
+
+    pub fn occupy(self: &Arc<Self>) -> Busy {
+        self.busy.store(true, Ordering::Release);
+        Busy(self.clone())
+    }
+
+    /// The program's own kernel of that name, made on first use.
+    pub fn kernel_named(&self, name: &[u8]) -> Result<Arc<Kernel>> {
+        if let Some(kernel) = lock(&self.named).get(name) {
+            return Ok(kernel.clone());
+        }
+        let kernel = Arc::new(Kernel::new(self.kernel_handle(name)?, None)?);
+        lock(&self.named).insert(name.into(), kernel.clone());
+        Ok(kernel)
+    }
+
+    /// A program cannot be rebuilt while it has kernels.
+    pub fn forget_kernels(&self) {
+        take(&mut *lock(&self.named));
+    }
+
+    /// Adds the compiler's log to `error`.
+    pub(crate) fn explain(&self, error: Error) -> Error {
+        let devices = self.handle.relatives::<Device>(cl::PROGRAM_DEVICES).unwrap_or_default();
+        let logs = devices.iter().filter_map(|device| {
+            let log = self.handle.ask_text(Query::Build(device), cl::PROGRAM_BUILD_LOG).ok()?;
+            let name = device.handle.text(cl::DEVICE_NAME).ok()?;
+            (!log.trim().is_empty()).then(|| format!("the log for {name}:\n{}", log.trim()))
+        });
+        error.about(&logs.collect::<Vec<_>>().join("\n"))
+    }
+}

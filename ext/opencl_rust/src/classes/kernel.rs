@@ -1,0 +1,148 @@
+//! Kernel arguments and launches.
+
+use crate::arguments::{Slot, split};
+use crate::call::{Call, Defined, Fault, Result};
+use crate::convert::{boolean, list, number_or};
+use crate::handle::{Handle, object, wrap};
+use crate::options::Options;
+use crate::sys::host::{self, Access};
+use crate::sys::object::{peek, symbol_name, with_bytes};
+use crate::{upkeep, wait};
+use magnus::value::ReprValue;
+use magnus::{Ruby, Value};
+use opencl_core::generated as cl;
+use opencl_core::{Argument, CommandBuffer, Host, Kernel, Program, Queue, Sharing};
+use std::slice;
+use std::sync::Arc;
+
+fn index(value: Value) -> Result<usize> {
+    number_or(cl::INVALID_ARG_INDEX, value, "an argument index")
+}
+
+fn set_arg(call: &Call) -> Result<()> {
+    let (kernel, index) = (object::<Kernel>(call.this)?, index(call.arg(0))?);
+    Ok(kernel.set(index, Slot::new(&kernel, index)?.take(call.arg(1), call.arg(2))?)?)
+}
+
+/// Converts every value before it sets any, since a conversion may let another thread run.
+fn set_args(call: &Call) -> Result<usize> {
+    let kernel = object::<Kernel>(call.this)?;
+    let count = kernel.params().len();
+    let (arguments, _) = split(call.ruby, &kernel, &call.args[..count.min(call.args.len())])?;
+    arguments.into_iter().enumerate().try_for_each(|(index, argument)| kernel.set(index, argument))?;
+    Ok(count)
+}
+
+fn pointer(value: Value) -> Result<Host> {
+    let null = || Ruby::get_with(value).get_inner(&crate::known::FFI_POINTER).funcall("new", (0,));
+    host::lend(if value.is_nil() { null()? } else { value }, Access::Target)
+}
+
+fn set_pointer(call: &Call, sharing: Sharing) -> Result<Value> {
+    let (kernel, index) = (object::<Kernel>(call.this)?, index(call.arg(0))?);
+    kernel.set(index, kernel.shared(pointer(call.arg(1))?, sharing)?)?;
+    Ok(call.this)
+}
+
+fn set_pointers(call: &Call, name: u32, sharing: Sharing) -> Result<Value> {
+    object::<Kernel>(call.this)?.set_indirect(name, sharing, list(call.arg(0), pointer)?)?;
+    Ok(call.this)
+}
+
+fn set_flag(call: &Call, name: u32, sharing: Sharing) -> Result<Value> {
+    object::<Kernel>(call.this)?.set_exec_info(name, sharing, &boolean(call.arg(0), "the flag")?.to_ne_bytes())?;
+    Ok(call.this)
+}
+
+/// Launches on a queue, or records on a command buffer. Nothing between setting the arguments and the launch calls
+/// Ruby, so no other thread can come between them.
+#[inline]
+pub fn launch(
+    ruby: &Ruby,
+    on: Value,
+    kernel: &Arc<Kernel>,
+    size: Value,
+    given: Option<&[Argument]>,
+    options: Value,
+) -> Result<Value> {
+    let options = Options::new(options)?;
+    let range = options.range(size)?;
+    let queue = match peek(on, Handle::get::<Queue>).flatten() {
+        Some(queue) => queue,
+        None if on.is_kind_of(ruby.get_inner(&crate::known::COMMAND_BUFFER)) => {
+            super::command_buffer::refuse_events(options)?;
+            return Ok(object::<CommandBuffer>(on)?.launch(kernel, &range, given).map(|()| on)?);
+        }
+        None => object(on)?,
+    };
+    let events = options.events()?;
+    Ok(wrap(ruby, upkeep::retrying(ruby, || queue.after(&events).launch(kernel, &range, given))?))
+}
+
+/// `values` are the queue, the work size, the arguments, and perhaps options.
+#[inline]
+fn launch_with(ruby: &Ruby, kernel: &Arc<Kernel>, values: &[Value]) -> Result<Value> {
+    let [on, size, rest @ ..] = values else {
+        let message = format!("kernel {} is called with a queue, a work size and its arguments", kernel.name());
+        return Err(Fault::new(ruby.exception_arg_error(), message));
+    };
+    let (arguments, options) = split(ruby, kernel, rest)?;
+    launch(ruby, *on, kernel, *size, Some(&arguments), options)
+}
+
+/// The program's kernel for a method name, if it has one.
+#[inline]
+fn named(ruby: &Ruby, program: Value, name: Value) -> Result<Option<Arc<Kernel>>> {
+    // Ruby probes any object for these, and must not be made to wait or fail.
+    let is_probe = |name: &[u8]| matches!(name, b"to_ary" | b"to_a" | b"to_str" | b"to_hash" | b"to_io" | b"to_int");
+    let (Some(name), Some(program)) = (symbol_name(name), peek(program, Handle::get::<Program>).flatten()) else {
+        return Ok(None);
+    };
+    if program.is_busy() && with_bytes(name, is_probe) {
+        return Ok(None);
+    }
+    wait::idle(ruby, slice::from_ref(&program))?;
+    match with_bytes(name, |name| program.kernel_named(name)) {
+        Ok(kernel) => Ok(Some(kernel)),
+        Err(error) if error.is_shortage() || error.code() == cl::INVALID_OPERATION => Err(error.into()),
+        Err(_) => Ok(None),
+    }
+}
+
+fn method_missing(call: &Call) -> Result<Value> {
+    match named(call.ruby, call.this, call.arg(0))? {
+        Some(kernel) => launch_with(call.ruby, &kernel, &call.args[1..]),
+        None if call.args.len() > 2 => {
+            object::<Program>(call.this).and_then(|_| Ok(call.ruby.call_super(call.args)?))
+        }
+        None => Ok(call.ruby.call_super(call.args)?),
+    }
+}
+
+fn suggested_local_work_size(call: &Call) -> Result<Vec<usize>> {
+    let (queue, range) = (object::<Queue>(call.arg(0))?, Options::new(call.arg(2))?.range(call.arg(1))?);
+    Ok(object::<Kernel>(call.this)?.suggested_local_size(&queue, &range)?)
+}
+
+pub fn define(ruby: &Ruby) -> Defined {
+    use Sharing::{Svm, Usm};
+    methods!(ruby, KERNEL,
+        "set_arg" 2..=3 => set_arg,
+        "set_args" 0..=usize::MAX => set_args,
+        "enqueue_with_args" 2..=usize::MAX => |call| launch_with(call.ruby, &object(call.this)?, call.args),
+        "suggested_local_work_size" 2..=3 => suggested_local_work_size,
+        "set_arg_svm_pointer" 2..=2 => |call| set_pointer(call, Svm),
+        "set_svm_ptrs" 1..=1 => |call| set_pointers(call, cl::KERNEL_EXEC_INFO_SVM_PTRS, Svm),
+        "set_svm_fine_grain_system" 1..=1 => |call| set_flag(call, cl::KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, Svm),
+        "set_arg_mem_pointer_intel" 2..=2 => |call| set_pointer(call, Usm),
+        "set_usm_ptrs_intel" 1..=1 => |call| set_pointers(call, cl::KERNEL_EXEC_INFO_USM_PTRS_INTEL, Usm),
+        "set_indirect_host_access_intel" 1..=1 => |call| set_flag(call, cl::KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, Usm),
+        "set_indirect_device_access_intel" 1..=1 => |call| set_flag(call, cl::KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, Usm),
+        "set_shared_device_access_intel" 1..=1 => |call| set_flag(call, cl::KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, Usm),
+    )?;
+    methods!(ruby, PROGRAM, "method_missing" 1..=usize::MAX => method_missing,)?;
+    methods!(ruby, Native,
+        "clone_kernel" 1..=1 => |call| Ok(wrap(call.ruby, object::<Kernel>(call.arg(0))?.duplicate()?)),
+        "kernel?" 2..=2 => |call| Ok(named(call.ruby, call.arg(0), call.arg(1))?.is_some()),
+    )
+}

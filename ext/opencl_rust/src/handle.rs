@@ -1,0 +1,195 @@
+//! The Ruby objects that own driver objects.
+
+use crate::call::{Call, Defined, Fault, Result};
+use crate::convert::{number, optional};
+use crate::sys::object::{peek, typed_data};
+use crate::{known, upkeep};
+use magnus::value::{Lazy, ReprValue};
+use magnus::{Class as _, DataTypeFunctions, RArray, RClass, Ruby, Value};
+use opencl_core::generated as cl;
+use opencl_core::{
+    Accelerator, CommandBuffer, Context, Device, Error, Event, Kernel, Mem, Object, Owner, Platform, Program, Queue,
+    Sampler,
+};
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Handle {
+    /// `None` once released.
+    owner: RefCell<Option<Owner>>,
+    /// Outlives a release, so that the handle can still be found in a Hash.
+    address: Cell<usize>,
+}
+
+typed_data!(Handle, HANDLE, size);
+
+impl DataTypeFunctions for Handle {
+    fn size(&self) -> usize {
+        size_of::<Self>() + self.get::<Mem>().map_or(0, |mem| mem.size())
+    }
+}
+
+impl Handle {
+    #[inline]
+    pub fn any(&self) -> Option<Arc<dyn Object>> {
+        self.owner.borrow().as_ref().map(|owner| owner.object.clone())
+    }
+
+    #[inline]
+    pub fn get<T: Object>(&self) -> Option<Arc<T>> {
+        (self.any()? as Arc<dyn Any + Send + Sync>).downcast().ok()
+    }
+
+    fn set(&self, owner: Owner) {
+        self.address.set(owner.object.handle().address());
+        self.owner.replace(Some(owner));
+    }
+}
+
+/// A core type that has a Ruby class.
+pub trait Wrapped: Object + Sized {
+    const CLASS: &'static Lazy<RClass>;
+}
+
+/// What differs between the classes at run time.
+struct Kind {
+    class: &'static Lazy<RClass>,
+    core: fn() -> &'static opencl_core::Class,
+    adopt: fn(opencl_core::Handle) -> opencl_core::Result<Owner>,
+}
+
+macro_rules! kinds {
+    ($($type:ident $class:ident),*) => {
+        $(impl Wrapped for $type {
+            const CLASS: &'static Lazy<RClass> = &known::$class;
+        })*
+        static KINDS: &[Kind] = &[$(Kind { class: &known::$class, core: $type::class, adopt: opencl_core::adopt::<$type> }),*];
+    };
+}
+
+kinds! {
+    Platform PLATFORM, Device DEVICE, Context CONTEXT, Queue QUEUE, Mem MEM, Program PROGRAM, Kernel KERNEL,
+    Event EVENT, Sampler SAMPLER, Accelerator ACCELERATOR, CommandBuffer COMMAND_BUFFER
+}
+
+fn kind_of(value: Value) -> Result<&'static Kind> {
+    let ruby = Ruby::get_with(value);
+    let kind = KINDS.iter().find(|kind| value.is_kind_of(ruby.get_inner(kind.class)));
+    kind.ok_or_else(|| Fault::wrong_type(value, "an OpenCL object"))
+}
+
+#[inline]
+pub fn wrap<T: Wrapped>(ruby: &Ruby, object: Arc<T>) -> Value {
+    let class = match (&*object as &dyn Any).downcast_ref::<Mem>().map(|mem| mem.kind) {
+        None => T::CLASS,
+        Some(cl::MEM_OBJECT_BUFFER) => &known::BUFFER,
+        Some(cl::MEM_OBJECT_PIPE) => &known::PIPE,
+        Some(_) => &known::IMAGE,
+    };
+    let address = Cell::new(object.handle().address());
+    ruby.wrap_as(Handle { owner: RefCell::new(Some(Owner::first(object))), address }, ruby.get_inner(class)).as_value()
+}
+
+pub fn wrap_all<T: Wrapped>(ruby: &Ruby, objects: impl IntoIterator<Item = Arc<T>>) -> RArray {
+    let array = ruby.ary_new();
+    objects.into_iter().for_each(|object| _ = array.push(wrap(ruby, object)));
+    array
+}
+
+/// The core object behind an argument.
+#[inline]
+pub fn object<T: Wrapped>(value: Value) -> Result<Arc<T>> {
+    peek(value, Handle::get).flatten().map_or_else(|| stand_in(value), Ok)
+}
+
+/// 1.3.13 also took a pointer, or anything with `to_ptr`, for a handle.
+#[cold]
+fn stand_in<T: Wrapped>(value: Value) -> Result<Arc<T>> {
+    let ruby = Ruby::get_with(value);
+    let handle: Value = ruby.get_inner(T::CLASS).funcall("coerce_handle", (value,))?;
+    any(handle)?;
+    peek(handle, Handle::get).flatten().ok_or_else(|| Fault::wrong_type(value, T::class().noun))
+}
+
+/// The core object behind a handle of any class.
+#[inline]
+pub fn any(value: Value) -> Result<Arc<dyn Object>> {
+    peek(value, Handle::any).flatten().ok_or_else(|| released(value))
+}
+
+#[cold]
+fn released(value: Value) -> Fault {
+    kind_of(value).map_or_else(
+        |fault| fault,
+        |kind| {
+            let class = (kind.core)();
+            Error::new(class.invalid, format!("{} was used after its release", class.noun)).into()
+        },
+    )
+}
+
+fn with<T>(value: Value, use_it: impl FnOnce(&Handle) -> T) -> Result<T> {
+    peek(value, use_it).ok_or_else(|| Fault::wrong_type(value, "an OpenCL object"))
+}
+
+/// `Native.adopt(handle, address, retain, context)`
+fn adopt(call: &Call) -> Result<()> {
+    let (kind, address) = (kind_of(call.arg(0))?, number(call.arg(1), "an address")?);
+    let context = optional(call.arg(3), object::<Context>)?;
+    let handle = crate::sys::object::foreign((kind.core)(), address, call.arg(2).to_bool(), context.as_deref())?;
+    let owner = (kind.adopt)(handle)?;
+    owner.object.expose();
+    with(call.arg(0), |handle| handle.set(owner))
+}
+
+/// `Native.share(handle, other)`
+fn share(call: &Call) -> Result<()> {
+    let (kind, object) = (kind_of(call.arg(0))?, any(call.arg(1))?);
+    if !object.handle().is((kind.core)()) {
+        return Err(Fault::wrong_type(call.arg(1), (kind.core)().noun));
+    }
+    let owner = Owner::another(object)?;
+    with(call.arg(0), |handle| handle.set(owner))
+}
+
+fn release(call: &Call) -> Result<()> {
+    drop(with(call.arg(0), |handle| handle.owner.take())?);
+    upkeep::settle(call.ruby);
+    Ok(())
+}
+
+fn same(call: &Call) -> Result<bool> {
+    let (Ok(this), Some(Some(other))) = (with(call.this, Handle::any), peek(call.arg(0), Handle::any)) else {
+        return Ok(crate::sys::object::identical(call.this, call.arg(0)));
+    };
+    let identity = |object: &dyn Object| (object.handle().address(), std::ptr::from_ref(object.handle().class()));
+    Ok(this.is_some_and(|this| identity(&*this) == identity(&*other)))
+}
+
+pub fn reference_count(call: &Call) -> Result<u32> {
+    Ok(any(call.this)?.handle().reference_count()?)
+}
+
+pub fn define(ruby: &Ruby) -> Defined {
+    let base = ruby.get_inner(&known::HANDLE);
+    base.define_alloc_func::<Handle>();
+    for class in KINDS.iter().map(|kind| kind.class).chain([&known::BUFFER, &known::IMAGE, &known::PIPE]) {
+        crate::sys::object::share_allocator(base, ruby.get_inner(class));
+    }
+    methods!(ruby, HANDLE,
+        "==" 1..=1 => same,
+        "eql?" 1..=1 => same,
+        "hash" 0..=0 => |call| with(call.this, |handle| handle.address.get() >> 3),
+    )?;
+    methods!(ruby, Native,
+        "adopt" 3..=4 => adopt,
+        "share" 2..=2 => share,
+        "release" 1..=1 => release,
+        "released?" 1..=1 => |call| with(call.arg(0), |handle| handle.any().is_none()),
+        "address" 1..=1 => |call| Ok(any(call.arg(0))?.handle().address()),
+        "expose" 1..=1 => |call| any(call.arg(0)).map(|object| object.expose()),
+        "leak" 1..=1 => |call| any(call.arg(0)).map(std::mem::forget),
+    )
+}

@@ -1,0 +1,195 @@
+//! The ffi gem's pointers and structs, read in place.
+//!
+//! Its public methods cannot tell whether a MemoryPointer was freed, put off a free, or revoke a pointer. The C structs
+//! below have not changed since ffi 1.0, and [`verify`] checks them when the extension loads.
+
+use super::host::{Access, Span};
+use super::object::{data, peek};
+use super::pin::Pin;
+use crate::call::{Fault, Result};
+use crate::classes::lease::Lease;
+use crate::handle::Handle;
+use crate::known;
+use magnus::rb_sys::{AsRawValue, FromRawValue};
+use magnus::value::{Lazy, LazyId, ReprValue};
+use magnus::{RClass, Ruby, Value};
+use opencl_core::{Bytes, Error};
+use rb_sys::VALUE;
+use std::ffi::{c_int, c_long};
+use std::ptr::NonNull;
+
+const READABLE: c_int = 1;
+const WRITABLE: c_int = 2;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct Memory {
+    address: usize,
+    size: c_long,
+    flags: c_int,
+    type_size: c_int,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct Pointer {
+    memory: Memory,
+    parent: VALUE,
+    storage: usize,
+    autorelease: bool,
+    allocated: bool,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct Struct {
+    layout: *const Layout,
+    memory: *const Memory,
+    references: usize,
+    layout_object: VALUE,
+    pointer: VALUE,
+}
+
+#[repr(C)]
+struct Layout {
+    native_type: c_int,
+    /// libffi's `ffi_type`, which starts with the size.
+    size: *const usize,
+}
+
+#[inline]
+fn place<T>(value: Value, class: &Lazy<RClass>) -> Option<NonNull<T>> {
+    NonNull::new(data(value, Ruby::get_with(value).get_inner(class)).cast())
+}
+
+fn memory(value: Value) -> Option<Memory> {
+    // SAFETY: every AbstractMemory starts with this struct.
+    place(value, &known::FFI_MEMORY).map(|place| unsafe { place.read() })
+}
+
+fn pointer(value: Value) -> Option<(Pointer, Value)> {
+    // SAFETY: every Pointer starts with this struct, and marks its parent.
+    place::<Pointer>(value, &known::FFI_POINTER)
+        .map(|place| unsafe { (place.read(), Value::from_raw(place.read().parent)) })
+}
+
+/// The pointer object and the size of an initialized struct.
+#[inline]
+fn parts(value: Value) -> Option<(Value, usize)> {
+    // SAFETY: this is a Struct's C struct; it marks its pointer and its layout, which are checked for null.
+    unsafe {
+        let fields: Struct = place(value, &known::FFI_STRUCT)?.read();
+        (!fields.memory.is_null()).then_some((Value::from_raw(fields.pointer), *fields.layout.as_ref()?.size))
+    }
+}
+
+pub fn struct_size(value: Value) -> Option<usize> {
+    parts(value).map(|(_, size)| size)
+}
+
+/// The bytes of a struct that has memory of its own, as `Float1.new(2.0)` has.
+#[inline]
+pub fn struct_bytes(value: Value) -> Option<Bytes> {
+    let (memory, size) = parts(value)?;
+    let (Pointer { memory, storage, .. }, _) = pointer(memory)?;
+    // SAFETY: the pointer owns storage that has not been freed, and that is long enough.
+    (storage != 0 && memory.size as usize >= size)
+        .then(|| Bytes::new(unsafe { std::slice::from_raw_parts(memory.address as *const u8, size) }))
+}
+
+/// Whether `value` is memory for exactly one pointer.
+pub fn holds_one_word(value: Value) -> bool {
+    memory(value).is_some_and(|memory| [memory.size as usize, memory.type_size as usize] == [size_of::<usize>(); 2])
+}
+
+/// The memory of an FFI pointer, buffer or struct.
+pub(super) fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option<Span>> {
+    let value = parts(value).map_or(value, |(pointer, _)| pointer);
+    let Some(Memory { address, size, flags, .. }) = memory(value) else { return Ok(None) };
+    pin.root(value);
+    let origin = secure(value, access, pin)?;
+    // Device memory is sealed against the host, but commands may still name it.
+    let sealed = flags == 0 && origin == Origin::Leased && access != Access::Inspect;
+    if address != 0 && flags & READABLE == 0 && !sealed {
+        return Err(Error::invalid("the host cannot read the pointer's memory").into());
+    }
+    let (length, writable) = (usize::try_from(size).unwrap_or(0), flags & WRITABLE != 0 || sealed || address == 0);
+    Ok(Some(Span { address, length, writable, foreign: origin == Origin::Unknown }))
+}
+
+#[derive(PartialEq)]
+enum Origin {
+    Ruby,
+    Leased,
+    Unknown,
+}
+
+/// Follows a pointer up to what owns its memory, and keeps that from being freed.
+fn secure(mut value: Value, access: Access, pin: &mut Pin) -> Result<Origin> {
+    let ruby = Ruby::get_with(value);
+    let freed = || Err(Error::invalid("the pointer's memory has been freed").into());
+    if pointer(value).is_none() {
+        return Ok(Origin::Ruby);
+    }
+    while let Some((fields, parent)) = pointer(value) {
+        if fields.storage != 0 {
+            return put_off_free(value, pin).map(|()| Origin::Ruby);
+        }
+        if value.is_kind_of(ruby.get_inner(&known::FFI_MEMORY_POINTER)) {
+            return freed();
+        }
+        let name = LazyId::get_inner_with(id!("@opencl_owner"), &ruby);
+        // SAFETY: reading an instance variable cannot raise.
+        let owner =
+            unsafe { Value::from_raw(rb_sys::rb_attr_get(value.as_raw(), magnus::rb_sys::AsRawId::as_raw(name))) };
+        if peek(owner, |_: &Handle| ()).is_some() {
+            return Err(Fault::wrong_type(owner, "host memory"));
+        }
+        match peek(owner, Lease::get) {
+            Some(Some(keep)) => {
+                pin.keep(keep);
+                return Ok(Origin::Leased);
+            }
+            Some(None) => return freed(),
+            None if owner.is_nil() => value = parent,
+            None => return super::arrays::narray_span(owner, access).map(|_| Origin::Ruby),
+        }
+    }
+    Ok(Origin::Unknown)
+}
+
+/// While `allocated` is false, `free` does nothing; the collector frees the memory later.
+fn put_off_free(value: Value, pin: &mut Pin) -> Result<()> {
+    let Some(place) = place::<Pointer>(value, &known::FFI_POINTER) else { return Ok(()) };
+    let place = place.as_ptr() as usize;
+    // SAFETY: the pin roots a pointer that leads to this one, until after the lock is undone.
+    let set = move |allocated| unsafe { (*(place as *mut Pointer)).allocated = allocated };
+    set(false);
+    pin.lock(place, || Ok(()), move || set(true))
+}
+
+/// Makes every host access through `value` raise.
+pub fn seal(value: Value) {
+    if let Some(place) = place::<Memory>(value, &known::FFI_MEMORY) {
+        // SAFETY: as in `memory`; ffi checks the flags before each access.
+        unsafe { (*place.as_ptr()).flags = 0 };
+    }
+}
+
+/// Refuses to load with an ffi gem whose structs are not the ones above.
+pub fn verify(ruby: &Ruby) -> std::result::Result<(), magnus::Error> {
+    let (whole, part, record, address): (Value, Value, Value, usize) =
+        ruby.get_inner(&known::NATIVE).funcall("ffi_samples", ())?;
+    let as_expected = || {
+        let ((own, _), (slice, parent)) = (pointer(whole)?, pointer(part)?);
+        let Memory { size, flags, type_size, .. } = own.memory;
+        let fields =
+            (own.memory.address, size, flags, type_size, own.allocated) == (address, 24, READABLE | WRITABLE, 4, true);
+        let links = own.storage.abs_diff(address) < 8 && slice.storage == 0 && parent.as_raw() == whole.as_raw();
+        (fields && links && parts(record).is_some_and(|(pointer, size)| (pointer.as_raw(), size) == (part.as_raw(), 8)))
+            .then_some(())
+    };
+    as_expected().ok_or_else(|| {
+        magnus::Error::new(ruby.exception_load_error(), "opencl_ruby_ffi does not support this version of the ffi gem")
+    })
+}

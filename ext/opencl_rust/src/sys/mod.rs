@@ -1,0 +1,8 @@
+//! All of this crate's `unsafe`: Ruby's C API where magnus has no safe or no fast way, and other gems' C structs.
+
+pub mod arrays;
+pub mod ffi;
+pub mod gvl;
+pub mod host;
+pub mod object;
+pub mod pin;

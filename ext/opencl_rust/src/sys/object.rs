@@ -1,0 +1,105 @@
+//! Quick looks into Ruby objects.
+
+use magnus::rb_sys::AsRawValue;
+use magnus::value::ReprValue;
+use magnus::{RClass, RString, TypedData, Value};
+use opencl_core::{Class, Context, Handle, Object};
+use rb_sys::{RB_TYPE_P, ruby_value_type::RUBY_T_DATA};
+use std::ffi::c_void;
+use std::ptr;
+
+/// Implements `TypedData` for a type whose class is in `known`. It is freed inside the collector, so its `Drop`
+/// must not call Ruby.
+macro_rules! typed_data {
+    ($type:ident, $class:ident $(, $option:ident)*) => {
+        // SAFETY: the data type is this type's alone.
+        #[allow(unsafe_code)]
+        unsafe impl magnus::TypedData for $type {
+            fn class(ruby: &magnus::Ruby) -> magnus::RClass {
+                ruby.get_inner(&$crate::known::$class)
+            }
+
+            fn data_type() -> &'static magnus::DataType {
+                static TYPE: magnus::DataType = magnus::DataType::builder::<$type>(c"opencl_ruby_ffi")
+                    .free_immediately()$(.$option())*.build();
+                &TYPE
+            }
+        }
+    };
+}
+pub(crate) use typed_data;
+
+/// The C struct of a data object that is an instance of `class`; null for any other value.
+#[inline]
+pub(super) fn data(value: Value, class: RClass) -> *mut c_void {
+    // SAFETY: `value` is a live object; typed and untyped data keep their pointer in the same place.
+    unsafe {
+        if RB_TYPE_P(value.as_raw(), RUBY_T_DATA) && value.is_kind_of(class) { *slot(value) } else { ptr::null_mut() }
+    }
+}
+
+/// Where a data object keeps its pointer: after the header and two more words, in every Ruby so far.
+pub(super) fn slot(value: Value) -> *mut *mut c_void {
+    (value.as_raw() as *mut u8).wrapping_add(size_of::<rb_sys::RBasic>() + 2 * size_of::<usize>()).cast()
+}
+
+/// Shows `look` the `T` in `value`, if that is what it wraps. Unlike magnus's conversion this sets no jump buffer.
+#[inline]
+pub fn peek<T: TypedData, R>(value: Value, look: impl FnOnce(&T) -> R) -> Option<R> {
+    // SAFETY: a `DataType` is an `rb_data_type_t`; an object of that type holds a `T`, and `value` keeps it alive.
+    unsafe {
+        let matches = rb_sys::rb_typeddata_is_kind_of(value.as_raw(), ptr::from_ref(T::data_type()).cast()) != 0;
+        matches.then(|| look(&*(*slot(value)).cast::<T>()))
+    }
+}
+
+/// Shows `look`, which must not call Ruby, the bytes of `string`.
+#[inline]
+pub fn with_bytes<R>(string: RString, look: impl FnOnce(&[u8]) -> R) -> R {
+    // SAFETY: only Ruby could change or move the bytes.
+    look(unsafe { string.as_slice() })
+}
+
+/// The name of a Symbol, without a copy.
+pub fn symbol_name(symbol: Value) -> Option<RString> {
+    use magnus::rb_sys::FromRawValue;
+    // SAFETY: the value is a Symbol, for which this cannot raise.
+    let name =
+        magnus::Symbol::from_value(symbol).map(|_| unsafe { Value::from_raw(rb_sys::rb_sym2str(symbol.as_raw())) });
+    name.and_then(RString::from_value)
+}
+
+pub fn identical(a: Value, b: Value) -> bool {
+    a.as_raw() == b.as_raw()
+}
+
+/// Whether `value` is of `class` itself, with no singleton.
+pub fn is_exactly(value: Value, class: RClass) -> bool {
+    identical(value.class().as_value(), class.as_value())
+}
+
+/// A reference to the object at an address that Ruby code supplied.
+pub fn foreign(
+    class: &'static Class,
+    address: usize,
+    retain: bool,
+    context: Option<&Context>,
+) -> opencl_core::Result<Handle> {
+    // SAFETY: a bare address is its giver's promise, as it is everywhere in FFI; docs/safety.md says so.
+    unsafe { Handle::foreign(class, address, retain, context.map(Object::handle)) }
+}
+
+/// The name of the method that is running, as a Symbol.
+pub fn current_method(_: &magnus::Ruby) -> Option<Value> {
+    // SAFETY: this only reads the current frame, and a name that it gives is a live ID.
+    unsafe {
+        let name = rb_sys::rb_frame_this_func();
+        (name != 0).then(|| magnus::rb_sys::FromRawValue::from_raw(rb_sys::rb_id2sym(name)))
+    }
+}
+
+/// Gives `class` the allocator of `model`. Ruby copies it when a subclass is defined, and these were defined first.
+pub fn share_allocator(model: RClass, class: RClass) {
+    // SAFETY: both are classes, and an allocator takes the class to allocate.
+    unsafe { rb_sys::rb_define_alloc_func(class.as_raw(), rb_sys::rb_get_alloc_func(model.as_raw())) };
+}

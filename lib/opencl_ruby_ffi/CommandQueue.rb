@@ -1,0 +1,91 @@
+# frozen_string_literal: true
+
+require_relative "Mem"
+
+module OpenCL
+  class Context
+    # The queue properties that are followed by a value.
+    QUEUE_PAIRS = [QUEUE_PRIORITY_KHR, QUEUE_THROTTLE_KHR, QUEUE_SIZE].freeze
+    private_constant :QUEUE_PAIRS
+
+    # @option options [Integer, Array<Integer>] :properties flags from {CommandQueue::Properties}; the list may also
+    #   hold `PRIORITY_KHR` or `THROTTLE_KHR`, each followed by its value
+    # @option options [Integer] :size of a device-side queue, in bytes
+    # @return [CommandQueue]
+    def create_command_queue(device, options = {})
+      options = Native.options(options)
+      flags = options[:properties].respond_to?(:each) ? options[:properties].to_a.flatten : [options[:properties] || 0]
+      pairs = options[:size] ? [QUEUE_SIZE, options[:size]] : []
+      while (at = flags.index { QUEUE_PAIRS.include?(_1) })
+        pairs.concat(flags.slice!(at, 2).values_at(0, 1))
+      end
+      Native.create_queue(self, device, flags - [QUEUE_PROPERTIES], pairs, true)
+    end
+  end
+
+  # Where commands for one device wait their turn.
+  #
+  # Every `enqueue_` method returns at once with an {Event}, unless `:blocking` is true. Host memory is kept, in place,
+  # until its command is done.
+  class CommandQueue
+    Queries.define(
+      self, :own, "QUEUE_",
+      nil => { Context => "context", Device => "device", Properties => "properties", integer: "reference_count" },
+      2.0 => { integer: "size" },
+      2.1 => { CommandQueue => "device_default" },
+      3.0 => { ulongs: "properties_array" },
+      /cl_khr_priority_hints/ => { PriorityKHR => "priority_khr" },
+      /cl_khr_throttle_hints/ => { ThrottleKHR => "throttle_khr" }
+    )
+
+    # @return [Platform]
+    def platform = memo!(:platform) { device.platform }
+
+    # Makes part of a buffer readable or writable through a pointer, which keeps the buffer alive.
+    # @param map_flags [Integer, Array<Integer>] from {MapFlags}
+    # @option options [Integer] :offset (0)
+    # @option options [Integer] :size (the rest)
+    # @option options [Boolean] :blocking also `:blocking_map`
+    # @option options [Array<Event>] :event_wait_list
+    # @return [Array(Event, FFI::Pointer)]
+    def enqueue_map_buffer(buffer, map_flags, options = {}) = map!(buffer, map_flags, options, false).first(2)
+
+    # The same for an image.
+    # @option options [Array<Integer>] :origin
+    # @option options [Array<Integer>] :region (the rest)
+    # @option options [Boolean] :blocking also `:blocking_map`
+    # @option options [Array<Event>] :event_wait_list
+    # @return [Array(Event, FFI::Pointer, Integer, Integer)] with the row pitch and the slice pitch
+    def enqueue_map_image(image, map_flags, options = {}) = map!(image, map_flags, options, true)
+
+    # @option options [Array<Event>] :event_wait_list
+    # @return [Event]
+    def enqueue_unmap_mem_object(mem, pointer, options = {})
+      Native.unmap(self, mem, pointer, options).tap { mem.send(:unmapped!, Lease.of(pointer)) if mem.is_a?(Mem) }
+    end
+
+    # Runs the block as a command, on a device with native kernels.
+    # @option options [Array] :args vectors, structs and buffers, packed end to end
+    # @option options [Hash{Buffer => Integer}] :mem_list for each buffer, the index in `:args` that gets its address
+    # @option options [Array<Event>] :event_wait_list
+    # @yield [arguments] a pointer to the packed arguments
+    # @return [Event]
+    def enqueue_native_kernel(options = {}, &block)
+      parts = [Native.options(options)[:args] || []].flatten.map { _1.is_a?(Mem) ? "\0" * Mem.size : Native.bytes(_1) }
+      places = Hash(Native.options(options)[:mem_list])
+      offsets = places.values.map { |index| parts.fetch(index) && parts.first(index).sum(&:bytesize) }
+      Callbacks.register(:native, block, nil) do |id|
+        Native.native_kernel(self, options, id, parts.map(&:b).join, places.keys, offsets)
+      end
+    end
+
+    private
+
+    def map!(mem, flags, options, image)
+      event, lease, address, size, *pitches = Native.map(self, mem, flags, options, image)
+      [event, lease.pointer(address, size).extend(Lease::Tracked), *pitches]
+    end
+
+    def summary! = "-> #{device.inspect}#{" (#{properties})" unless properties.to_i.zero?}"
+  end
+end

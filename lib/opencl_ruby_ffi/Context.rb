@@ -1,0 +1,68 @@
+# frozen_string_literal: true
+
+require_relative "support/handle"
+
+module OpenCL
+  class << self
+    # @param devices [Device, Array<Device>]
+    # @option options [Array] :properties names from {Context::Properties}, each followed by its value
+    # @option options [Object] :user_data for the block
+    # @yield [message, private_info, size, user_data] for each error that the driver reports
+    # @return [Context]
+    def create_context(devices, options = {}, &block) = new_context(devices, false, options, block)
+
+    # @param type [Integer] a {Device::Type}
+    # @option (see create_context)
+    # @yield (see create_context)
+    # @return [Context] one of every device of that type on one platform
+    def create_context_from_type(type, options = {}, &block) = new_context(type, true, options, block)
+
+    private
+
+    def new_context(source, by_type, options, block)
+      properties = Native.options(options)[:properties]
+      return Native.create_context(properties, nil, source, by_type) unless block
+
+      Callbacks.register(:report, block, options) { Native.create_context(properties, _1, source, by_type) }
+    end
+  end
+
+  # The devices that share queues, memory and programs. It makes all of those.
+  class Context
+    Queries.define(self, :own, "CONTEXT_",
+                   nil => { integer: "reference_count", [Device] => "devices", context_properties: "properties" })
+
+    # @return [Integer]
+    def num_devices = Native.info(self, :own, DEVICES).bytesize / Device.size
+
+    # @return [Platform]
+    def platform = memo!(:platform) { Queries.once(self, :own, DEVICES, [Device]).first.platform }
+
+    # @!method create_user_event
+    #   @return [Event] one that holds commands back until its {Event#set_status}
+
+    # @!method set_default_device_command_queue(device, command_queue)
+    #   @return [self]
+
+    # @option options [Object] :user_data for the block
+    # @yield [context, user_data] once the driver has destroyed the context. The block must not refer to it.
+    # @return [self]
+    def set_destructor_callback(options = {}, &block) = Callbacks.on_destruction(self, options, block)
+
+    # Abandons every command (`cl_khr_terminate_context`).
+    # @return [nil]
+    def terminate_context_khr = Native.terminate(self)
+
+    # @param param_name [Integer] a {GLContextInfo}
+    # @return [Array<Device>] those that can share with this context's GL context
+    def get_gl_info_khr(param_name) = OpenCL.get_gl_context_info_khr(properties, param_name)
+
+    # @param sync [GLsync, FFI::Pointer]
+    # @return [Event]
+    def create_event_from_glsync_khr(sync) = Native.event_from_gl(self, sync)
+
+    private
+
+    def summary! = devices.inspect
+  end
+end

@@ -1,0 +1,66 @@
+# frozen_string_literal: true
+
+require_relative "support/handle"
+
+module OpenCL
+  # Waits until the events are complete. Other threads run meanwhile, and an interrupt ends the wait.
+  # @param event_list [Event, Array<Event>]
+  # @return [nil]
+  # @raise [Error::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST] if a command failed
+  def self.wait_for_events(event_list) = Native.wait(event_list)
+
+  # The progress of one command, or a gate that the program opens.
+  class Event
+    Queries.define(self, :own, "EVENT_",
+                   nil => { CommandQueue => "command_queue", CommandType => "command_type", integer: "reference_count" })
+    Queries.define(
+      self, :profiling, "",
+      nil => { integer: %w[queued submit start end].map { "profiling_command_#{_1}" }.join(" ") },
+      2.0 => { integer: "profiling_command_complete" }
+    )
+
+    # @return [Context]
+    def context
+      memo!(:context) { Features.met?(self, 1.1) ? Queries.once(self, :own, CONTEXT, Context) : command_queue.context }
+    end
+
+    # @return [Platform]
+    def platform = memo!(:platform) { context.platform }
+
+    # @return [CommandExecutionStatus] negative if the command failed
+    def command_execution_status = CommandExecutionStatus.send(:reported, Native.status(self))
+
+    # Sets a user event.
+    # @param execution_status [Integer] `COMPLETE`, or a negative number to fail the commands that wait for it
+    # @return [self]
+    def set_user_event_status(execution_status)
+      Native.set_status(self, execution_status)
+      Callbacks.deliver_own
+      Callbacks.deliver_failures if execution_status.to_i.negative?
+      self
+    end
+    alias set_status set_user_event_status
+
+    # @param status [Integer] `SUBMITTED`, `RUNNING` or `COMPLETE`
+    # @option options [Object] :user_data for the block
+    # @yield [event, status, user_data] once, when the command gets that far or fails
+    # @return [self]
+    def set_event_callback(status, options = {}, &block)
+      id = Callbacks.register(:event, block, options, dup) { |number| number.tap { Native.on_status(self, status, _1) } }
+      Callbacks.deliver_failures([id])
+      self
+    end
+    alias set_callback set_event_callback
+
+    # Releasing the last handle to a user event that is unset fails it, since its commands could never run.
+    # @return [nil]
+    def release
+      set_status(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) if !released? && Native.live? && Native.last_key?(self)
+      super
+    end
+
+    private
+
+    def summary! = "#{command_type} (#{command_execution_status})"
+  end
+end

@@ -1,0 +1,55 @@
+# frozen_string_literal: true
+
+require_relative "support/handle"
+
+module OpenCL
+  # Memory that devices use: a {Buffer}, an {Image} or a {Pipe}.
+  class Mem
+    Queries.define(
+      self, :own, "MEM_",
+      nil => { Type => "type", Flags => "flags", Context => "context", pointer: "host_ptr", integer: "map_count" },
+      1.1 => { integer: "offset", Mem => "associated_memobject" },
+      2.0 => { boolean: "uses_svm_pointer" },
+      3.0 => { ulongs: "properties" }
+    )
+    Queries.define(self, :gl_texture, "", nil => { integer: "gl_texture_target gl_mipmap_level" })
+
+    # @!method size
+    #   @return [Integer] in bytes
+
+    # @!method reference_count
+    #   @return [Integer]
+
+    # @return [Platform]
+    def platform = memo!(:platform) { context.platform }
+
+    # @return [GLObjectType]
+    def gl_object_type = GLObjectType.send(:reported, Native.gl_object(self).first)
+
+    # @return [Integer]
+    def gl_object_name = Native.gl_object(self).last
+
+    # @option options [Object] :user_data for the block
+    # @yield [address, user_data] once the driver has freed the memory. The block must not refer to the object.
+    # @return [self]
+    def set_destructor_callback(options = {}, &block) = Callbacks.on_destruction(self, options, block)
+
+    # Also revokes the pointers of its ended mappings, which would otherwise keep the memory.
+    # @return [nil]
+    def release
+      @opencl_unmapped&.each_key(&:revoke)
+      super
+    end
+
+    private
+
+    # Programs go on reading a mapping after its unmap, so the pointer stays good until a release.
+    def unmapped!(lease)
+      (@opencl_unmapped ||= ObjectSpace::WeakMap.new)[lease] = lease if lease && !frozen?
+    end
+
+    def specific! = { BUFFER => Buffer, PIPE => Pipe }.fetch(type.to_i, Image).new(self).tap { release }
+    def flags_note! = flags.to_i.zero? ? "" : " (#{flags})"
+    def summary! = "#{size}#{flags_note!}"
+  end
+end

@@ -1,0 +1,129 @@
+# frozen_string_literal: true
+
+require_relative "support/handle"
+require_relative "support/compiler"
+
+module OpenCL
+  class Context
+    # @param strings [String, Array<String>] OpenCL C
+    # @return [Program] not yet built
+    def create_program_with_source(strings)
+      Native.program_from_source(self, [strings].flatten.select(&:itself).map { Compiler.source(_1) })
+    end
+
+    # @param binaries [Array<String>] from {Program#binaries}, one for each device
+    # @return [Array(Program, Array<Array(Device, Integer)>)] the program, and each device with its load status
+    def create_program_with_binary(device_list, binaries)
+      program, statuses = Native.program_from_binaries(self, device_list, binaries)
+      [program, [device_list].flatten.zip(statuses)]
+    end
+
+    # @!method create_program_with_il(il)
+    #   @param il [String] such as SPIR-V
+    #   @return [Program]
+
+    # @param kernel_names [String, Array<String>] from {Device#built_in_kernels}
+    # @return [Program]
+    def create_program_with_built_in_kernels(device_list, kernel_names)
+      Native.program_from_built_ins(self, device_list, [kernel_names].flatten.join(";"))
+    end
+
+    # @param input_programs [Array<Program>] compiled programs and libraries
+    # @option (see Program#build)
+    # @yield (see Program#build)
+    # @return [Program]
+    # @raise [Error::LINK_PROGRAM_FAILURE] with the linker's log
+    def link_program(input_programs, options = {}, &block)
+      options = Native.options(options)
+      Compiler.notify(Native.link(self, options[:device_list], options[:options] || "", input_programs), options, block)
+    end
+  end
+
+  # Kernels, from source, IL or binaries.
+  #
+  # Once it is built, each kernel is a method: `program.axpy(queue, size, *arguments, options = {})` does what
+  # {Kernel#enqueue_with_args} does.
+  class Program
+    Queries.define(
+      self, :own, "PROGRAM_",
+      nil => { Context => "context", [Device] => "devices", integer: "num_devices reference_count", string: "source",
+               sizes: "binary_sizes debug_info_sizes_intel" },
+      1.2 => { integer: "num_kernels" },
+      2.1 => { bytes: "il" },
+      2.2 => { boolean: "scope_global_ctors_present scope_global_dtors_present" }
+    )
+    Queries.define(
+      self, :build, "PROGRAM_",
+      nil => { BuildStatus => "build_status", string: "build_log", build_options: "build_options" },
+      1.2 => { BinaryType => "binary_type" },
+      2.0 => { integer: "build_global_variable_total_size" }
+    )
+
+    # Compiles and links. Other threads run meanwhile.
+    # @option options [String] :options for the compiler
+    # @option options [Array<Device>] :device_list (all of the context's)
+    # @option options [Object] :user_data for the block
+    # @yield [program, user_data] when the compiler is done, before this returns
+    # @return [self]
+    # @raise [Error::BUILD_PROGRAM_FAILURE] with the compiler's log
+    def build(options = {}, &block) = Compiler.run(self, options, block)
+
+    # Compiles for {Context#link_program}.
+    # @option (see #build)
+    # @option options [Hash{String => Program}] :input_headers source programs, by the name that `#include` uses
+    # @yield (see #build)
+    # @return [self]
+    # @raise [Error::COMPILE_PROGRAM_FAILURE] with the compiler's log
+    def compile(options = {}, &block)
+      headers = Hash(Native.options(options)[:input_headers])
+      Compiler.run(self, options, block, headers.keys.map(&:to_s), headers.values)
+    end
+
+    # @return [Kernel] a new one, with arguments of its own
+    def create_kernel(name) = Native.create_kernel(self, name)
+
+    # @return [Array<Kernel>]
+    def kernels = Native.create_kernels(self)
+
+    # @return [Array<String>]
+    def kernel_names
+      return Queries.once(self, :own, KERNEL_NAMES, :names) if Features.met?(self, 1.2)
+
+      kernels.map { |kernel| kernel.name.tap { kernel.release } }
+    end
+
+    # @return [Array<Array(Device, String)>]
+    def binaries = devices.zip(Native.binaries(self, BINARY_SIZES, BINARIES))
+
+    # @return [Array<Array(Device, String)>]
+    def debug_info_intel = devices.zip(Native.binaries(self, DEBUG_INFO_SIZES_INTEL, DEBUG_INFO_INTEL))
+
+    # @return [Platform]
+    def platform = memo!(:platform) { context.platform }
+
+    # @param spec_value [FFI::Struct] such as an `Int1`
+    # @return [self]
+    def set_specialization_constant(spec_id, spec_value, spec_size = nil)
+      tap { Native.specialize(self, spec_id, spec_value, spec_size) }
+    end
+
+    # @option options [Object] :user_data for the block
+    # @yield [program, user_data] once the driver has destroyed the program. The block must not refer to it.
+    # @return [self]
+    def set_release_callback(options = {}, &block) = Callbacks.on_destruction(self, options, block)
+
+    # With arguments, this launches the kernel named `release`.
+    # @return [nil, Event]
+    def release(*launch) = launch.empty? ? super() : method_missing(:release, *launch)
+
+    private
+
+    def respond_to_missing?(name, _include_all) = Native.kernel?(self, name)
+
+    def summary!
+      build_status.any? { |_, status| status == BuildStatus::SUCCESS } ? kernel_names.inspect : ""
+    rescue Error
+      ""
+    end
+  end
+end

@@ -1,0 +1,27 @@
+# frozen_string_literal: true
+
+require_relative "../support/handle"
+
+module OpenCL
+  class Context
+    # @param descriptor [FFI::Struct] such as a {MotionEstimationDescINTEL}
+    # @param _options [Hash] none are read
+    # @return [AcceleratorINTEL]
+    def create_accelerator_intel(type, descriptor, _options = {}) = Native.create_accelerator(self, type, descriptor)
+  end
+
+  # Fixed-function hardware, given to built-in kernels as an argument (`cl_intel_accelerator`).
+  class AcceleratorINTEL
+    Queries.define(self, :own, "ACCELERATOR_",
+                   nil => { integer: "reference_count_intel type_intel", memory: "descriptor_intel",
+                            Context => "context_intel" })
+
+    # @param context [Context] the one that made it, which the driver cannot be asked for from the address alone
+    def initialize(pointer, context = nil, retain = true) # rubocop:disable Lint/MissingSuper -- it has no context
+      adopt!(pointer, retain, context)
+    end
+
+    # @return [Platform]
+    def platform = context_intel.platform
+  end
+end

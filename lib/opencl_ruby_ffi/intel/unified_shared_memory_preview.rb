@@ -1,0 +1,108 @@
+# frozen_string_literal: true
+
+require_relative "../support/handle"
+require_relative "../support/shared_pointer"
+
+module OpenCL
+  # A pointer into Intel's unified shared memory. It lives until it is freed.
+  class USMPointer < Pointer
+    include SharedPointer
+
+    # @param address [FFI::Pointer, Integer]
+    def initialize(address, context)
+      super(address)
+      share(address, context)
+    end
+
+    # Frees the whole allocation, as {Context#mem_free_intel} does.
+    # @return [Context]
+    def free = @context.mem_free_intel(alloc_base_ptr_intel)
+
+    # @!method alloc_type_intel
+    #   What `Context#mem_alloc_type_intel` says of this pointer; likewise for `flags`, `base_ptr`, `size` and `device`.
+    %w[type flags base_ptr size device].each do |what|
+      define_method("alloc_#{what}_intel") { @context.public_send("mem_alloc_#{what}_intel", self) }
+    end
+
+    private
+
+    def rebuild(pointer) = self.class.new(pointer, @context)
+  end
+
+  class Context
+    Queries.define(
+      self, :allocation, "",
+      /cl_intel_unified_shared_memory/ => {
+        Mem::UnifiedSharedMemoryTypeINTEL => "mem_alloc_type_intel", Mem::AllocFlagsINTEL => "mem_alloc_flags_intel",
+        pointer: "mem_alloc_base_ptr_intel", integer: "mem_alloc_size_intel", Device => "mem_alloc_device_intel"
+      }
+    )
+
+    # @option options [Array<Integer>] :properties names and values
+    # @option options [Integer] :alignment in bytes
+    # @return [USMPointer] to host memory that every device reaches
+    def host_mem_alloc_intel(size, options = {}) = usm!(size, options, nil, false)
+
+    # @option (see #host_mem_alloc_intel)
+    # @return [USMPointer] to the device's own memory. Host access raises, unless the device shares the host's.
+    def device_mem_alloc_intel(device, size, options = {})
+      device = Device.send(:coerce_handle, device)
+      usm!(size, options, device, false).tap { Native.seal(_1) unless device.host_unified_memory? }
+    end
+
+    # @option (see #host_mem_alloc_intel)
+    # @return [USMPointer] to memory that moves between the host and the device
+    def shared_mem_alloc_intel(device, size, options = {}) = usm!(size, options, device, true)
+
+    # Frees an allocation once the commands enqueued so far are done. Any later use of it raises.
+    # @return [self]
+    def mem_free_intel(pointer) = tap { Lease.freed(Native.free_shared(self, pointer, true)) unless pointer.nil? }
+
+    private
+
+    def usm!(*request) = USMPointer.new(Lease.allocation(*Native.allocate_usm(self, *request)), self)
+  end
+
+  class Device
+    # @return [USMPointer] to a program-scope variable
+    def get_global_variable_pointer_intel(program, name)
+      address, size = Native.global_variable(self, program, name)
+      USMPointer.new(FFI::Pointer.new(address).slice(0, size), program.context)
+    end
+  end
+
+  # @!parse
+  #   class CommandQueue
+  #     # @option (see #enqueue_svm_memcpy)
+  #     # @return [Event]
+  #     def enqueue_memcpy_intel(dst_ptr, src_ptr, options = {}); end
+  #     # @option (see #enqueue_svm_memfill)
+  #     # @return [Event]
+  #     def enqueue_mem_fill_intel(usm_ptr, pattern, options = {}); end
+  #     # @option options [Integer] :size (all)
+  #     # @option options [Integer, Array<Integer>] :flags from {Mem::MigrationFlagsINTEL}
+  #     # @option options [Array<Event>] :event_wait_list
+  #     # @return [Event]
+  #     def enqueue_migrate_mem_intel(usm_ptr, options = {}); end
+  #     # @option options [Integer] :size (all)
+  #     # @option options [Array<Event>] :event_wait_list
+  #     # @return [Event]
+  #     def enqueue_mem_advise_intel(usm_ptr, advice, options = {}); end
+  #   end
+  #   class Kernel
+  #     # @return [self]
+  #     def set_arg_mem_pointer_intel(index, usm_pointer); end
+  #     # Declares the allocations that the kernel reaches without an argument.
+  #     # @return [self]
+  #     def set_usm_ptrs_intel(pointers); end
+  #     # Declares that it may reach any host allocation.
+  #     # @return [self]
+  #     def set_indirect_host_access_intel(flag); end
+  #     # Declares that it may reach any device allocation.
+  #     # @return [self]
+  #     def set_indirect_device_access_intel(flag); end
+  #     # Declares that it may reach any shared allocation.
+  #     # @return [self]
+  #     def set_shared_device_access_intel(flag); end
+  #   end
+end

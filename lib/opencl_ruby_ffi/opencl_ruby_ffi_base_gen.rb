@@ -1,0 +1,4 @@
+# frozen_string_literal: true
+
+require_relative "types/error"
+require_relative "types/enums"

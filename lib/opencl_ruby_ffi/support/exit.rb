@@ -1,0 +1,36 @@
+# frozen_string_literal: true
+
+module OpenCL
+  # Lets the process end with commands in flight.
+  #
+  # The work is done in finalizers, because they run after every `at_exit` block and before Ruby frees the arrays.
+  module Exit
+    # Seconds to wait for commands; less for those that may be waiting for a program that has ended.
+    GRACE = 1.0
+    GATED_GRACE = 0.2
+    ARRAYS = %w[NArray Numo::NArray IO::Buffer].freeze
+
+    class << self
+      def install
+        at_end do
+          idle = Native.quiesce(Native.needs_caller? ? GATED_GRACE : GRACE)
+          # One defined now runs after all the program's own, which may still use OpenCL.
+          at_end { finish(!(idle && Native.quiesce(GATED_GRACE))) }
+        end
+      end
+
+      private
+
+      def at_end(&block) = ObjectSpace.define_finalizer(@anchor = Object.new, block)
+
+      def finish(busy)
+        Native.shut_down(busy)
+        return unless busy
+
+        loaded = ARRAYS.select { Object.const_defined?(_1) }
+        loaded.each { |name| ObjectSpace.each_object(Object.const_get(name)).to_a.each { Native.abandon(_1) } }
+      end
+    end
+  end
+  private_constant :Exit
+end

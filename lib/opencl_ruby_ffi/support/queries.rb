@@ -1,0 +1,79 @@
+# frozen_string_literal: true
+
+require_relative "answer"
+require_relative "features"
+
+module OpenCL
+  # Defines the query methods from tables.
+  #
+  # A table maps what the queries need (nil, a version, or an extension) to their types, and each type to the names
+  # of its methods. A method asks for the constant with the table's prefix and its own name, or the one after "=".
+  module Queries
+    Row = ::Struct.new(:owner, :name, :function, :param, :type, :need)
+
+    # Every query, for the tools that list them and for the signatures.
+    ROWS = [] # rubocop:disable Style/MutableConstant -- each class adds its own
+
+    # The functions whose answers depend on a device.
+    PER_DEVICE = %i[work_group sub_group].freeze
+    REMEMBERED = %i[platform context devices program command_queue].freeze
+
+    class << self
+      def define(owner, function, prefix, table)
+        table.each do |need, types|
+          types.each do |type, names|
+            names.split.each do |entry|
+              name, constant = entry.split("=")
+              param = Constants::ALL.fetch(constant || (prefix + name.upcase.sub("4X8", "4x8")))
+              add(Row.new(owner, name.to_sym, function, param, type, need))
+            end
+          end
+        end
+      end
+
+      # The driver is asked even for what it is not said to offer, since drivers answer more than they list.
+      def ask(handle, row, subject = nil, size = nil, input = nil)
+        return Native.strings(handle, row.param) if row.type == :strings
+
+        Answer.read(row.type, Native.info(handle, row.function, row.param, size, subject, input))
+      rescue Error::INVALID_VALUE => e
+        raise row.need && !Features.met?(handle, row.need) ? unoffered(e, row.need) : e
+      end
+
+      # For a query that has no row.
+      def once(handle, function, param, type, *rest) = ask(handle, Row.new(nil, nil, function, param, type), *rest)
+
+      private
+
+      def unoffered(error, need)
+        wanted = need.is_a?(Regexp) ? need.source : "OpenCL #{need}"
+        error.exception("#{error.message}: the query needs #{wanted}").extend(Error.const_get(:Unoffered))
+      end
+
+      def add(row)
+        ROWS << row
+        names = [row.name]
+        row.owner.define_method(row.name, body(row))
+        if %i[boolean any_bit].include?(row.type)
+          names << row.owner.define_method(:"#{row.name}?") { public_send(row.name) != 0 }
+        end
+        names.each { Features::NEEDS[row.owner][_1] = row.need } if row.need
+      end
+
+      def body(row)
+        case row.function
+        when :arg then -> { Queries.ask(kernel, row, index) }
+        when :allocation then ->(pointer) { Queries.ask(self, row, Native.shared_address(pointer)) }
+        when :build then ->(devices = nil) { [devices || self.devices].flatten.map { [_1, Queries.ask(self, row, _1)] } }
+        when *PER_DEVICE then ->(device = program.devices.first) { Queries.ask(self, row, device) }
+        else own_body(row)
+        end
+      end
+
+      def own_body(row)
+        REMEMBERED.include?(row.name) ? -> { memo!(row.name) { Queries.ask(self, row) } } : -> { Queries.ask(self, row) }
+      end
+    end
+  end
+  private_constant :Queries
+end

@@ -1,0 +1,22 @@
+# frozen_string_literal: true
+
+Gem::Specification.new do |spec|
+  spec.name = "opencl_ruby_ffi"
+  spec.version = "1.4.0"
+  spec.authors = ["The opencl_ruby_ffi maintainers"]
+  spec.license = "BSD-2-Clause"
+  spec.summary = "Fast, safe OpenCL for Ruby"
+  spec.description = "OpenCL 1.0 to 3.1 for Ruby, with a Rust core and the interface of Brice Videau's " \
+                     "opencl_ruby_ffi 1.3."
+  spec.required_ruby_version = ">= 3.1"
+  spec.metadata["rubygems_mfa_required"] = "true"
+
+  spec.files = Dir.glob(%w[lib/**/*.rb ext/**/*.{rs,toml} Cargo.{toml,lock} sig/**/*.rbs docs/*.md examples/*.rb
+                           README.md LICENSE .yardopts], base: __dir__)
+  spec.extensions = ["ext/opencl_rust/extconf.rb"]
+  spec.bindir = "exe"
+  spec.executables = ["opencl-info"]
+
+  spec.add_dependency "ffi", "~> 1.15"
+  spec.add_dependency "narray", "~> 0.6", ">= 0.6.0.8"
+end
