@@ -12,7 +12,7 @@ module OpenCL
     # @param base [FFI::Pointer] the start of the allocation, if `address` is not
     def initialize(address, context, base = nil)
       super(address)
-      share(address, context)
+      @context = context
       @base = base || self
     end
 

@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "opencl_arithmetic_gen"
 require_relative "support/native"
 require_relative "support/exit"
 require_relative "support/raw"

@@ -93,10 +93,12 @@ impl CommandBuffer {
     }
 
     pub fn copy(&self, from: (&Arc<Mem>, usize), to: (&Arc<Mem>, usize), size: usize) -> Result<()> {
+        [from.0, to.0].iter().try_for_each(|mem| self.handle.check_platform(mem.handle.platform()))?;
         self.record(vec![from.0.clone(), to.0.clone()], |after| self.send_copy(from, to, size, after))
     }
 
     pub fn fill(&self, mem: &Arc<Mem>, pattern: &[u8], offset: usize, size: usize) -> Result<()> {
+        self.handle.check_platform(mem.handle.platform())?;
         self.record(vec![mem.clone()], |after| self.send_fill(mem, pattern, offset, size, after))
     }
 

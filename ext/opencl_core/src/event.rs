@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 static GATES: AtomicUsize = AtomicUsize::new(0);
-static ANY_FAILED: AtomicBool = AtomicBool::new(false);
+static FAILURES: AtomicUsize = AtomicUsize::new(0);
 
 /// Whether some user event is still unset.
 pub(crate) fn any_gate() -> bool {
@@ -16,7 +16,11 @@ pub(crate) fn any_gate() -> bool {
 
 /// Whether a user event was ever failed; until then, wait lists need no checking.
 pub(crate) fn any_failed() -> bool {
-    ANY_FAILED.load(Relaxed)
+    failures() > 0
+}
+
+pub(crate) fn failures() -> usize {
+    FAILURES.load(Relaxed)
 }
 
 pub struct Event {
@@ -25,6 +29,7 @@ pub struct Event {
     pub(crate) queue: Option<Arc<Queue>>,
     _context: Option<Arc<Context>>,
     is_gate: AtomicBool,
+    awaited: AtomicBool,
     exposed: AtomicBool,
 }
 
@@ -49,7 +54,12 @@ object! { Event, EVENT,
 
 impl Event {
     pub(crate) fn of(handle: Handle, queue: Option<Arc<Queue>>) -> Self {
-        Self { handle, queue, _context: None, is_gate: AtomicBool::new(false), exposed: AtomicBool::new(false) }
+        let [is_gate, awaited, exposed] = Default::default();
+        Self { handle, queue, _context: None, is_gate, awaited, exposed }
+    }
+
+    pub(crate) fn note_awaited(&self) {
+        self.awaited.store(true, Relaxed);
     }
 
     pub fn status(&self) -> Result<i32> {
@@ -71,7 +81,7 @@ impl Event {
     }
 
     pub fn set_status(&self, status: i32) -> Result<()> {
-        ANY_FAILED.fetch_or(status < cl::COMPLETE, Relaxed);
+        FAILURES.fetch_add(usize::from(status < cl::COMPLETE), Relaxed);
         self.send_status(status)?;
         self.close_gate();
         Ok(())
@@ -90,7 +100,10 @@ impl Event {
 }
 
 impl Drop for Event {
+    /// Commands behind a user event that nobody can set any more stay blocked, so it goes on counting.
     fn drop(&mut self) {
-        self.close_gate();
+        if *self.is_gate.get_mut() && (!*self.awaited.get_mut() || self.is_done()) {
+            self.close_gate();
+        }
     }
 }

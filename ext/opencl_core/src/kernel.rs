@@ -1,6 +1,7 @@
 //! Kernels, which hold their current arguments.
 
 use crate::argument::{SharedArgument, SharedOwner};
+use crate::event::any_gate;
 use crate::generated as cl;
 use crate::object::{object, register};
 use crate::queue::Uses;
@@ -73,7 +74,7 @@ impl Kernel {
     /// `host` as an argument that passes its address.
     pub fn shared(&self, host: Host, sharing: Sharing) -> Result<Argument> {
         let address = host.address();
-        let block = if address == 0 { None } else { Block::reached_by(&self.context.devices, &host)? };
+        let block = if address == 0 { None } else { Block::reached_by(&self.context, &host)? };
         let owner = block.map_or(SharedOwner::Host(host), |block| SharedOwner::Block(Arc::downgrade(&block)));
         Ok(Argument::Shared(SharedArgument { address, sharing, owner }))
     }
@@ -83,6 +84,17 @@ impl Kernel {
         // The old argument is dropped after the lock is.
         let _old = lock(&self.held).arguments[index].replace(argument);
         Ok(())
+    }
+
+    /// Sets an argument to the buffer that it already holds, which needs no checks. Says whether that is the case.
+    #[inline]
+    pub fn set_again(&self, index: usize, mem: &Mem) -> bool {
+        match lock(&self.held).arguments.get(index) {
+            Some(Some(argument @ Argument::Mem(held))) if std::ptr::eq(&**held, mem) => {
+                self.send(index, argument).is_ok()
+            }
+            _ => false,
+        }
     }
 
     /// Gives the memory object, if the argument turned out to be the bytes of its handle.
@@ -182,19 +194,26 @@ impl Kernel {
 
 impl Enqueue<'_> {
     /// Launches `kernel`, after setting `arguments` if they are given.
-    pub fn launch(&self, kernel: &Kernel, range: &Range, arguments: Option<&[Argument]>) -> Result<Arc<Event>> {
+    pub fn launch(&self, kernel: &Arc<Kernel>, range: &Range, arguments: Option<&[Argument]>) -> Result<Arc<Event>> {
         self.launch_as(kernel, range, arguments, false)
     }
 
     /// Launches one work item, as a task where the platform still has them.
-    pub fn task(&self, kernel: &Kernel, offset: Option<crate::Triple>) -> Result<Arc<Event>> {
+    pub fn task(&self, kernel: &Arc<Kernel>, offset: Option<crate::Triple>) -> Result<Arc<Event>> {
         let mut range = Range::new(1, [1; 3])?;
         (range.local, range.offset) = (Some([1; 3]), offset);
         self.launch_as(kernel, &range, None, self.queue.handle.version() < 20)
     }
 
-    fn launch_as(&self, kernel: &Kernel, range: &Range, given: Option<&[Argument]>, task: bool) -> Result<Arc<Event>> {
+    fn launch_as(
+        &self,
+        kernel: &Arc<Kernel>,
+        range: &Range,
+        given: Option<&[Argument]>,
+        task: bool,
+    ) -> Result<Arc<Event>> {
         let uses = kernel.with_arguments(given, |arguments| kernel.uses(&self.queue.device, range, arguments))?;
+        let uses = if any_gate() { uses.holding(kernel.clone()) } else { uses };
         self.send_launch(kernel, (!task).then_some(range), uses)
             .map_err(|error| error.about(&format!("kernel {}", kernel.name)))
     }

@@ -1,6 +1,6 @@
 //! OpenCL objects that own what they need, with no Ruby in them.
 //!
-//! No call here waits for a command: callers poll [`Event::is_done`], so they choose how to be interrupted.
+//! Calls here do not wait for other commands: callers poll [`Event::is_done`], so they choose how to be interrupted.
 
 #[allow(unsafe_code)]
 mod driver;
@@ -35,7 +35,7 @@ pub use context::{Accelerator, Context, Sampler};
 pub use device::Device;
 pub use driver::create::GlSource;
 pub use driver::handle::{Class, Handle};
-pub use driver::host::Host;
+pub use driver::host::{Host, Origin};
 pub use driver::library::{is_live, open, shut_down};
 pub use driver::query::Query;
 pub use driver::transfers::{Direction, Mapping};
@@ -50,7 +50,7 @@ pub use object::{Keep, Object, Owner, adopt, find};
 pub use platform::Platform;
 pub use pool::Pool;
 pub use program::{Build, Busy, Program};
-pub use queue::{Enqueue, Queue};
+pub use queue::{Enqueue, Fence, Queue};
 pub use shared::{Block, Sharing};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -4,7 +4,8 @@ use crate::generated as cl;
 use crate::geometry::fit;
 use crate::object::object;
 use crate::pressure::Charge;
-use crate::{Context, Error, Handle, ImageDesc, ImageShape, Pool, Query, Queue, Result, lock};
+use crate::queue::Uses;
+use crate::{Context, Error, Event, Handle, ImageDesc, ImageShape, Pool, Query, Result, lock};
 use std::mem::take;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
@@ -20,8 +21,8 @@ pub struct Mem {
     pub(crate) pool: Option<Weak<Pool>>,
     /// Set once commands that this library cannot see may use the memory, which bars its reuse.
     exposed: AtomicBool,
-    /// Addresses still mapped, each with the queue that mapped it.
-    pub(crate) mappings: Mutex<Vec<(usize, Arc<Queue>)>>,
+    /// Addresses still mapped, each with the event of its map.
+    pub(crate) mappings: Mutex<Vec<(usize, Arc<Event>)>>,
     _charge: Charge,
 }
 
@@ -88,6 +89,11 @@ impl Mem {
         self.size.saturating_sub(offset) / pattern.max(1) * pattern
     }
 
+    pub(crate) fn note_mapping(&self, address: usize, map: &Arc<Event>) -> usize {
+        lock(&self.mappings).push((address, map.clone()));
+        address
+    }
+
     /// Whether commands must hold the object. The driver keeps the memory itself, but a pool must know when it is idle.
     pub(crate) fn is_pooled(&self) -> bool {
         self.pool.is_some() || self.parent.as_ref().is_some_and(|parent| parent.is_pooled())
@@ -101,8 +107,9 @@ impl Drop for Mem {
         }
         // Drivers never free an object that is still mapped.
         let mappings = take(&mut *lock(&self.mappings));
-        for (address, queue) in &mappings {
-            let _ = queue.after(&[]).abandon_mapping(self, *address);
+        for (address, map) in &mappings {
+            let _ =
+                map.queue.as_ref().map(|queue| queue.after(&[]).send_unmap(self, *address, Some(map), Uses::default()));
         }
         let reusable = mappings.is_empty() && !self.exposed.load(Relaxed);
         if let Some(pool) = self.pool.as_ref().filter(|_| reusable).and_then(Weak::upgrade) {

@@ -24,12 +24,20 @@ pub struct Notice {
     /// A driver thread waits until this is dropped.
     pub reply: Option<mpsc::Sender<()>>,
     thread: ThreadId,
+    /// Only the thread that posted it may take it.
+    private: bool,
 }
 
 static NOTICES: Mutex<VecDeque<Notice>> = Mutex::new(VecDeque::new());
 static POSTED: Condvar = Condvar::new();
 static BLOCKING: AtomicUsize = AtomicUsize::new(0);
-static DELIVER_HERE: OnceLock<fn()> = OnceLock::new();
+static IN_PLACE: OnceLock<InPlace> = OnceLock::new();
+
+/// How a thread that would stop all others by waiting runs a callback itself.
+pub struct InPlace {
+    pub is_needed: fn() -> bool,
+    pub deliver: fn(),
+}
 
 /// Stands for a callback that the driver may still call, and retires it when dropped.
 pub struct Ticket {
@@ -61,27 +69,29 @@ pub(crate) fn any_blocking() -> bool {
 }
 
 pub(crate) fn post(id: usize, body: Body) {
-    send(id, body, None);
+    send(id, body, None, false);
 }
 
 /// Posts a notice and waits until it has been dealt with.
 pub(crate) fn post_and_wait(id: usize, body: Body) {
     let (reply, replied) = mpsc::channel();
-    send(id, body, Some(reply));
-    DELIVER_HERE.get().inspect(|deliver| deliver());
-    let _ = replied.recv();
+    let in_place = IN_PLACE.get().filter(|in_place| (in_place.is_needed)());
+    send(id, body, Some(reply), in_place.is_some());
+    match in_place {
+        Some(in_place) => (in_place.deliver)(),
+        None => _ = replied.recv(),
+    }
 }
 
-fn send(id: usize, body: Body, reply: Option<mpsc::Sender<()>>) {
+fn send(id: usize, body: Body, reply: Option<mpsc::Sender<()>>, private: bool) {
     if crate::is_live() {
-        lock(&NOTICES).push_back(Notice { id, body, reply, thread: thread::current().id() });
+        lock(&NOTICES).push_back(Notice { id, body, reply, thread: thread::current().id(), private });
         POSTED.notify_all();
     }
 }
 
-/// Sets what a thread does before it waits for a reply, in case no other thread could give one.
-pub fn before_waiting(deliver: fn()) {
-    let _ = DELIVER_HERE.set(deliver);
+pub fn install(in_place: InPlace) {
+    let _ = IN_PLACE.set(in_place);
 }
 
 /// The oldest notice; with `own`, the oldest that this thread posted.
@@ -90,7 +100,9 @@ pub fn take(own: bool) -> Option<Notice> {
         return None;
     }
     let mut notices = lock(&NOTICES);
-    let at = notices.iter().position(|notice| !own || notice.thread == thread::current().id())?;
+    let at = notices
+        .iter()
+        .position(|notice| if own { notice.thread == thread::current().id() } else { !notice.private })?;
     notices.remove(at)
 }
 

@@ -14,6 +14,8 @@ const SHORT: usize = 256;
 struct Entry {
     event: Arc<Event>,
     keep: Vec<Keep>,
+    /// The event stands for all the commands before it.
+    is_fence: bool,
 }
 
 /// The entries of one queue, oldest first. Queues that are gone share the lane with no key.
@@ -46,6 +48,16 @@ impl Lane {
 
 /// Holds `event` and `keep` until the command is done.
 pub(crate) fn hold(event: Arc<Event>, keep: Vec<Keep>) {
+    push(Entry { event, keep, is_fence: false });
+}
+
+/// Holds `keep` until the commands before `marker` are done.
+pub(crate) fn hold_behind(marker: Arc<Event>, keep: Keep) {
+    push(Entry { event: marker, keep: vec![keep], is_fence: true });
+}
+
+fn push(entry: Entry) {
+    let event = &entry.event;
     let mut done = Vec::new();
     let mut lanes = lock(&LANES);
     let queue = event.queue.as_ref().map(|queue| queue.handle.address());
@@ -61,7 +73,7 @@ pub(crate) fn hold(event: Arc<Event>, keep: Vec<Keep>) {
     if !lane.in_order && lane.entries.len() >= lane.search_at {
         lane.search(&mut done);
     }
-    lane.entries.push_back(Entry { event, keep });
+    lane.entries.push_back(entry);
     drop(lanes);
     discard(done);
 }
@@ -97,6 +109,8 @@ fn discard(done: Vec<Entry>) {
     for entry in done.iter().filter(|entry| any_failed() && entry.event.has_failed()) {
         // PoCL leaves a failed event listed under the others it waited for, and touches it when they end.
         std::mem::forget(entry.event.handle.retain());
+        // A marker fails with the first command before it that does, while the others may still be pending.
+        std::mem::forget(entry.is_fence.then(|| entry.keep.clone()));
     }
 }
 

@@ -8,11 +8,13 @@ use std::sync::{Arc, OnceLock};
 pub struct Platform {
     pub(crate) handle: Handle,
     pub(crate) extensions: String,
+    pub(crate) is_nvidia: bool,
 }
 
 object! { Platform, PLATFORM,
     fn describe(handle: Handle) -> Result<Self> {
-        Ok(Self { extensions: handle.text(cl::PLATFORM_EXTENSIONS)?, handle })
+        let is_nvidia = handle.text(cl::PLATFORM_VENDOR)?.starts_with("NVIDIA");
+        Ok(Self { extensions: handle.text(cl::PLATFORM_EXTENSIONS)?, is_nvidia, handle })
     }
 }
 

@@ -1,14 +1,14 @@
 //! Command queues, and the bookkeeping that every command shares.
 
-use crate::event::{any_failed, any_gate};
+use crate::event::{any_failed, any_gate, failures};
 use crate::flags::QueueFlags;
 use crate::generated as cl;
 use crate::object::{self, object};
 use crate::pressure::{self, Charge};
 use crate::trace::Trace;
-use crate::{Context, Device, Error, Event, Handle, Host, Keep, Mem, Result, Triple, notice, pending};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Weak};
+use crate::{Context, Device, Error, Event, Handle, Host, Keep, Mem, Result, Triple, lock, notice, pending};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, Weak};
 
 pub struct Queue {
     pub(crate) handle: Handle,
@@ -16,10 +16,26 @@ pub struct Queue {
     pub(crate) device: Arc<Device>,
     pub(crate) in_order: bool,
     pub(crate) trace: Option<Weak<Trace>>,
-    /// Commands enqueued so far, and how many of them are known to be done.
-    enqueued: AtomicU64,
-    drained: AtomicU64,
+    progress: Mutex<Progress>,
+    /// Set once another library may enqueue commands that are not counted.
+    exposed: AtomicBool,
     _charge: Charge,
+}
+
+#[derive(Default)]
+struct Progress {
+    /// Commands enqueued so far, and how many of them are known to be done.
+    enqueued: u64,
+    drained: u64,
+    newest: Weak<Event>,
+}
+
+/// The end of what a queue held at some moment.
+pub struct Fence {
+    /// `None` if the queue was idle.
+    pub event: Option<Arc<Event>>,
+    count: u64,
+    failures: usize,
 }
 
 object! { Queue, QUEUE,
@@ -30,11 +46,15 @@ object! { Queue, QUEUE,
             device: handle.relative(cl::QUEUE_DEVICE)?,
             in_order: !flags.contains(QueueFlags::OUT_OF_ORDER),
             trace: None,
-            enqueued: AtomicU64::new(0),
-            drained: AtomicU64::new(0),
+            progress: Mutex::default(),
+            exposed: AtomicBool::new(false),
             _charge: Charge::new(pressure::QUEUE),
             handle,
         })
+    }
+
+    fn expose(&self) {
+        self.exposed.store(true, Relaxed);
     }
 }
 
@@ -45,34 +65,62 @@ impl Queue {
 
     /// The start of one command, which waits for `events`.
     pub fn after<'a>(self: &'a Arc<Self>, events: &'a [Arc<Event>]) -> Enqueue<'a> {
-        Enqueue { queue: self, events }
+        Enqueue { queue: self, events, blocking: cl::FALSE }
     }
 
-    /// An event for the end of everything enqueued so far, and the count to give [`Self::confirm`].
-    pub fn fence(self: &Arc<Self>) -> Result<(Arc<Event>, u64)> {
-        let event = Arc::new(Event::of(self.bare_marker()?, Some(self.clone())));
+    pub fn fence(self: &Arc<Self>) -> Result<Fence> {
+        let progress = lock(&self.progress);
+        let (count, idle, newest) =
+            (progress.enqueued, progress.enqueued == progress.drained, progress.newest.upgrade());
+        drop(progress);
+        let counted = !self.exposed.load(Relaxed) && crate::is_live();
+        let event = match newest {
+            _ if counted && idle => None,
+            Some(newest) if counted && self.in_order && !any_failed() => Some(newest),
+            _ => Some(self.marker()?),
+        };
+        Ok(Fence { event, count, failures: failures() })
+    }
+
+    fn marker(self: &Arc<Self>) -> Result<Arc<Event>> {
+        let marker = Arc::new(Event::of(self.bare_marker()?, Some(self.clone())));
         if any_gate() {
-            pending::hold(event.clone(), Vec::new());
+            pending::hold(marker.clone(), Vec::new());
         }
-        Ok((event, self.enqueued.load(Relaxed)))
+        Ok(marker)
     }
 
-    /// Completes a finish whose fence is done.
-    pub fn confirm(&self, count: u64) -> Result<()> {
-        self.drained.fetch_max(count, Relaxed);
-        // The driver tidies up (printf, reference counts) in clFinish, but newer commands would make that block.
+    /// Notes that `fence` is done, and says whether the commands before it are. They may not be if a user event failed.
+    pub fn pass(&self, fence: &Fence) -> bool {
+        let passed = fence.failures == failures();
+        if passed {
+            let mut progress = lock(&self.progress);
+            progress.drained = progress.drained.max(fence.count);
+        }
+        passed
+    }
+
+    /// Lets the driver tidy up (printf, reference counts), unless newer commands would make that block.
+    pub fn conclude(&self) -> Result<()> {
         if self.is_busy() { Ok(()) } else { self.finish_idle() }
     }
 
-    fn is_busy(&self) -> bool {
-        self.enqueued.load(Relaxed) > self.drained.load(Relaxed)
+    pub fn is_busy(&self) -> bool {
+        let progress = lock(&self.progress);
+        progress.enqueued > progress.drained
+    }
+
+    /// Whether the driver copies ordinary host memory inside the enqueueing call, after waiting there for the queue.
+    /// NVIDIA's does for large transfers, and finishes small ones much later unless they block.
+    pub fn copies_in_call(&self) -> bool {
+        self.device.platform.is_nvidia
     }
 
     /// Holds `keep` until the queues that `wanted` selects have run what they have now.
     pub(crate) fn outlast(keep: &Keep, wanted: impl Fn(&Self) -> bool) {
         for queue in object::all::<Self>().iter().filter(|queue| queue.is_busy() && wanted(queue)) {
-            if let Ok((fence, _)) = queue.fence() {
-                pending::hold(fence, vec![keep.clone()]);
+            if let Ok(marker) = queue.marker() {
+                pending::hold_behind(marker, keep.clone());
                 queue.nudge();
             }
         }
@@ -90,13 +138,13 @@ impl Queue {
 impl Drop for Queue {
     /// The last release of a busy queue may block, so it is put off until the queue is idle.
     fn drop(&mut self) {
-        if self.is_busy()
-            && crate::is_live()
+        if crate::is_live()
+            && self.is_busy()
             && let (Ok(marker), Ok(reference)) = (self.bare_marker(), self.handle.retain())
         {
             self.nudge();
             let keep: Keep = Arc::new((reference, self.context.clone(), self.device.clone()));
-            pending::hold(Arc::new(Event::of(marker, None)), vec![keep]);
+            pending::hold_behind(Arc::new(Event::of(marker, None)), keep);
         }
     }
 }
@@ -106,6 +154,7 @@ impl Drop for Queue {
 pub struct Enqueue<'a> {
     pub(crate) queue: &'a Arc<Queue>,
     pub(crate) events: &'a [Arc<Event>],
+    pub(crate) blocking: u32,
 }
 
 /// What a command needs while it is pending, and what a trace says of it.
@@ -114,6 +163,8 @@ pub(crate) struct Uses<'a> {
     pub keep: Vec<Keep>,
     pub bytes: Option<usize>,
     pub kernel: Option<(&'a str, Triple, usize)>,
+    /// The platform of the first memory object, and that of one that differs.
+    pub platforms: [Option<usize>; 2],
 }
 
 impl Uses<'_> {
@@ -121,8 +172,11 @@ impl Uses<'_> {
         Self { bytes: Some(bytes), ..Self::default() }
     }
 
-    pub fn mem(self, mem: &Arc<Mem>) -> Self {
-        if mem.is_pooled() { self.holding(mem.clone()) } else { self }
+    /// The specification forbids releasing an object while its command waits for a user event.
+    pub fn mem(mut self, mem: &Arc<Mem>) -> Self {
+        let platform = Some(mem.handle.platform());
+        self.platforms[usize::from(self.platforms[0].is_some() && self.platforms[0] != platform)] = platform;
+        if mem.is_pooled() || any_gate() { self.holding(mem.clone()) } else { self }
     }
 
     pub fn host(self, host: &Host) -> Self {
@@ -140,7 +194,15 @@ impl Uses<'_> {
 }
 
 impl Enqueue<'_> {
-    pub(crate) fn check_wait_list(&self) -> Result<()> {
+    /// Makes a transfer block in the driver. That cannot be interrupted, so it is for a short one on an idle queue.
+    pub fn blocking(self) -> Self {
+        Self { blocking: cl::TRUE, ..self }
+    }
+
+    pub(crate) fn check(&self, uses: &Uses) -> Result<()> {
+        let events = self.events.iter().map(|event| event.handle.platform());
+        uses.platforms.into_iter().flatten().chain(events).try_for_each(|it| self.queue.handle.check_platform(it))?;
+        self.events.iter().for_each(|event| event.note_awaited());
         // PoCL would accept the command and never run it.
         if any_failed() && self.events.iter().any(|event| event.has_failed()) {
             let code = cl::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
@@ -155,7 +217,9 @@ impl Enqueue<'_> {
     /// Records a command that the driver has accepted.
     pub(crate) fn accepted(&self, handle: Handle, uses: Uses) -> Arc<Event> {
         let event = Arc::new(Event::of(handle, Some(self.queue.clone())));
-        self.queue.enqueued.fetch_add(1, Relaxed);
+        let mut progress = lock(&self.queue.progress);
+        (progress.enqueued, progress.newest) = (progress.enqueued + 1, Arc::downgrade(&event));
+        drop(progress);
         if let Some(trace) = self.queue.trace.as_ref().and_then(Weak::upgrade) {
             trace.record(&event, &uses);
         }

@@ -4,7 +4,7 @@
 //! For the same reason any pending command may use it, so the driver frees it only once the queues have moved on.
 
 use crate::generated as cl;
-use crate::{Context, Device, Error, Host, Keep, Queue, Result, lock};
+use crate::{Context, Error, Host, Keep, Origin, Queue, Result, lock};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
@@ -59,34 +59,28 @@ impl Block {
         }
     }
 
-    /// Checks that `device` can reach `host` by its address, and gives its allocation if this library made it.
-    pub(crate) fn reached_by(devices: &[Arc<Device>], host: &Host) -> Result<Option<Arc<Self>>> {
-        let block = Self::around(host.address());
-        if block.is_some() {
-            Self::check_allocated(block.as_deref())?;
-        } else if !host.is_foreign() && !devices.iter().all(|device| device.shares_system_memory()) {
+    /// Checks that `context` can reach `host` by its address, and gives its allocation if this library made it.
+    pub(crate) fn reached_by(context: &Arc<Context>, host: &Host) -> Result<Option<Arc<Self>>> {
+        let Some(block) = Self::around(host.address()) else {
+            if host.origin() == Origin::Foreign || context.devices.iter().all(|device| device.shares_system_memory()) {
+                return Ok(None);
+            }
             return Err(Error::invalid("ordinary host memory was given where SVM or USM is needed"));
+        };
+        Self::check_allocated(Some(&block))?;
+        if !Arc::ptr_eq(&block.context, context) {
+            return Err(Error::new(cl::INVALID_CONTEXT, "the allocation belongs to another context"));
         }
-        Ok(block)
+        Ok(Some(block))
     }
 
     /// The allocation that starts at `host`. One made through the raw functions is taken on trust.
     pub fn starting_at(context: &Arc<Context>, sharing: Sharing, host: &Host) -> Result<Arc<Self>> {
-        let address = host.address();
-        let Some(block) = Self::around(address) else {
-            if host.is_foreign() && address != 0 {
-                return Ok(Self::new(context, sharing, address, 1));
-            }
-            return Err(Error::invalid("the pointer is not an SVM or USM allocation"));
-        };
-        Self::check_allocated(Some(&block))?;
-        if block.address != address || block.sharing != sharing {
-            return Err(Error::invalid(format!("the pointer is not the start of an allocation of kind {sharing:?}")));
+        match (Self::reached_by(context, host)?, host.address()) {
+            (Some(block), address) if block.address == address && block.sharing == sharing => Ok(block),
+            (None, address @ 1..) if host.origin() == Origin::Foreign => Ok(Self::new(context, sharing, address, 1)),
+            _ => Err(Error::invalid("the pointer is not the start of an allocation that this call frees")),
         }
-        if !Arc::ptr_eq(&block.context, context) {
-            return Err(Error::new(cl::INVALID_CONTEXT, "the allocation belongs to another context"));
-        }
-        Ok(block)
     }
 
     pub fn free(self: &Arc<Self>) {

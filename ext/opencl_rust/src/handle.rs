@@ -42,6 +42,12 @@ impl Handle {
         (self.any()? as Arc<dyn Any + Send + Sync>).downcast().ok()
     }
 
+    /// Shows `look`, which must not call Ruby, the object. This saves the two atomic operations of a share.
+    #[inline]
+    pub fn look<T: Object, R>(&self, look: impl FnOnce(&T) -> R) -> Option<R> {
+        (&*self.owner.borrow().as_ref()?.object as &dyn Any).downcast_ref().map(look)
+    }
+
     fn set(&self, owner: Owner) {
         self.address.set(owner.object.handle().address());
         self.owner.replace(Some(owner));

@@ -43,5 +43,6 @@ known! {
     FFI_MEMORY: RClass = FFI::AbstractMemory,
     FFI_POINTER: RClass = FFI::Pointer,
     FFI_MEMORY_POINTER: RClass = FFI::MemoryPointer,
+    FFI_LAYOUT: RClass = FFI::StructLayout,
     FFI_STRUCT: RClass = FFI::Struct,
 }

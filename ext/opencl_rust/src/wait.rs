@@ -73,6 +73,9 @@ fn until(ruby: &Ruby, flush: impl Fn() -> opencl_core::Result<()>, done: impl Fn
 
 /// Waits for `events` to complete or fail.
 pub fn done(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
+    if events.is_empty() {
+        return Ok(());
+    }
     let next = Cell::new(0);
     let all_done = || {
         next.set(next.get() + events[next.get()..].iter().take_while(|event| event.is_done()).count());
@@ -88,16 +91,31 @@ pub fn events(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
     Ok(confirmed?)
 }
 
+/// Waits for the commands that `queue` has now.
+pub fn drain(ruby: &Ruby, queue: &Arc<Queue>) -> Result<()> {
+    loop {
+        let fence = upkeep::retrying(ruby, || queue.fence())?;
+        done(ruby, fence.event.as_slice())?;
+        if queue.pass(&fence) {
+            return Ok(());
+        }
+    }
+}
+
 pub fn finish(ruby: &Ruby, queue: &Arc<Queue>) -> Result<()> {
-    let (fence, count) = upkeep::retrying(ruby, || queue.fence())?;
-    done(ruby, &[fence])?;
-    let confirmed = queue.confirm(count);
+    drain(ruby, queue)?;
+    let concluded = queue.conclude();
     upkeep::settle(ruby);
-    Ok(confirmed?)
+    Ok(concluded?)
 }
 
 pub fn flush(ruby: &Ruby, queue: &Queue) -> Result<()> {
     until(ruby, || queue.flush(), || true)
+}
+
+/// Makes a call that takes a while but cannot be interrupted, and lets other threads run meanwhile.
+pub fn uninterrupted<T>(call: impl Fn() -> T) -> T {
+    gvl::without(&call).unwrap_or_else(call)
 }
 
 /// Waits until no build is using any of `programs`. That lasts until the caller next calls Ruby.

@@ -11,7 +11,7 @@ module OpenCL
     # @param address [FFI::Pointer, Integer]
     def initialize(address, context)
       super(address)
-      share(address, context)
+      @context = context
     end
 
     # Frees the whole allocation, as {Context#mem_free_intel} does.

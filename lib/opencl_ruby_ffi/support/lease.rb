@@ -11,10 +11,20 @@ module OpenCL
     module Tracked
       def slice(offset, size) = derive(super)
       def +(other) = derive(super)
+      def order(*order) = super.then { _1.is_a?(FFI::Pointer) && !equal?(_1) ? derive(_1) : _1 }
 
       private
 
       def derive(pointer) = Lease.of(self).track(pointer.extend(Tracked))
+    end
+
+    # Passes a lease on to `FFI::Pointer.new(type, pointer)`. FFI gets this only once there is a lease.
+    module Casts
+      def initialize(*args)
+        super
+        lease = Lease.of(args.last) if args.last.is_a?(FFI::Pointer)
+        lease&.track(is_a?(Tracked) ? self : extend(Tracked))
+      end
     end
 
     # Shared allocations last until they are freed, possibly through another pointer to the same address.
@@ -27,7 +37,10 @@ module OpenCL
       def freed(address) = @allocations.delete(address)&.revoke
     end
 
-    def pointer(address, size) = @first = Native.owned(FFI::Pointer.new(address), size, self)
+    def pointer(address, size)
+      FFI::Pointer.prepend(Casts) unless FFI::Pointer < Casts
+      @first = Native.owned(FFI::Pointer.new(address), size, self)
+    end
 
     def track(pointer)
       (@others ||= ObjectSpace::WeakMap.new)[pointer] = pointer

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../opencl_arithmetic_gen"
 require_relative "../opencl_ruby_ffi_base_gen"
 require_relative "../opencl_ruby_ffi_base"
 require_relative "lease"
@@ -18,9 +19,19 @@ module OpenCL
       end
     end
 
+    # A scalar that the extension initialized has no pointer object until one is asked for.
+    module InlineScalar
+      def pointer
+        self[:s0] # makes ffi give memory to one that was never initialized
+        super || Native.pointer_into(self)
+      end
+
+      def order(*order) = order.empty? ? pointer.order : self.class.new(pointer.order(*order))
+    end
+
     class << self
       # A pointer into the memory of `owner`, which it keeps alive.
-      def pointer_into(owner) = owned(FFI::Pointer.new(extent(owner).first), extent(owner).last, owner)
+      def pointer_into(owner) = extent(owner).then { |address, size| owned(FFI::Pointer.new(address), size, owner) }
 
       def owned(pointer, size, owner)
         (size ? pointer.slice(0, size) : pointer).tap { _1.instance_variable_set(Lease::OWNER, owner) }
@@ -42,6 +53,8 @@ module OpenCL
       private
 
       def deliver_own = Callbacks.deliver_own
+
+      def inline_scalar(name) = OpenCL.const_get(name).include(InlineScalar)
 
       def ffi_samples
         whole = FFI::MemoryPointer.new(:int32, 6)

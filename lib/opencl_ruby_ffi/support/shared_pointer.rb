@@ -9,11 +9,6 @@ module OpenCL
 
     private
 
-    def share(source, context)
-      @context = context
-      Lease.of(source)&.track(self)
-    end
-
     def derive(pointer) = rebuild(Native.owned(pointer, nil, Lease.of(self)))
   end
   private_constant :SharedPointer

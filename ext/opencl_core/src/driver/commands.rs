@@ -53,17 +53,15 @@ impl Queue {
 impl Event {
     /// Completes a wait for `events`, which must be done: this is what makes their results visible to the host.
     pub fn confirm(events: &[Arc<Self>]) -> Result<()> {
-        let api = events.first().ok_or_else(|| Error::invalid("there is no event to wait for"))?.handle.api;
-        if events.iter().any(|event| !ptr::eq(event.handle.api, api)) {
-            return Err(Error::new(cl::INVALID_CONTEXT, "the events belong to different platforms"));
-        }
+        let first = &events.first().ok_or_else(|| Error::invalid("there is no event to wait for"))?.handle;
+        events.iter().try_for_each(|event| first.sibling(&event.handle).map(drop))?;
         if let Some(status) = events.iter().find_map(|event| event.status().ok().filter(|status| *status < 0)) {
             let code = cl::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
             return Err(Error::new(code, format!("a command failed with status {status}")));
         }
         let list = addresses(events);
         // SAFETY: the count is that of the list.
-        unsafe { call!(api, clWaitForEvents(list.count(), list.pointer())) }
+        unsafe { call!(first.api, clWaitForEvents(list.count(), list.pointer())) }
     }
 
     pub(crate) fn send_status(&self, status: i32) -> Result<()> {
@@ -80,7 +78,7 @@ impl Enqueue<'_> {
         uses: Uses,
         send: impl FnOnce(&Api, usize, &List<usize>, *mut usize) -> Result<()>,
     ) -> Done {
-        self.check_wait_list()?;
+        self.check(&uses)?;
         let (queue, mut event) = (&self.queue.handle, 0);
         send(queue.api, queue.address(), &addresses(self.events), &raw mut event)?;
         Ok(self.accepted(queue.child::<Event>(event)?, uses))
@@ -99,6 +97,11 @@ impl Enqueue<'_> {
 
     /// Gives no event before OpenCL 1.2.
     pub fn barrier(&self) -> Result<Option<Arc<Event>>> {
+        self.check(&Uses::default())?;
+        if self.queue.handle.version() < 12 {
+            // With no event, the command cannot be counted.
+            crate::Object::expose(&**self.queue);
+        }
         let (api, queue, events) = (self.queue.handle.api, self.queue.handle.address(), addresses(self.events));
         // SAFETY: the count is that of the list.
         unsafe {
@@ -113,10 +116,7 @@ impl Enqueue<'_> {
     /// With no `range`, a task.
     #[inline]
     pub(crate) fn send_launch(&self, kernel: &Kernel, range: Option<&Range>, uses: Uses) -> Done {
-        if !ptr::eq(kernel.handle.api, self.queue.handle.api) {
-            return Err(Error::new(cl::INVALID_CONTEXT, "the kernel and the queue belong to different platforms"));
-        }
-        let kernel = kernel.handle.address();
+        let kernel = self.queue.handle.sibling(&kernel.handle)?;
         // SAFETY: the arrays have three entries, and a range has at most three dimensions.
         unsafe {
             let Some(range) = range else { return enqueue!(self, uses, clEnqueueTask(kernel)) };
@@ -134,7 +134,7 @@ impl Enqueue<'_> {
             crate::geometry::fit(*offset, size_of::<usize>(), arguments.len(), "the arguments")?;
             block[size_of_val(&header) + offset..][..size_of::<usize>()]
                 .copy_from_slice(&mem.buffer(0, 0)?.to_ne_bytes());
-            uses = uses.holding(mem.clone());
+            uses = uses.mem(mem).holding(mem.clone());
         }
         let (size, start) = (block.len(), block.as_mut_ptr());
         let place = |(_, offset): &(_, usize)| start.wrapping_add(size_of_val(&header) + offset).cast_const().cast();
@@ -181,13 +181,13 @@ impl Enqueue<'_> {
 
     pub fn hand_over_gl(&self, mems: &[Arc<Mem>], acquire: bool) -> Done {
         self.queue.context.require(GL_SHARING)?;
-        let list = addresses(mems);
+        let (list, uses) = (addresses(mems), mems.iter().fold(Uses::default(), Uses::mem));
         // SAFETY: the count is that of the list.
         unsafe {
             if acquire {
-                enqueue!(self, Uses::default(), clEnqueueAcquireGLObjects(list.count(), list.pointer()))
+                enqueue!(self, uses, clEnqueueAcquireGLObjects(list.count(), list.pointer()))
             } else {
-                enqueue!(self, Uses::default(), clEnqueueReleaseGLObjects(list.count(), list.pointer()))
+                enqueue!(self, uses, clEnqueueReleaseGLObjects(list.count(), list.pointer()))
             }
         }
     }

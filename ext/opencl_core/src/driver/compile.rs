@@ -30,8 +30,7 @@ impl Context {
     }
 
     fn members(&self, devices: &[Arc<Device>]) -> Result<List<usize>> {
-        devices.iter().try_for_each(|device| self.check_member(device))?;
-        Ok(addresses(devices))
+        devices.iter().map(|device| self.handle.sibling(&device.handle)).collect::<Result<_>>().map(List)
     }
 
     pub fn program_from_source(&self, sources: &[Vec<u8>]) -> Result<Arc<Program>> {
@@ -215,8 +214,8 @@ impl Kernel {
                 Argument::Bytes(bytes) => set(bytes.len(), bytes.as_ptr().cast()),
                 Argument::Foreign(word) => set_word(*word),
                 Argument::Empty(size) => set(*size, ptr::null()),
-                Argument::Mem(mem) => set_word(mem.handle.address()),
-                Argument::Object(object) => set_word(object.handle().address()),
+                Argument::Mem(mem) => set_word(self.handle.sibling(&mem.handle)?),
+                Argument::Object(object) => set_word(self.handle.sibling(object.handle())?),
                 Argument::Shared(shared) if shared.sharing == Sharing::Svm => {
                     call!(api, clSetKernelArgSVMPointer(this, index, shared.address as _))
                 }

@@ -100,20 +100,11 @@ impl Context {
         own(self.handle.child::<T>(address?)?)
     }
 
-    /// A driver would read another driver's device as one of its own.
-    pub(crate) fn check_member(&self, device: &Arc<Device>) -> Result<()> {
-        if Arc::ptr_eq(&device.platform, &self.devices[0].platform) {
-            return Ok(());
-        }
-        Err(Error::new(cl::INVALID_DEVICE, "the device belongs to another platform"))
-    }
-
     /// `pairs` are the properties other than the flags: a size, a priority, a throttle.
     pub fn queue(&self, device: &Arc<Device>, flags: u64, pairs: &[[u64; 2]], traced: bool) -> Result<Arc<Queue>> {
-        let (api, this, on) = (self.handle.api, self.handle.address(), device.handle.address());
+        let (api, this, on) = (self.handle.api, self.handle.address(), self.handle.sibling(&device.handle)?);
         let trace = trace::current().filter(|_| traced);
         let mut flags = QueueFlags::from_bits_retain(flags);
-        self.check_member(device)?;
         device.check_queue_properties(flags, pairs)?;
         flags.set(QueueFlags::PROFILING, flags.contains(QueueFlags::PROFILING) || trace.is_some());
         let first = [[cl::QUEUE_PROPERTIES.into(), flags.bits()]];
@@ -133,7 +124,7 @@ impl Context {
     }
 
     pub fn set_default_queue(&self, device: &Device, queue: &Queue) -> Result<()> {
-        let (device, queue) = (device.handle.address(), queue.handle.address());
+        let (device, queue) = (self.handle.sibling(&device.handle)?, self.handle.sibling(&queue.handle)?);
         // SAFETY: only handles are passed.
         unsafe { call!(self.handle.api, clSetDefaultDeviceCommandQueue(self.handle.address(), device, queue)) }
     }
@@ -316,7 +307,7 @@ impl Context {
     ) -> Result<Arc<Block>> {
         self.require(USM)?;
         let (api, this, list) = (self.handle.api, self.handle.address(), terminated(more));
-        let on = device.map_or(0, |device| device.handle.address());
+        let on = device.map_or(Ok(0), |device| self.handle.sibling(&device.handle))?;
         // SAFETY: the list is terminated.
         let start = unsafe {
             match (device, shared) {

@@ -146,6 +146,25 @@ impl Handle {
         self.api.version
     }
 
+    pub(crate) fn platform(&self) -> usize {
+        self.api.platform
+    }
+
+    /// A driver would read another driver's object as one of its own.
+    #[inline]
+    pub(crate) fn check_platform(&self, platform: usize) -> Result<()> {
+        if self.platform() == platform {
+            return Ok(());
+        }
+        Err(Error::new(cl::INVALID_CONTEXT, "the objects belong to different platforms"))
+    }
+
+    /// The address of `other`, to pass in a call on this handle.
+    #[inline]
+    pub(super) fn sibling(&self, other: &Self) -> Result<usize> {
+        self.check_platform(other.platform()).map(|()| other.address)
+    }
+
     pub fn reference_count(&self) -> Result<u32> {
         self.number(self.class.count_query)
     }

@@ -4,23 +4,32 @@ use crate::geometry::fit;
 use crate::{Error, Keep, Result};
 use std::ffi::c_void;
 
+/// Whose memory it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// The program's own, and so not page-locked.
+    Ordinary,
+    /// Lent by something else, such as a mapping.
+    Lent,
+    /// An address from C, which may be a shared allocation made through the raw functions.
+    Foreign,
+}
+
 /// A stretch of host memory, with whatever keeps it in place.
 #[derive(Clone)]
 pub struct Host {
     address: usize,
     length: usize,
     writable: bool,
-    foreign: bool,
+    origin: Origin,
     keep: Keep,
 }
 
 impl Host {
-    /// `foreign` marks an address from C, which may be a shared allocation made through the raw functions.
-    ///
     /// # Safety
     /// Unless `address` is null, `length` bytes there can be read, and written if `writable`, while `keep` lives.
-    pub unsafe fn new(address: usize, length: usize, writable: bool, foreign: bool, keep: Keep) -> Self {
-        Self { address, length, writable, foreign, keep }
+    pub unsafe fn new(address: usize, length: usize, writable: bool, origin: Origin, keep: Keep) -> Self {
+        Self { address, length, writable, origin, keep }
     }
 
     pub fn address(&self) -> usize {
@@ -31,8 +40,8 @@ impl Host {
         self.length
     }
 
-    pub fn is_foreign(&self) -> bool {
-        self.foreign
+    pub fn origin(&self) -> Origin {
+        self.origin
     }
 
     pub fn keep(&self) -> Keep {

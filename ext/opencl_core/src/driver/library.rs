@@ -89,7 +89,7 @@ impl<F> Entry<F> {
 
 /// The entry points that one platform offers, each looked up on first use.
 pub struct Api {
-    platform: usize,
+    pub(super) platform: usize,
     pub(crate) version: u32,
     slots: [AtomicUsize; ENTRY_COUNT],
 }

@@ -77,11 +77,14 @@ impl Handle {
                 Query::Pipe => ask!(clGetPipeInfo()),
                 Query::GlTexture => self.context()?.require(GL_SHARING).and_then(|()| ask!(clGetGLTextureInfo())),
                 Query::Profiling => ask!(clGetEventProfilingInfo()),
-                Query::Build(device) => ask!(clGetProgramBuildInfo(device.handle.address())),
-                Query::WorkGroup(device) => ask!(clGetKernelWorkGroupInfo(device.map_or(0, |it| it.handle.address()))),
+                Query::Build(device) => ask!(clGetProgramBuildInfo(self.sibling(&device.handle)?)),
+                Query::WorkGroup(device) => {
+                    let on = device.map_or(Ok(0), |device| self.sibling(&device.handle))?;
+                    ask!(clGetKernelWorkGroupInfo(on))
+                }
                 Query::Arg(index) => ask!(clGetKernelArgInfo(index)),
                 Query::SubGroup { device, input, khr } => {
-                    let (on, list) = (device.handle.address(), List(input.to_vec()));
+                    let (on, list) = (self.sibling(&device.handle)?, List(input.to_vec()));
                     if khr {
                         device::require(slice::from_ref(device), &["cl_khr_subgroups"])?;
                         ask!(clGetKernelSubGroupInfoKHR(on), size_of_val(input), list.pointer().cast())
@@ -241,7 +244,7 @@ impl Device {
         let entry = super::library::Entry::<Find>::unlisted("clGetDeviceGlobalVariablePointerINTEL");
         device::require(slice::from_ref(self), USM)?;
         let (find, mut size, mut address) = (self.handle.api.get(&entry)?, 0, 0);
-        let (device, program) = (self.handle.address(), program.handle.address());
+        let (device, program) = (self.handle.address(), self.handle.sibling(&program.handle)?);
         // SAFETY: the name is a C string, and the outputs are locals.
         Error::check(unsafe { find(device, program, name.as_ptr(), &raw mut size, &raw mut address) }, entry.name)?;
         Ok((address, size))
@@ -277,7 +280,7 @@ impl Kernel {
         let entry =
             if by_extension { cl::clGetKernelSuggestedLocalWorkSizeKHR } else { cl::clGetKernelSuggestedLocalWorkSize };
         let (suggest, mut local) = (api.get(&entry)?, [0; 3]);
-        let (queue, kernel, count) = (queue.handle.address(), self.handle.address(), range.dimensions());
+        let (queue, kernel, count) = (self.handle.sibling(&queue.handle)?, self.handle.address(), range.dimensions());
         // SAFETY: the arrays have three entries, and a range has at most three dimensions.
         let status = unsafe {
             suggest(

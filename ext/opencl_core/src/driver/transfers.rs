@@ -1,6 +1,6 @@
 //! Commands that move the contents of buffers, images and shared memory.
 //!
-//! None blocks. Each pointer comes from `Host::reach` with the command's whole extent, and the command holds that
+//! Each pointer comes from `Host::reach` with the command's whole extent, and the command holds that
 //! memory until it is done; each origin and region is an array of three.
 
 use super::List;
@@ -8,9 +8,8 @@ use crate::device::USM;
 use crate::generated as cl;
 use crate::geometry::product;
 use crate::queue::Uses;
-use crate::{Block, Enqueue, Error, Event, Host, Layout, Mem, Result, Sharing, Triple, lock};
+use crate::{Block, Enqueue, Error, Event, Host, Layout, Mem, Origin, Result, Sharing, Triple, lock};
 use std::ffi::c_void;
-use std::slice;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,8 +43,8 @@ impl Enqueue<'_> {
         // SAFETY: see the module's comment.
         unsafe {
             match direction {
-                Read => enqueue!(self, uses, clEnqueueReadBuffer(buffer, cl::FALSE, offset, size, start)),
-                Write => enqueue!(self, uses, clEnqueueWriteBuffer(buffer, cl::FALSE, offset, size, start)),
+                Read => enqueue!(self, uses, clEnqueueReadBuffer(buffer, self.blocking, offset, size, start)),
+                Write => enqueue!(self, uses, clEnqueueWriteBuffer(buffer, self.blocking, offset, size, start)),
             }
         }
     }
@@ -66,7 +65,7 @@ impl Enqueue<'_> {
                     uses,
                     $entry(
                         buffer,
-                        cl::FALSE,
+                        self.blocking,
                         at.origin.as_ptr(),
                         to.origin.as_ptr(),
                         region.as_ptr(),
@@ -99,8 +98,12 @@ impl Enqueue<'_> {
         // SAFETY: see the module's comment.
         unsafe {
             match direction {
-                Read => enqueue!(self, uses, clEnqueueReadImage(image, cl::FALSE, origin, region, row, slice, start)),
-                Write => enqueue!(self, uses, clEnqueueWriteImage(image, cl::FALSE, origin, region, row, slice, start)),
+                Read => {
+                    enqueue!(self, uses, clEnqueueReadImage(image, self.blocking, origin, region, row, slice, start))
+                }
+                Write => {
+                    enqueue!(self, uses, clEnqueueWriteImage(image, self.blocking, origin, region, row, slice, start))
+                }
             }
         }
     }
@@ -189,7 +192,7 @@ impl Enqueue<'_> {
                 create!(api, clEnqueueMapBuffer(queue, buffer, cl::FALSE, flags, offset, size, count, events, event))?;
             Ok(())
         })?;
-        Ok(Mapping { event, address: self.mapped(mem, start), size, row_pitch: 0, slice_pitch: 0 })
+        Ok(Mapping { address: mem.note_mapping(start as usize, &event), event, size, row_pitch: 0, slice_pitch: 0 })
     }
 
     pub fn map_image(&self, mem: &Arc<Mem>, flags: u64, origin: Triple, region: Triple) -> Result<Mapping> {
@@ -215,40 +218,36 @@ impl Enqueue<'_> {
             )?;
             Ok(())
         })?;
-        let address = self.mapped(mem, start);
+        let address = mem.note_mapping(start as usize, &event);
         let size = mem.shape()?.mapped_span(origin, region, row_pitch, slice_pitch)?;
         Ok(Mapping { event, address, size, row_pitch, slice_pitch })
     }
 
-    fn mapped(&self, mem: &Mem, start: *mut c_void) -> usize {
-        lock(&mem.mappings).push((start as usize, self.queue.clone()));
-        start as usize
-    }
-
     pub fn unmap(&self, mem: &Arc<Mem>, host: &Host) -> Done {
-        let at = lock(&mem.mappings).iter().rposition(|(address, _)| *address == host.address());
-        if at.is_none() && !host.is_foreign() {
+        let (address, mappings) = (host.address(), lock(&mem.mappings));
+        let found = mappings.iter().rposition(|(mapped, _)| *mapped == address).map(|at| (at, mappings[at].1.clone()));
+        drop(mappings);
+        if found.is_none() && host.origin() != Origin::Foreign {
             return Err(Error::invalid("the pointer is not a current mapping of the memory object"));
         }
-        let event = self.send_unmap(mem, host.address(), Uses::default().mem(mem))?;
-        let _queue = at.map(|at| lock(&mem.mappings).remove(at));
+        let event = self.send_unmap(mem, address, found.as_ref().map(|(_, map)| map), Uses::default().mem(mem))?;
+        found.inspect(|(at, _)| drop(lock(&mem.mappings).remove(*at)));
         Ok(event)
     }
 
-    /// Unmaps for a memory object that is being dropped.
-    pub(crate) fn abandon_mapping(&self, mem: &Mem, address: usize) -> Done {
-        self.send_unmap(mem, address, Uses::default())
-    }
-
-    fn send_unmap(&self, mem: &Mem, address: usize, uses: Uses) -> Done {
+    /// An unmap that overtook its `map` would crash PoCL, so it waits for it.
+    pub(crate) fn send_unmap(&self, mem: &Mem, address: usize, map: Option<&Arc<Event>>, uses: Uses) -> Done {
+        let events: Vec<_> = self.events.iter().chain(map.filter(|map| !map.is_done())).cloned().collect();
         // SAFETY: the driver looks the address up among the object's mappings.
-        unsafe { enqueue!(self, uses, clEnqueueUnmapMemObject(mem.handle.address(), address as _)) }
+        unsafe {
+            enqueue!(self.queue.after(&events), uses, clEnqueueUnmapMemObject(mem.handle.address(), address as _))
+        }
     }
 
     /// The address of `size` bytes that must be shared memory.
     fn shared(&self, sharing: Sharing, host: &Host, size: usize) -> Result<*mut c_void> {
         self.check_sharing(sharing)?;
-        Block::reached_by(slice::from_ref(&self.queue.device), host)?;
+        Block::reached_by(&self.queue.context, host)?;
         host.reach(size, true)
     }
 

@@ -53,11 +53,11 @@ fn on_status(call: &Call) -> Result<()> {
 
 /// Some drivers run a native kernel inside the very call that enqueues or frees it, while this thread has the GVL.
 fn deliver_here() {
-    gvl::if_held(|ruby| _ = ruby.get_inner(&known::NATIVE).funcall::<_, _, Value>("deliver_own", ()));
+    let _ = Ruby::get().map(|ruby| ruby.get_inner(&known::NATIVE).funcall::<_, _, Value>("deliver_own", ()));
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
-    notice::before_waiting(deliver_here);
+    notice::install(notice::InPlace { is_needed: gvl::is_held, deliver: deliver_here });
     methods!(ruby, Native,
         "take_notice" 1..=1 => take,
         "await_notice" 0..=0 => pause,

@@ -9,7 +9,7 @@ use crate::sys::host::{self, Access};
 use crate::sys::object::{peek, symbol_name, with_bytes};
 use crate::{upkeep, wait};
 use magnus::value::ReprValue;
-use magnus::{Ruby, Value};
+use magnus::{Fixnum, Ruby, Value};
 use opencl_core::generated as cl;
 use opencl_core::{Argument, CommandBuffer, Host, Kernel, Program, Queue, Sharing};
 use std::slice;
@@ -20,6 +20,14 @@ fn index(value: Value) -> Result<usize> {
 }
 
 fn set_arg(call: &Call) -> Result<()> {
+    // Loops set the same buffer again and again.
+    let again = |kernel: &Kernel| {
+        let index = Fixnum::from_value(call.arg(0))?.to_i64() as usize;
+        peek(call.arg(1), |handle: &Handle| handle.look(|mem| kernel.set_again(index, mem)))?
+    };
+    if peek(call.this, |handle: &Handle| handle.look(again)) == Some(Some(Some(true))) {
+        return Ok(());
+    }
     let (kernel, index) = (object::<Kernel>(call.this)?, index(call.arg(0))?);
     Ok(kernel.set(index, Slot::new(&kernel, index)?.take(call.arg(1), call.arg(2))?)?)
 }

@@ -13,6 +13,7 @@ mod process;
 mod program;
 mod queries;
 mod queue;
+mod scalars;
 mod shared;
 mod transfers;
 
@@ -37,6 +38,7 @@ pub fn define(ruby: &Ruby) -> Defined {
         program::define,
         queries::define,
         queue::define,
+        scalars::define,
         shared::define,
         transfers::define,
     ];

@@ -7,42 +7,58 @@ use crate::convert::{bytes, flags, region};
 use crate::handle::object;
 use crate::options::{Key, Options, key};
 use crate::sys::host::{self, Access};
+use crate::{upkeep, wait};
 use magnus::{Ruby, Value};
 use opencl_core::Direction::{self, Read, Write};
-use opencl_core::{Enqueue, Error, Event, Host, Mapping, Mem, Triple};
+use opencl_core::{Enqueue, Error, Event, Host, Mapping, Mem, Origin, Queue, Triple, pending};
 use std::sync::Arc;
 
 /// A buffer and an offset in it.
 type Place = (Arc<Mem>, usize);
 
+/// Up to this size a driver's copy is too short to give the GVL up for, and NVIDIA's does not wait for the queue.
+const SMALL: usize = 1 << 20;
+/// Up to this size a copy ends well within the time that an interrupt may take.
+const BRIEF: usize = 256 << 20;
+
 /// Runs a transfer between the memory object and the host memory that are the first two arguments.
+/// It moves at most `limit` bytes.
 fn transfer(
     call: &Call,
     direction: Direction,
-    options: Options,
+    (options, limit): (Options, Option<usize>),
     command: impl Fn(Enqueue, &Arc<Mem>, &Host) -> opencl_core::Result<Arc<Event>>,
 ) -> Result<Value> {
-    let blocking = options.is_set(if direction == Read {
-        key!("blocking", "blocking_read")
-    } else {
-        key!("blocking", "blocking_write")
+    let (blocking, access) = match direction {
+        Read => (options.is_set(key!("blocking", "blocking_read"))?, Access::Target),
+        Write if options.is_set(key!("blocking", "blocking_write"))? => (true, Access::BlockingSource),
+        Write => (false, Access::Source),
+    };
+    let (queue, mem, events) = (object::<Queue>(call.this)?, object::<Mem>(call.arg(0))?, options.events()?);
+    let host = host::lend(call.arg(1), access)?;
+    let size = limit.unwrap_or(mem.size()).min(host.length());
+    // Where the driver would wait for the queue inside the call, it is done here, where it can be interrupted.
+    let in_call = (blocking || (size > SMALL && host.origin() == Origin::Ordinary))
+        && queue.copies_in_call()
+        && !pending::needs_caller();
+    if in_call {
+        wait::done(call.ruby, &events)?;
+        wait::drain(call.ruby, &queue)?;
+    }
+    let event = upkeep::retrying(call.ruby, || {
+        let next = queue.after(&events);
+        let next = if in_call && blocking && size <= BRIEF && !queue.is_busy() { next.blocking() } else { next };
+        let send = || command(next, &mem, &host);
+        if in_call && size > SMALL { wait::uninterrupted(send) } else { send() }
     })?;
-    let access = match (direction, blocking) {
-        (Read, _) => Access::Target,
-        (Write, true) => Access::BlockingSource,
-        (Write, false) => Access::Source,
-    };
-    let event = {
-        let (mem, host) = (object(call.arg(0))?, host::lend(call.arg(1), access)?);
-        submit(call.this, options, |next| command(next, &mem, &host))?
-    };
+    drop(host);
     conclude(call.ruby, event, blocking)
 }
 
 fn linear(call: &Call, direction: Direction) -> Result<Value> {
     let options = Options::new(call.arg(2))?;
     let (offset, size) = (options.offset(key!("offset"))?, options.size(key!("size"))?);
-    transfer(call, direction, options, |next, mem, host| {
+    transfer(call, direction, (options, size), |next, mem, host| {
         let size = size.unwrap_or(mem.size().saturating_sub(offset).min(host.length()));
         next.transfer(direction, mem, offset, size, host)
     })
@@ -77,7 +93,9 @@ fn rect(call: &Call, direction: Direction) -> Result<Value> {
         ),
     };
     let (at, to) = (options.layout(buffer)?, options.layout(host)?);
-    transfer(call, direction, options, |next, mem, host| next.transfer_rect(direction, (mem, at), (host, to), region))
+    transfer(call, direction, (options, None), |next, mem, host| {
+        next.transfer_rect(direction, (mem, at), (host, to), region)
+    })
 }
 
 fn pixels(call: &Call, direction: Direction) -> Result<Value> {
@@ -87,7 +105,9 @@ fn pixels(call: &Call, direction: Direction) -> Result<Value> {
         Write => [key!("origin"), key!("input_row_pitch"), key!("input_slice_pitch")],
     })?;
     let (_, _, region) = area(call.arg(0), options, key!("origin"))?;
-    transfer(call, direction, options, |next, mem, host| next.transfer_image(direction, mem, layout, region, host))
+    transfer(call, direction, (options, None), |next, mem, host| {
+        next.transfer_image(direction, mem, layout, region, host)
+    })
 }
 
 /// An image, an origin, and the region, which by default reaches the far corner.

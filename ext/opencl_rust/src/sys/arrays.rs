@@ -9,6 +9,7 @@ use crate::known;
 use magnus::rb_sys::{AsRawValue, protect};
 use magnus::value::{Opaque, ReprValue};
 use magnus::{RClass, Ruby, Value};
+use opencl_core::Origin;
 use rb_sys::VALUE;
 use std::ffi::c_int;
 use std::sync::OnceLock;
@@ -84,12 +85,13 @@ pub(super) fn narray_span(value: Value, access: Access) -> Result<Option<Span>> 
     if access == Access::Target && array.kind as usize == ELEMENT_SIZES.len() - 1 {
         return Err(objects_refused(value));
     }
+    let origin = if array.owner == rb_sys::Qnil as VALUE { Origin::Ordinary } else { Origin::Lent };
     let length = array.total as usize * ELEMENT_SIZES[array.kind as usize];
     Ok(Some(Span {
         address: if length == 0 { 0 } else { array.address },
         length,
         writable: !value.is_frozen(),
-        foreign: false,
+        origin,
     }))
 }
 
@@ -141,7 +143,7 @@ pub(super) fn numo_span(value: Value, access: Access, pin: &mut Pin) -> Result<O
     // A view reports the address of the array that it looks into.
     let base = numo(if writable { "nary_get_pointer_for_write" } else { "nary_get_pointer_for_read" }, value)?;
     pin.lock(base, || Ok(()), || ())?;
-    Ok(Some(Span { address: base + numo("nary_get_offset", value)?, length, writable, foreign: false }))
+    Ok(Some(Span { address: base + numo("nary_get_offset", value)?, length, writable, origin: Origin::Ordinary }))
 }
 
 /// Whether a command is using the memory of a Numo::NArray.

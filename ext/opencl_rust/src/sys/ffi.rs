@@ -10,10 +10,10 @@ use crate::call::{Fault, Result};
 use crate::classes::lease::Lease;
 use crate::handle::Handle;
 use crate::known;
-use magnus::rb_sys::{AsRawValue, FromRawValue};
+use magnus::rb_sys::{AsRawId, AsRawValue, FromRawValue};
 use magnus::value::{Lazy, LazyId, ReprValue};
 use magnus::{RClass, Ruby, Value};
-use opencl_core::{Bytes, Error};
+use opencl_core::{Bytes, Error, Origin};
 use rb_sys::VALUE;
 use std::ffi::{c_int, c_long};
 use std::ptr::NonNull;
@@ -45,9 +45,17 @@ struct Pointer {
 struct Struct {
     layout: *const Layout,
     memory: *const Memory,
-    references: usize,
+    references: *mut Inline,
     layout_object: VALUE,
     pointer: VALUE,
+}
+
+/// The value of a scalar that has no MemoryPointer. It lies where a struct keeps its references, of which a scalar
+/// has none, so ffi frees it with the struct.
+#[repr(C)]
+struct Inline {
+    memory: Memory,
+    value: [u8; 8],
 }
 
 #[repr(C)]
@@ -73,28 +81,66 @@ fn pointer(value: Value) -> Option<(Pointer, Value)> {
         .map(|place| unsafe { (place.read(), Value::from_raw(place.read().parent)) })
 }
 
-/// The pointer object and the size of an initialized struct.
+/// The pointer object (nil for an inline scalar), the memory and the size of an initialized struct.
 #[inline]
-fn parts(value: Value) -> Option<(Value, usize)> {
+fn parts(value: Value) -> Option<(Value, Memory, usize)> {
     // SAFETY: this is a Struct's C struct; it marks its pointer and its layout, which are checked for null.
     unsafe {
         let fields: Struct = place(value, &known::FFI_STRUCT)?.read();
-        (!fields.memory.is_null()).then_some((Value::from_raw(fields.pointer), *fields.layout.as_ref()?.size))
+        Some((Value::from_raw(fields.pointer), *fields.memory.as_ref()?, *fields.layout.as_ref()?.size))
     }
 }
 
 pub fn struct_size(value: Value) -> Option<usize> {
-    parts(value).map(|(_, size)| size)
+    parts(value).map(|(.., size)| size)
 }
 
 /// The bytes of a struct that has memory of its own, as `Float1.new(2.0)` has.
 #[inline]
 pub fn struct_bytes(value: Value) -> Option<Bytes> {
-    let (memory, size) = parts(value)?;
-    let (Pointer { memory, storage, .. }, _) = pointer(memory)?;
-    // SAFETY: the pointer owns storage that has not been freed, and that is long enough.
-    (storage != 0 && memory.size as usize >= size)
+    let (owner, memory, size) = parts(value)?;
+    let owned = owner.is_nil() || pointer(owner)?.0.storage != 0;
+    // SAFETY: the struct or its pointer owns storage that has not been freed, and that is long enough.
+    (owned && memory.size as usize >= size)
         .then(|| Bytes::new(unsafe { std::slice::from_raw_parts(memory.address as *const u8, size) }))
+}
+
+/// Initializes a fresh struct of one number with `bytes`, for a third of what a MemoryPointer costs.
+/// Says whether the struct was one.
+#[inline]
+pub fn initialize_scalar(this: Value, bytes: &[u8]) -> bool {
+    let layout = ivar(this.class().as_value(), id!("@layout"));
+    let (Some(fields), Some(described)) =
+        (place::<Struct>(this, &known::FFI_STRUCT), place::<Layout>(layout, &known::FFI_LAYOUT))
+    else {
+        return false;
+    };
+    // SAFETY: these are a Struct's and a StructLayout's C structs. The block comes from the allocator that ffi frees
+    // it with, and a layout of one number has no reference for ffi to look for in it.
+    unsafe {
+        let (fields, described) = (fields.as_ptr(), described.as_ptr());
+        if !(*fields).memory.is_null() || *(*described).size != bytes.len() {
+            return false;
+        }
+        let inline = rb_sys::ruby_xmalloc(size_of::<Inline>() as _).cast::<Inline>();
+        let (address, size) = ((&raw mut (*inline).value) as usize, bytes.len() as c_long);
+        inline.write(Inline {
+            memory: Memory { address, size, flags: READABLE | WRITABLE, type_size: 1 },
+            value: [0; 8],
+        });
+        (&mut (*inline).value)[..bytes.len()].copy_from_slice(bytes);
+        ((*fields).layout, (*fields).layout_object) = (described, layout.as_raw());
+        ((*fields).references, (*fields).memory) = (inline, inline.cast());
+        rb_sys::rb_gc_writebarrier(this.as_raw(), layout.as_raw());
+    }
+    true
+}
+
+#[inline]
+fn ivar(object: Value, name: &LazyId) -> Value {
+    let name = LazyId::get_inner_with(name, &Ruby::get_with(object));
+    // SAFETY: reading an instance variable cannot raise.
+    unsafe { Value::from_raw(rb_sys::rb_attr_get(object.as_raw(), AsRawId::as_raw(name))) }
 }
 
 /// Whether `value` is memory for exactly one pointer.
@@ -104,24 +150,20 @@ pub fn holds_one_word(value: Value) -> bool {
 
 /// The memory of an FFI pointer, buffer or struct.
 pub(super) fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option<Span>> {
-    let value = parts(value).map_or(value, |(pointer, _)| pointer);
-    let Some(Memory { address, size, flags, .. }) = memory(value) else { return Ok(None) };
+    let (value, memory) = match parts(value) {
+        Some((pointer, memory, _)) => (if pointer.is_nil() { value } else { pointer }, Some(memory)),
+        None => (value, memory(value)),
+    };
+    let Some(Memory { address, size, flags, .. }) = memory else { return Ok(None) };
     pin.root(value);
     let origin = secure(value, access, pin)?;
     // Device memory is sealed against the host, but commands may still name it.
-    let sealed = flags == 0 && origin == Origin::Leased && access != Access::Inspect;
+    let sealed = flags == 0 && origin == Origin::Lent && access != Access::Inspect;
     if address != 0 && flags & READABLE == 0 && !sealed {
         return Err(Error::invalid("the host cannot read the pointer's memory").into());
     }
     let (length, writable) = (usize::try_from(size).unwrap_or(0), flags & WRITABLE != 0 || sealed || address == 0);
-    Ok(Some(Span { address, length, writable, foreign: origin == Origin::Unknown }))
-}
-
-#[derive(PartialEq)]
-enum Origin {
-    Ruby,
-    Leased,
-    Unknown,
+    Ok(Some(Span { address, length, writable, origin }))
 }
 
 /// Follows a pointer up to what owns its memory, and keeps that from being freed.
@@ -129,33 +171,33 @@ fn secure(mut value: Value, access: Access, pin: &mut Pin) -> Result<Origin> {
     let ruby = Ruby::get_with(value);
     let freed = || Err(Error::invalid("the pointer's memory has been freed").into());
     if pointer(value).is_none() {
-        return Ok(Origin::Ruby);
+        return Ok(Origin::Ordinary);
     }
     while let Some((fields, parent)) = pointer(value) {
         if fields.storage != 0 {
-            return put_off_free(value, pin).map(|()| Origin::Ruby);
+            return put_off_free(value, pin).map(|()| Origin::Ordinary);
         }
         if value.is_kind_of(ruby.get_inner(&known::FFI_MEMORY_POINTER)) {
             return freed();
         }
-        let name = LazyId::get_inner_with(id!("@opencl_owner"), &ruby);
-        // SAFETY: reading an instance variable cannot raise.
-        let owner =
-            unsafe { Value::from_raw(rb_sys::rb_attr_get(value.as_raw(), magnus::rb_sys::AsRawId::as_raw(name))) };
+        let owner = ivar(value, id!("@opencl_owner"));
         if peek(owner, |_: &Handle| ()).is_some() {
             return Err(Fault::wrong_type(owner, "host memory"));
         }
         match peek(owner, Lease::get) {
             Some(Some(keep)) => {
                 pin.keep(keep);
-                return Ok(Origin::Leased);
+                return Ok(Origin::Lent);
             }
             Some(None) => return freed(),
             None if owner.is_nil() => value = parent,
-            None => return super::arrays::narray_span(owner, access).map(|_| Origin::Ruby),
+            None => {
+                return super::arrays::narray_span(owner, access)
+                    .map(|span| span.map_or(Origin::Ordinary, |span| span.origin));
+            }
         }
     }
-    Ok(Origin::Unknown)
+    Ok(Origin::Foreign)
 }
 
 /// While `allocated` is false, `free` does nothing; the collector frees the memory later.
@@ -186,8 +228,10 @@ pub fn verify(ruby: &Ruby) -> std::result::Result<(), magnus::Error> {
         let fields =
             (own.memory.address, size, flags, type_size, own.allocated) == (address, 24, READABLE | WRITABLE, 4, true);
         let links = own.storage.abs_diff(address) < 8 && slice.storage == 0 && parent.as_raw() == whole.as_raw();
-        (fields && links && parts(record).is_some_and(|(pointer, size)| (pointer.as_raw(), size) == (part.as_raw(), 8)))
-            .then_some(())
+        (fields
+            && links
+            && parts(record).is_some_and(|(pointer, _, size)| (pointer.as_raw(), size) == (part.as_raw(), 8)))
+        .then_some(())
     };
     as_expected().ok_or_else(|| {
         magnus::Error::new(ruby.exception_load_error(), "opencl_ruby_ffi does not support this version of the ffi gem")

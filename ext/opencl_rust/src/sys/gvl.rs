@@ -19,13 +19,10 @@ pub fn without<F: FnOnce() -> T, T>(work: F) -> Option<T> {
     job.1.map(|result| result.unwrap_or_else(|panic| resume_unwind(panic)))
 }
 
-/// Runs `work` if this thread holds the GVL right now.
-pub fn if_held(work: impl FnOnce(&magnus::Ruby)) {
+/// Whether this thread, which may be a driver's, holds the GVL right now.
+pub fn is_held() -> bool {
     unsafe extern "C" {
         safe fn ruby_thread_has_gvl_p() -> c_int;
     }
-    if ruby_thread_has_gvl_p() != 0 {
-        // SAFETY: just checked.
-        work(&unsafe { magnus::Ruby::get_unchecked() });
-    }
+    ruby_thread_has_gvl_p() != 0
 }

@@ -8,7 +8,7 @@ use crate::known;
 use magnus::rb_sys::{AsRawValue, protect};
 use magnus::value::ReprValue;
 use magnus::{RArray, RString, Ruby, Value};
-use opencl_core::{Block, Host};
+use opencl_core::{Block, Host, Origin};
 use rb_sys::VALUE;
 use std::ffi::{c_int, c_void};
 use std::sync::Arc;
@@ -32,7 +32,7 @@ pub(super) struct Span {
     pub address: usize,
     pub length: usize,
     pub writable: bool,
-    pub foreign: bool,
+    pub origin: Origin,
 }
 
 pub fn lend(value: Value, access: Access) -> Result<Host> {
@@ -55,10 +55,13 @@ pub fn try_lend(value: Value, access: Access) -> Result<Option<Host>> {
             format!("can't write to a frozen or read-only {}", class_name(value)),
         ));
     }
-    let known_end = span.foreign.then(|| Block::around(span.address)).flatten().map(|block| block.rest(span.address));
+    let known_end = (span.origin == Origin::Foreign)
+        .then(|| Block::around(span.address))
+        .flatten()
+        .map(|block| block.rest(span.address));
     let length = span.length.min(known_end.unwrap_or(usize::MAX));
     // SAFETY: each kind of span is measured from its object, and has put in the pin what keeps it in place.
-    Ok(Some(unsafe { Host::new(span.address, length, span.writable, span.foreign, Arc::new(pin)) }))
+    Ok(Some(unsafe { Host::new(span.address, length, span.writable, span.origin, Arc::new(pin)) }))
 }
 
 fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option<Span>> {
@@ -110,7 +113,7 @@ fn string_span(string: RString, access: Access, pin: &mut Pin) -> Result<Span> {
     };
     pin.root(string.as_value());
     let address = super::object::with_bytes(string, |bytes| bytes.as_ptr() as usize);
-    Ok(Span { address, length: string.len(), writable, foreign: false })
+    Ok(Span { address, length: string.len(), writable, origin: Origin::Ordinary })
 }
 
 unsafe extern "C" {
@@ -140,7 +143,7 @@ fn io_buffer_span(value: Value, access: Access, pin: &mut Pin) -> Result<Span> {
     let get = if writable { rb_io_buffer_get_bytes_for_writing } else { rb_io_buffer_get_bytes_for_reading };
     // SAFETY: the outputs are locals.
     protect(|| (unsafe { get(value.as_raw(), &raw mut address, &raw mut length) }, value.as_raw()).1)?;
-    Ok(Span { address, length, writable, foreign: false })
+    Ok(Span { address, length, writable, origin: Origin::Ordinary })
 }
 
 /// `rb_memory_view_t`
@@ -173,8 +176,12 @@ fn view_span(value: Value, pin: &mut Pin) -> Result<Option<Span>> {
     if !exported {
         return Ok(None);
     }
-    let span =
-        Span { address: view.address, length: view.length.max(0) as usize, writable: !view.read_only, foreign: false };
+    let span = Span {
+        address: view.address,
+        length: view.length.max(0) as usize,
+        writable: !view.read_only,
+        origin: Origin::Ordinary,
+    };
     let contiguous = is_contiguous(&view);
     let view = Box::into_raw(view) as usize;
     // SAFETY: the box is released once, while the pin still roots its exporter.

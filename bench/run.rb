@@ -1,0 +1,114 @@
+# frozen_string_literal: true
+
+# Runs the same workloads in C, PyOpenCL, opencl_ruby_ffi 1.3.13 and this gem, taking turns, and prints a table of
+# medians. All use the first device of the first platform.
+#
+#   PYTHON    an interpreter that has PyOpenCL
+#   ORIGINAL  the path of a copy of 1.3.13
+#   ROUNDS    turns for each (15)
+#   ONLY      workloads, separated by commas
+require "rbconfig"
+require "tmpdir"
+
+# The benchmark.
+module Bench
+  # The target is that this gem's time, divided by that of `against` (a contestant, or another of its own workloads),
+  # is at most `limit`.
+  Workload = Struct.new(:name, :title, :operations, :against, :limit)
+  WORKLOADS = [
+    ["reference_count", "`buffer.reference_count`", 200_000, "PyOpenCL", 1],
+    ["set_buffer", "`set_arg(1, buffer)`", 200_000, "PyOpenCL", 1],
+    ["set_scalar", "`set_arg(0, Float1.new(2.0))`", 100_000, "1.3.13", 0.25],
+    ["launch", "`enqueue_ndrange_kernel`, finish every 200", 20_000, "C", 1.1],
+    ["call_wrapped", "`program.axpy(queue, [64], Float1.new(2.0), x, y)`", 20_000, "C", 1.25],
+    ["call_plain", "`program.axpy(queue, 64, 2.0, x, y)`", 20_000, "PyOpenCL", 1],
+    ["replay", "a launch replayed from a command buffer of 20", 20_000, "launch"],
+    ["launch_finish", "launch, finish", 2000, "C"],
+    ["round_trip", "write 4 KiB, launch, blocking read", 2000, "C", 1.15],
+    ["write_large", "blocking write of 64 MiB", 8, "C", 1.03],
+    ["read_large", "blocking read of 64 MiB", 8, "C"],
+    ["write_pinned", "the write from pinned memory", 16, "C", 1 / 0.95],
+    ["read_pinned", "the read into pinned memory", 16, "C", 1 / 0.95],
+    ["fill_reused", "fill 16 MiB, finish", 100, "C"],
+    ["fill_fresh", "the same in a new buffer", 30, "C"],
+    ["fill_pooled", "the same in a pooled buffer", 100, "fill_reused", 1.2],
+    ["few_pending", "a launch behind 100 pending", 2000, "C"],
+    ["many_pending", "a launch behind 100,000 pending", 2000, "few_pending"],
+    ["beside_busy_thread", "launches beside a busy Ruby thread", 100_000, "launch", 2]
+  ].map { Workload.new(*_1) }.freeze
+  OURS = "1.4"
+  ROUNDS = Integer(ENV.fetch("ROUNDS", 15))
+  LIBS = { "1.3.13" => ENV["ORIGINAL"]&.then { File.join(_1, "lib") }, OURS => File.expand_path("../lib", __dir__) }.compact
+
+  module_function
+
+  def main
+    chosen = WORKLOADS.select { ENV.fetch("ONLY", _1.name).split(",").include?(_1.name) }
+    Dir.mktmpdir { |scratch| report(chosen, start_workers(scratch)) } if chosen.any?
+    report_require if ENV.fetch("ONLY", "require").include?("require")
+  end
+
+  def start_workers(scratch)
+    system("cc", "-O2", "-o", "#{scratch}/worker", "#{__dir__}/worker.c", *ENV["LDFLAGS"]&.split, "-l:libOpenCL.so.1", exception: true)
+    commands = { "C" => ["#{scratch}/worker"], "PyOpenCL" => ENV["PYTHON"]&.then { [_1, "#{__dir__}/worker.py"] },
+                 **LIBS.transform_values { [RbConfig.ruby, "-I", _1, "#{__dir__}/worker.rb"] } }
+    commands.compact.transform_values { IO.popen([*_1, File.read("#{__dir__}/kernel.cl")], "r+") }
+  end
+
+  def report(workloads, workers)
+    row("ns per operation", *workers.keys, "Ratio", "Target")
+    row(*["---"] * (workers.size + 3))
+    ours = {}
+    workloads.each do |workload|
+      times = measure(workload, workers)
+      ours[workload.name] = times[OURS]
+      row(workload.title, *times.values.map { number(_1) }, *verdict(workload, times[OURS], times[workload.against] || ours[workload.against]))
+    end
+    workers.each_value(&:close)
+  end
+
+  # The first round warms up and is not counted.
+  def measure(workload, workers)
+    rounds = Array.new(ROUNDS + 1) do |round|
+      workers.to_a.rotate(round).to_h.transform_values do |worker|
+        worker.puts("#{workload.name} #{workload.operations}")
+        Float(worker.readline, exception: false)
+      end
+    end
+    workers.keys.to_h { |name| [name, median(rounds.drop(1).filter_map { _1[name] })] }
+  end
+
+  def verdict(workload, time, base)
+    return ["", ""] unless time && base
+
+    ratio = time / base
+    ["#{format("%.2f", ratio)} of #{workload.against}",
+     workload.limit && "#{workload.limit.round(2)}: #{ratio <= workload.limit ? "met" : "missed"}"]
+  end
+
+  def report_require
+    commands = { "ffi alone" => %w[-rffi], **LIBS.transform_values { ["-I", _1, "-ropencl_ruby_ffi"] } }
+    samples = Array.new(2 * ROUNDS) { commands.transform_values { load_once(_1) } }
+    base = median(samples.map { _1["ffi alone"].first })
+    puts
+    row("`require`, whole process", "ms", "Ratio (target 1.3)", "MB (target 25)")
+    row(*["---"] * 4)
+    commands.each_key do |name|
+      time, memory = samples.map { _1[name] }.transpose.map { median(_1) }
+      row(name, (time * 1000).round(1), format("%.2f", time / base), (memory / 1000.0).round(1))
+    end
+  end
+
+  def load_once(options)
+    start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+    status = IO.popen([RbConfig.ruby, *options, "-e", "print File.read('/proc/self/status')"], &:read)
+    [Process.clock_gettime(Process::CLOCK_MONOTONIC) - start, status[/VmHWM:\s*(\d+)/, 1].to_i]
+  end
+
+  def median(values) = values.sort[values.size / 2]
+  def number(value) = value&.round&.to_s&.gsub(/\d(?=(\d{3})+\z)/, '\0,')
+  def row(*cells) = puts("| #{cells.join(" | ")} |")
+end
+
+$stdout.sync = true
+Bench.main

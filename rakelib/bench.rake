@@ -1,0 +1,15 @@
+# frozen_string_literal: true
+
+venv = "tmp/pyopencl"
+
+file "#{venv}/ready" do |task|
+  sh "python3", "-m", "venv", venv
+  sh "#{venv}/bin/pip", "install", "--quiet", "pyopencl"
+  touch task.name
+end
+
+desc "Compare with C, PyOpenCL and, given the path of a copy, opencl_ruby_ffi 1.3.13"
+task :bench, [:original] => [:compile, *("#{venv}/ready" unless ENV["PYTHON"])] do |_task, args|
+  settings = { "PYTHON" => ENV.fetch("PYTHON", "#{venv}/bin/python"), "ORIGINAL" => args[:original] || ENV.fetch("ORIGINAL", nil) }
+  sh settings, RbConfig.ruby, "bench/run.rb"
+end
