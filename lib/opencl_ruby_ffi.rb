@@ -1,7 +1,12 @@
 # frozen_string_literal: true
 
-%w[Platform Device Context CommandQueue Mem Buffer Image Pipe Sampler Program Kernel Event SVM
-   command_buffer buffer_pool default_device trace intel/accelerator intel/unified_shared_memory_preview
-   support/module_functions].each { require_relative "opencl_ruby_ffi/#{_1}" }
-
-require_relative "opencl_ruby_ffi/support/dynamic_extensions" if ENV["DYNAMIC_EXTENSIONS"]
+# Nearly all that loading allocates stays, so collecting meanwhile is time lost.
+was_disabled = GC.disable
+begin
+  %w[Platform Device Context CommandQueue Mem Buffer Image Pipe Sampler Program Kernel Event SVM
+     command_buffer buffer_pool tools intel/accelerator intel/unified_shared_memory_preview
+     support/module_functions].each { require_relative "opencl_ruby_ffi/#{_1}" }
+  require_relative "opencl_ruby_ffi/support/dynamic_extensions" if ENV["DYNAMIC_EXTENSIONS"]
+ensure
+  GC.enable unless was_disabled
+end

@@ -87,7 +87,9 @@ impl CommandBuffer {
         let arguments = kernel.with_arguments(given, |arguments| Ok(arguments.cloned().collect::<Vec<_>>()))?;
         kernel.uses(&self.queue.device, range, &mut arguments.iter())?;
         let blocks: Vec<_> = arguments.iter().filter_map(block_of).collect();
-        self.record(vec![kernel.clone(), Arc::new(arguments)], |after| self.send_launch(kernel, range, after))?;
+        // PoCL 3.1 reads a kernel's arguments at each replay, so each launch gets a kernel of its own.
+        let kernel = if self.handle.version() >= 21 { kernel.duplicate()? } else { kernel.clone() };
+        self.record(vec![kernel.clone(), Arc::new(arguments)], |after| self.send_launch(&kernel, range, after))?;
         lock(&self.state).blocks.extend(blocks);
         Ok(())
     }

@@ -57,6 +57,16 @@ impl Device {
         [&self.extensions, &self.platform.extensions].iter().any(|list| list.split(' ').any(|name| name == extension))
     }
 
+    /// PoCL and Oclgrind abort on too much local memory instead of refusing it.
+    #[inline]
+    pub(crate) fn check_local_memory(&self, bytes: u64) -> Result<()> {
+        if bytes <= self.local_memory {
+            return Ok(());
+        }
+        let detail = format!("{bytes} bytes of local memory were asked of the device's {}", self.local_memory);
+        Err(Error::new(cl::OUT_OF_RESOURCES, detail))
+    }
+
     /// Whether kernels and SVM commands may use ordinary host memory.
     pub(crate) fn shares_system_memory(&self) -> bool {
         let capabilities = self.handle.number::<u64>(cl::DEVICE_SVM_CAPABILITIES).unwrap_or(0);

@@ -111,6 +111,11 @@ impl Kernel {
                 return self.send_checked(index, &Argument::Mem(mem.clone())).map(|_| Some(mem));
             }
             param.admit(argument)?;
+            if let (Argument::Empty(size), Some(device)) =
+                (argument, self.context.devices.iter().max_by_key(|it| it.local_memory))
+            {
+                device.check_local_memory(*size as u64)?;
+            }
             // Only a pointer parameter accepts null, which tells it apart when the signature is withheld.
             if param.kind == ParamKind::Unknown
                 && matches!((argument, word), (Argument::Bytes(_), Some(1..)))
@@ -183,11 +188,7 @@ impl Kernel {
                 Argument::Bytes(_) | Argument::Foreign(_) => {}
             }
         }
-        // PoCL aborts on this instead of refusing it.
-        if local > device.local_memory {
-            let detail = format!("{local} bytes of local memory were asked of the device's {}", device.local_memory);
-            return Err(Error::new(cl::OUT_OF_RESOURCES, detail));
-        }
+        device.check_local_memory(local)?;
         Ok(uses)
     }
 }

@@ -4,6 +4,12 @@ module OpenCL
   class Device
     widths = %w[char short int long float double]
     dot = "integer_dot_product"
+    accelerated = lambda do |suffix|
+      %w[8BIT 4x8BIT_PACKED].map do |kind|
+        "#{dot}_acceleration_properties_#{kind.downcase}#{suffix}=" \
+          "DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_#{kind}"
+      end.join(" ")
+    end
     Queries.define(
       self, :own, "DEVICE_",
       nil => {
@@ -56,23 +62,22 @@ module OpenCL
                          "opencl_c_all_versions opencl_c_features"
       },
       3.1 => {
-        UUID => "uuid driver_uuid=DRIVER_UUID", LUID => "luid", boolean: "luid_valid", integer: "node_mask",
+        OpenCL::UUID => "uuid driver_uuid=DRIVER_UUID", OpenCL::LUID => "luid", boolean: "luid_valid", integer: "node_mask",
         uints: "spirv_capabilities", strings: "spirv_extensions spirv_extended_instruction_sets",
         IntegerDotProductCapabilities => "#{dot}_capabilities",
-        IntegerDotProductAcceleration => "#{dot}_acceleration_properties_8bit #{dot}_acceleration_properties_4x8bit_packed"
+        IntegerDotProductAcceleration => accelerated[""]
       },
       /cl_khr_fp16/ => { FPConfig => "half_fp_config" },
       /cl_khr_spir\z/ => { words: "spir_versions" },
       /cl_khr_terminate_context/ => { integer: "terminate_capability_khr" },
       /cl_khr_pci_bus_info/ => { PCIBusInfo => "pci_bus_info_khr" },
       /cl_khr_device_uuid/ => {
-        UUID => "uuid_khr driver_uuid_khr=DRIVER_UUID_KHR", LUID => "luid_khr", boolean: "luid_valid_khr",
+        OpenCL::UUID => "uuid_khr driver_uuid_khr=DRIVER_UUID_KHR", OpenCL::LUID => "luid_khr", boolean: "luid_valid_khr",
         integer: "node_mask_khr"
       },
       /cl_khr_integer_dot_product/ => {
         IntegerDotProductCapabilities => "#{dot}_capabilities_khr",
-        IntegerDotProductAcceleration =>
-          "#{dot}_acceleration_properties_8bit_khr #{dot}_acceleration_properties_4x8bit_packed_khr"
+        IntegerDotProductAcceleration => accelerated["_khr"]
       },
       /cl_khr_extended_versioning/ => {
         Version => "numeric_version_khr opencl_c_numeric_version_khr",

@@ -4,6 +4,11 @@ module OpenCL
   # Under DYNAMIC_EXTENSIONS, 1.3.13 gave each object only the methods that its platform offers, and programs ask with
   # `respond_to?`. The queries' needs are in their own tables; these are the other methods'.
   module DynamicExtensions
+    NEEDS = Hash.new { |needs, type| needs[type] = {} }
+    Queries::ROWS.each do |row|
+      [row.name, *(:"#{row.name}?" if row.boolean?)].each { NEEDS[row.owner][_1] = row.need }
+    end
+
     usm = /cl_intel_unified_shared_memory/
     {
       Platform => { 1.2 => /\A(get_extension_function|unload_compiler)/ },
@@ -25,11 +30,11 @@ module OpenCL
                   usm => /\Aset_.*_intel/ },
       Event => { 1.1 => /\Aset_/ }
     }.each do |type, needs|
-      needs.each { |need, names| type.instance_methods(false).grep(names) { Features::NEEDS[type][_1] ||= need } }
+      needs.each { |need, names| type.instance_methods(false).grep(names) { NEEDS[type][_1] ||= need } }
     end
 
     def respond_to?(name, include_all = false)
-      need = Features.need(self.class, name.to_sym)
+      need = self.class.ancestors.filter_map { NEEDS.fetch(_1, {})[name.to_sym] }.first
       super && (need.nil? || Features.met?(self, need))
     end
 

@@ -1,14 +1,10 @@
 # frozen_string_literal: true
 
 module OpenCL
-  # Which methods need which version or extension.
+  # What the platform of an object offers.
   module Features
-    # Class => method => an OpenCL version, or a Regexp for the name of an extension.
-    NEEDS = Hash.new { |needs, type| needs[type] = {} }
-
     class << self
-      def need(type, name) = type.ancestors.filter_map { NEEDS.fetch(_1, {})[name] }.first
-
+      # `need` is an OpenCL version, or a Regexp for the name of an extension.
       def met?(subject, need)
         handle = subject.is_a?(Kernel::Arg) ? subject.kernel : subject
         return Native.version(handle) >= (need * 10).round if need.is_a?(Numeric)

@@ -44,7 +44,8 @@ module OpenCL
         raise ArgumentError, "Invalid type: Ruby objects cannot lie in shared memory" if element.typecode == NArray::OBJECT
         return NArray.new(type, 0) if pointer.size.zero?
 
-        narray_over(element.refer, shape.empty? ? [pointer.size / element.element_size] : shape, pointer)
+        shape = [pointer.size / element.element_size] if shape.empty?
+        element.refer.tap { element.instance_variable_set(Lease::OWNER, narray_over(_1, shape, pointer)) }
       end
 
       # A copy of `bytes` in FFI memory.
@@ -96,6 +97,11 @@ module OpenCL
   private_constant :Native
 end
 
-# A platform gem has one build for each Ruby.
-versioned = File.expand_path("../#{RUBY_VERSION[/\d+\.\d+/]}", __dir__)
-require File.directory?(versioned) ? "#{versioned}/opencl_rust" : "opencl_ruby_ffi/opencl_rust"
+# A platform gem has a build for each Ruby that it was made with.
+builds = Dir.glob("[0-9]*", base: File.dirname(__dir__))
+own = RUBY_VERSION[/\d+\.\d+/]
+unless builds.empty? || builds.include?(own)
+  raise LoadError, "this opencl_ruby_ffi was precompiled for Ruby #{builds.join(", ")}; install the source gem for #{own}"
+end
+
+require "opencl_ruby_ffi/#{"#{own}/" if builds.any?}opencl_rust"

@@ -9,7 +9,9 @@ module OpenCL
   # A table maps what the queries need (nil, a version, or an extension) to their types, and each type to the names
   # of its methods. A method asks for the constant with the table's prefix and its own name, or the one after "=".
   module Queries
-    Row = ::Struct.new(:owner, :name, :function, :param, :type, :need)
+    Row = ::Struct.new(:owner, :name, :function, :param, :type, :need) do
+      def boolean? = type == :boolean || type == :any_bit
+    end
 
     # Every query, for the tools that list them and for the signatures.
     ROWS = [] # rubocop:disable Style/MutableConstant -- each class adds its own
@@ -24,7 +26,7 @@ module OpenCL
           types.each do |type, names|
             names.split.each do |entry|
               name, constant = entry.split("=")
-              param = Constants::ALL.fetch(constant || (prefix + name.upcase.sub("4X8", "4x8")))
+              param = OpenCL.const_get(constant || (prefix + name.upcase))
               add(Row.new(owner, name.to_sym, function, param, type, need))
             end
           end
@@ -52,12 +54,8 @@ module OpenCL
 
       def add(row)
         ROWS << row
-        names = [row.name]
         row.owner.define_method(row.name, body(row))
-        if %i[boolean any_bit].include?(row.type)
-          names << row.owner.define_method(:"#{row.name}?") { public_send(row.name) != 0 }
-        end
-        names.each { Features::NEEDS[row.owner][_1] = row.need } if row.need
+        row.owner.define_method(:"#{row.name}?") { public_send(row.name) != 0 } if row.boolean?
       end
 
       def body(row)

@@ -17,7 +17,7 @@ module OpenCL
 
       def attach(name, exported, signature)
         address = exported ? OpenCL.ffi_libraries.first.find_function(name.name) : extension(name.name)
-        OpenCL.send(:refuse, INVALID_OPERATION, name, "the OpenCL library does not offer it") unless address
+        OpenCL.send(:refuse, INVALID_OPERATION, name.name, "the OpenCL library does not offer it") unless address
         result, *parameters = signature.split.map { type(_1) }
         FFI::Function.new(result, parameters, address, blocking: BLOCKING.include?(name))
       end

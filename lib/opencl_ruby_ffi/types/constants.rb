@@ -26,13 +26,13 @@ module OpenCL
 
   # The module's constants, from which each class takes its own under shorter names.
   module Constants
-    ALL = OpenCL.constants(false).sort.to_h { [_1.name, OpenCL.const_get(_1)] }.select { _2.is_a?(Integer) }.freeze
-    NAMES = ALL.keys.freeze
+    NAMES = OpenCL.constants(false).map!(&:name).sort!.freeze
 
     # Those that start with `prefix`, by the rest of their name.
     def self.under(prefix)
       first = NAMES.bsearch_index { _1 >= prefix }
-      NAMES[first..].take_while { _1.start_with?(prefix) }.to_h { [_1.delete_prefix(prefix), ALL[_1]] }
+      last = NAMES.bsearch_index { _1 > prefix && !_1.start_with?(prefix) } || NAMES.size
+      NAMES[first...last].each_with_object({}) { |name, found| found[name[prefix.size..]] = OpenCL.const_get(name) }
     end
   end
   private_constant :Constants

@@ -79,7 +79,7 @@ module OpenCL
     members = list&.split&.to_h do |member|
       short, equals, full = member.partition("=")
       full = equals.empty? ? prefix + short : short if full.empty?
-      [short, Constants::ALL[full] || public_send(full)]
+      [short, full.start_with?("s") ? public_send(full) : const_get(full)]
     end
     type = outer.inject(self, :const_get).const_set(name, Class.new(base))
     type.send(:members, members || Constants.under(prefix).sort_by(&:last).to_h)

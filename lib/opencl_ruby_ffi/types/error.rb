@@ -13,21 +13,19 @@ module OpenCL
     OLD_SPELLINGS = { InvalidGLOBALOffset: INVALID_GLOBAL_OFFSET, InvalidGLOBALWorkSize: INVALID_GLOBAL_WORK_SIZE,
                       InvalidPartitionNameExt: INVALID_PARTITION_NAME_EXT }.freeze
 
-    # What the subclasses have in common.
-    module Known
-      def initialize(message = nil) = super(self.class.code, message)
-    end
-
     # Marks the driver's INVALID_VALUE for a query that the platform does not offer.
     module Unoffered; end
-    private_constant :ACRONYMS, :OLD_SPELLINGS, :Known, :Unoffered
+    private_constant :ACRONYMS, :OLD_SPELLINGS, :Unoffered
 
     # @return [Integer]
     attr_reader :code
 
-    def initialize(code, message = nil)
-      @code = code
-      super(message || (CLASSES.key?(code) ? "#{name} (#{code})" : code.to_s))
+    # @overload initialize(code, message = nil)
+    # @overload initialize(message = nil)
+    #   For a subclass, which knows its code.
+    def initialize(*args)
+      @code = self.class.code || args.shift
+      super(args.first || (CLASSES.key?(code) ? "#{name} (#{code})" : code.to_s))
     end
 
     # @return [String] such as "INVALID_VALUE"; the number, for an unknown code
@@ -38,27 +36,43 @@ module OpenCL
       def error_class(code) = CLASSES[code]
 
       # @return [String] the name of a code; with none, that of the class
-      def name(code = nil) = code ? (CLASSES[code]&.name || code.to_s) : super()
+      def name(code = nil)
+        return CLASSES[code]&.name || code.to_s if code
+
+        self.code && CLASSES[self.code].equal?(self) ? super().split("::").last : super()
+      end
+
+      # @return [Integer, nil] the code of a subclass
+      def code = @code || (superclass.code unless equal?(Error))
 
       private
 
+      # `call` is the C function that failed, or the Symbol of the method that refused.
       def failure(code, call, detail = "")
+        call = outermost_method || call if call.is_a?(Symbol)
         title = CLASSES.key?(code) ? "#{name(code)} (#{code})" : "OpenCL error #{code}"
         message = "#{title}#{" in #{call}" if call}#{": #{detail}" unless detail.empty?}"
         CLASSES.key?(code) ? CLASSES[code].new(message) : new(code, message)
       end
 
+      # The method of this gem that the program called, where that is written in Ruby.
+      def outermost_method
+        ours = caller_locations.take_while { _1.path.start_with?(File.dirname(__dir__), "<internal:") }
+        ours.reject { _1.path.start_with?("<") }.map(&:base_label).grep(/\A(?!failure|refuse|bind_call)\w+\z/).last
+      end
+
       def define(name, code)
-        known = const_set(name, Class.new(self) { include Known })
-        known.define_singleton_method(:code) { code }
-        known.define_singleton_method(:name) { |other = nil| other ? Error.name(other) : name.dup }
+        known = const_set(name, Class.new(self) { @code = code })
         const_set(name.split("_").map { _1.match?(ACRONYMS) ? _1 : _1.capitalize }.join, known)
         CLASSES[code] = known
       end
     end
 
-    Constants::ALL.each do |name, code|
-      define(name, code) if code.negative? && !name.match?(/\ABUILD_(NONE|ERROR|IN_PROGRESS)|LIST_END/)
+    Constants::NAMES.each do |name|
+      code = OpenCL.const_get(name)
+      next unless code.is_a?(Integer) && code.negative?
+
+      define(name, code) unless name.match?(/\ABUILD_(NONE|ERROR|IN_PROGRESS)|LIST_END/)
     end
     OLD_SPELLINGS.each { |name, code| const_set(name, CLASSES[code]) }
 

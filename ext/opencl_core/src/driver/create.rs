@@ -86,12 +86,11 @@ impl Context {
         Platform::all()?;
         Platform::named_in(properties.unwrap_or_default())?;
         let (list, (report, id)) = (terminated(properties), callbacks::reporter(&notify));
-        // SAFETY: as in `new`; the address is then a context that the driver has just returned.
-        let handle = unsafe {
-            let address = create!(LOADER, clCreateContextFromType(list.pointer(), kind, report, id))?;
-            Handle::foreign(Self::class(), address, false, None)
-        }?;
-        let mut context = Self::describe(handle)?;
+        // SAFETY: as in `new`.
+        let address = unsafe { create!(LOADER, clCreateContextFromType(list.pointer(), kind, report, id)) }?;
+        let first = Handle::new(&LOADER, Self::class(), address);
+        // SAFETY: `first` keeps the context alive while its platform is found.
+        let mut context = Self::describe(unsafe { Handle::foreign(Self::class(), first.address(), true, None) }?)?;
         context.error_callback = notify;
         Ok(register(context))
     }

@@ -112,8 +112,8 @@ fn named(ruby: &Ruby, program: Value, name: Value) -> Result<Option<Arc<Kernel>>
     wait::idle(ruby, slice::from_ref(&program))?;
     match with_bytes(name, |name| program.kernel_named(name)) {
         Ok(kernel) => Ok(Some(kernel)),
-        Err(error) if error.is_shortage() || error.code() == cl::INVALID_OPERATION => Err(error.into()),
-        Err(_) => Ok(None),
+        Err(error) if matches!(error.code(), cl::INVALID_KERNEL_NAME | cl::INVALID_PROGRAM_EXECUTABLE) => Ok(None),
+        Err(error) => Err(error.into()),
     }
 }
 

@@ -33,14 +33,14 @@ fn end(call: &Call) -> Result<()> {
     Ok(())
 }
 
-/// `Native.narray_over(view, shape, pointer)`
+/// `Native.narray_over(view, shape, pointer)`, which gives the lease that the view needs.
 fn narray_over(call: &Call) -> Result<Value> {
     let shape = list(call.arg(1), |size| number(size, "a dimension"))?;
     // Refuses memory that only the device can reach.
     host::lend(call.arg(2), Access::Inspect)?;
     let host = host::lend(call.arg(2), Access::Target)?;
-    arrays::narray_over(call.arg(0), &shape, &host, Lease::on(call.ruby, host.keep()))?;
-    Ok(call.arg(0))
+    arrays::narray_over(call.arg(0), &shape, &host)?;
+    Ok(Lease::on(call.ruby, host.keep()))
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

@@ -45,14 +45,16 @@ fn transfer(
         wait::done(call.ruby, &events)?;
         wait::drain(call.ruby, &queue)?;
     }
-    let event = upkeep::retrying(call.ruby, || {
-        let next = queue.after(&events);
-        let next = if in_call && blocking && size <= BRIEF && !queue.is_busy() { next.blocking() } else { next };
-        let send = || command(next, &mem, &host);
-        if in_call && size > SMALL { wait::uninterrupted(send) } else { send() }
+    let (event, waited) = upkeep::retrying(call.ruby, || {
+        let waits = in_call && blocking && size <= BRIEF && !queue.is_busy();
+        let send = || command(if waits { queue.after(&events).blocking() } else { queue.after(&events) }, &mem, &host);
+        if in_call && size > SMALL { wait::uninterrupted(send) } else { send() }.map(|event| (event, waits))
     })?;
     drop(host);
-    conclude(call.ruby, event, blocking)
+    if waited {
+        upkeep::settle(call.ruby);
+    }
+    conclude(call.ruby, event, blocking && !waited)
 }
 
 fn linear(call: &Call, direction: Direction) -> Result<Value> {

@@ -96,7 +96,8 @@ pub(super) fn narray_span(value: Value, access: Access) -> Result<Option<Span>> 
 }
 
 /// Turns `view`, a fresh reference to an array of one element, into an array of `shape` over `host`.
-pub fn narray_over(view: Value, shape: &[c_int], host: &opencl_core::Host, lease: Value) -> Result<()> {
+/// The caller makes that element hold a lease on the memory.
+pub fn narray_over(view: Value, shape: &[c_int], host: &opencl_core::Host) -> Result<()> {
     discover(view)?;
     // SAFETY: an NArray's struct, to which no other reference is held here.
     let array = narray(view).map(|array| unsafe { &mut *array }).ok_or_else(|| Fault::wrong_type(view, "an NArray"))?;
@@ -107,9 +108,9 @@ pub fn narray_over(view: Value, shape: &[c_int], host: &opencl_core::Host, lease
     if !fits || host.address() == 0 || array.rank as usize != shape.len() || array.owner == rb_sys::Qnil as VALUE {
         return Err(Fault::new(Ruby::get_with(view).exception_arg_error(), "pointer size mismatch"));
     }
-    // SAFETY: the shape has `rank` entries. An array with an owner marks it and frees no data; the lease keeps that.
+    // SAFETY: the shape has `rank` entries. An array with an owner marks it and frees no data.
     unsafe { array.shape.copy_from(shape.as_ptr(), shape.len()) };
-    (array.total, array.address, array.owner) = (total.unwrap_or(0), host.address(), lease.as_raw());
+    (array.total, array.address) = (total.unwrap_or(0), host.address());
     Ok(())
 }
 

@@ -4,7 +4,7 @@
 //! below have not changed since ffi 1.0, and [`verify`] checks them when the extension loads.
 
 use super::host::{Access, Span};
-use super::object::{data, peek};
+use super::object::{data, peek, slot};
 use super::pin::Pin;
 use crate::call::{Fault, Result};
 use crate::classes::lease::Lease;
@@ -45,15 +45,17 @@ struct Pointer {
 struct Struct {
     layout: *const Layout,
     memory: *const Memory,
-    references: *mut Inline,
+    references: usize,
     layout_object: VALUE,
     pointer: VALUE,
 }
 
-/// The value of a scalar that has no MemoryPointer. It lies where a struct keeps its references, of which a scalar
-/// has none, so ffi frees it with the struct.
+/// A scalar that has no MemoryPointer: its value follows its C struct, in the same allocation.
 #[repr(C)]
 struct Inline {
+    fields: Struct,
+    /// In case a later ffi's struct is longer.
+    spare: [usize; 3],
     memory: Memory,
     value: [u8; 8],
 }
@@ -99,7 +101,7 @@ pub fn struct_size(value: Value) -> Option<usize> {
 #[inline]
 pub fn struct_bytes(value: Value) -> Option<Bytes> {
     let (owner, memory, size) = parts(value)?;
-    let owned = owner.is_nil() || pointer(owner)?.0.storage != 0;
+    let owned = owner.is_nil() || pointer(owner)?.0.allocated;
     // SAFETY: the struct or its pointer owns storage that has not been freed, and that is long enough.
     (owned && memory.size as usize >= size)
         .then(|| Bytes::new(unsafe { std::slice::from_raw_parts(memory.address as *const u8, size) }))
@@ -115,8 +117,8 @@ pub fn initialize_scalar(this: Value, bytes: &[u8]) -> bool {
     else {
         return false;
     };
-    // SAFETY: these are a Struct's and a StructLayout's C structs. The block comes from the allocator that ffi frees
-    // it with, and a layout of one number has no reference for ffi to look for in it.
+    // SAFETY: these are a Struct's and a StructLayout's C structs. The larger block comes from the allocator that ffi
+    // frees it with, and replaces the old one before anything can start a collection.
     unsafe {
         let (fields, described) = (fields.as_ptr(), described.as_ptr());
         if !(*fields).memory.is_null() || *(*described).size != bytes.len() {
@@ -124,14 +126,21 @@ pub fn initialize_scalar(this: Value, bytes: &[u8]) -> bool {
         }
         let inline = rb_sys::ruby_xmalloc(size_of::<Inline>() as _).cast::<Inline>();
         let (address, size) = ((&raw mut (*inline).value) as usize, bytes.len() as c_long);
+        let (memory, layout_object) = (&raw const (*inline).memory, layout.as_raw());
         inline.write(Inline {
+            fields: Struct { layout: described, memory, layout_object, ..*fields },
+            spare: [0; 3],
             memory: Memory { address, size, flags: READABLE | WRITABLE, type_size: 1 },
             value: [0; 8],
         });
         (&mut (*inline).value)[..bytes.len()].copy_from_slice(bytes);
-        ((*fields).layout, (*fields).layout_object) = (described, layout.as_raw());
-        ((*fields).references, (*fields).memory) = (inline, inline.cast());
-        rb_sys::rb_gc_writebarrier(this.as_raw(), layout.as_raw());
+        *slot(this) = inline.cast();
+        // Before ffi 1.16 a struct is freed in a second pass, unless its free function is Ruby's default (-1).
+        if !rb_sys::RTYPEDDATA_P(this.as_raw()) {
+            *slot(this).sub(1).cast::<isize>() = -1;
+        }
+        rb_sys::rb_gc_writebarrier(this.as_raw(), layout_object);
+        rb_sys::ruby_xfree(fields.cast());
     }
     true
 }
@@ -174,7 +183,7 @@ fn secure(mut value: Value, access: Access, pin: &mut Pin) -> Result<Origin> {
         return Ok(Origin::Ordinary);
     }
     while let Some((fields, parent)) = pointer(value) {
-        if fields.storage != 0 {
+        if fields.allocated {
             return put_off_free(value, pin).map(|()| Origin::Ordinary);
         }
         if value.is_kind_of(ruby.get_inner(&known::FFI_MEMORY_POINTER)) {
@@ -200,14 +209,24 @@ fn secure(mut value: Value, access: Access, pin: &mut Pin) -> Result<Origin> {
     Ok(Origin::Foreign)
 }
 
-/// While `allocated` is false, `free` does nothing; the collector frees the memory later.
+/// Takes the storage out of a pointer's hands for a while. A `free` meanwhile only marks it, and takes effect after.
 fn put_off_free(value: Value, pin: &mut Pin) -> Result<()> {
     let Some(place) = place::<Pointer>(value, &known::FFI_POINTER) else { return Ok(()) };
-    let place = place.as_ptr() as usize;
-    // SAFETY: the pin roots a pointer that leads to this one, until after the lock is undone.
-    let set = move |allocated| unsafe { (*(place as *mut Pointer)).allocated = allocated };
-    set(false);
-    pin.lock(place, || Ok(()), move || set(true))
+    let key = place.as_ptr() as usize;
+    // SAFETY: the pin roots a pointer that leads to this one, until after the lock is undone. The storage is from
+    // Ruby's allocator, and ffi frees none that is null.
+    unsafe {
+        let fields = move || &mut *(key as *mut Pointer);
+        let storage = std::mem::take(&mut fields().storage);
+        pin.lock(
+            key,
+            || Ok(()),
+            move || match fields().allocated {
+                true => fields().storage = storage,
+                false => rb_sys::ruby_xfree(storage as *mut _),
+            },
+        )
+    }
 }
 
 /// Makes every host access through `value` raise.

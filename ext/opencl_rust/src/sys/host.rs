@@ -185,9 +185,8 @@ fn view_span(value: Value, pin: &mut Pin) -> Result<Option<Span>> {
     let contiguous = is_contiguous(&view);
     let view = Box::into_raw(view) as usize;
     // SAFETY: the box is released once, while the pin still roots its exporter.
-    pin.on_drop(move || {
-        quietly(|| unsafe { rb_memory_view_release(&raw mut *Box::from_raw(view as *mut View)) }.into())
-    });
+    let release = move || unsafe { rb_memory_view_release(&raw mut *Box::from_raw(view as *mut View)) }.into();
+    pin.on_drop(move || quietly(release));
     if !contiguous {
         let reason = "the memory view is not contiguous: its elements have gaps between them, or are out of order";
         return Err(Fault::new(Ruby::get_with(value).exception_arg_error(), reason));

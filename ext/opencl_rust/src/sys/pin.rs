@@ -10,14 +10,14 @@ use magnus::{DataTypeFunctions, Ruby, Value, gc::Marker};
 use opencl_core::{Keep, lock};
 use rb_sys::VALUE;
 use std::collections::BTreeMap;
-use std::mem::take;
+use std::mem::{replace, take};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 /// An object is a root for as long as anything besides this list holds its `Arc`.
 static ROOTS: Mutex<Vec<Arc<VALUE>>> = Mutex::new(Vec::new());
-/// How many pins hold each lock.
-static LOCKS: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
+/// How many pins hold each lock, and what undoes it.
+static LOCKS: Mutex<BTreeMap<usize, (usize, Undo)>> = Mutex::new(BTreeMap::new());
 static DROPPED: Mutex<Vec<Held>> = Mutex::new(Vec::new());
 static ANY_DROPPED: AtomicBool = AtomicBool::new(false);
 
@@ -64,7 +64,7 @@ impl Pin {
         self.0.undo.push(Box::new(undo));
     }
 
-    /// Takes a share in the lock named `key`: the first to do so runs `close`, and the last to leave runs `open`.
+    /// Takes a share in the lock named `key`: the first to do so runs `close`, and its `open` runs when the last leaves.
     pub fn lock(
         &mut self,
         key: usize,
@@ -74,17 +74,13 @@ impl Pin {
         if !is_locked(key) {
             close()?;
         }
-        *lock(&LOCKS).entry(key).or_default() += 1;
+        lock(&LOCKS).entry(key).or_insert_with(|| (0, Box::new(open))).0 += 1;
         self.on_drop(move || {
             let mut locks = lock(&LOCKS);
-            match locks.get_mut(&key) {
-                Some(count @ 2..) => *count -= 1,
-                _ => {
-                    locks.remove(&key);
-                    drop(locks);
-                    open();
-                }
-            }
+            let last = locks.get_mut(&key).is_some_and(|(count, _)| replace(count, *count - 1) == 1);
+            let open = last.then(|| locks.remove(&key)).flatten();
+            drop(locks);
+            open.into_iter().for_each(|(_, open)| open());
         });
         Ok(())
     }

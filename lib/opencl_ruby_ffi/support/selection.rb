@@ -1,8 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "Platform"
-require_relative "Device"
-
 module OpenCL
   # Chooses a device.
   module Selection
@@ -57,12 +54,4 @@ module OpenCL
     end
   end
   private_constant :Selection
-
-  # The best device: a GPU first, then an accelerator, then a CPU.
-  #
-  # The environment variable `OPENCL_DEVICE` overrides the choice, with part of a device's or platform's name, or with
-  # `platform:device` indexes as `opencl-info` lists them.
-  # @return [Device]
-  # @raise [Error::DEVICE_NOT_FOUND] with the list of devices, if none matches
-  def self.default_device = Selection.choose(ENV.fetch("OPENCL_DEVICE", "").strip)
 end

@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "CommandQueue"
-require_relative "Event"
+require "json"
 
 module OpenCL
   # Turns the commands of a trace into Chrome's trace format.
@@ -62,15 +61,4 @@ module OpenCL
     end
   end
   private_constant :Trace
-
-  # Records the commands of every queue that is created in the block, and writes them as a trace that Perfetto and
-  # Chrome open. The file is written even if the block raises.
-  # @param path [String, Pathname]
-  # @return [Object] the block's value
-  def self.trace(path, &block)
-    raise ArgumentError, "a block is needed" unless block
-
-    require "json"
-    Trace.record(path, &block)
-  end
 end

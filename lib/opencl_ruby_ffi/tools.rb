@@ -1,0 +1,26 @@
+# frozen_string_literal: true
+
+# Conveniences whose code is loaded on first use.
+module OpenCL
+  # The best device: a GPU first, then an accelerator, then a CPU.
+  #
+  # The environment variable `OPENCL_DEVICE` overrides the choice, with part of a device's or platform's name, or with
+  # `platform:device` indexes as `opencl-info` lists them.
+  # @return [Device]
+  # @raise [Error::DEVICE_NOT_FOUND] with the list of devices, if none matches
+  def self.default_device
+    require_relative "support/selection"
+    Selection.choose(ENV.fetch("OPENCL_DEVICE", "").strip)
+  end
+
+  # Records the commands of every queue that is created in the block, and writes them as a trace that Perfetto and
+  # Chrome open. The file is written even if the block raises.
+  # @param path [String, Pathname]
+  # @return [Object] the block's value
+  def self.trace(path, &block)
+    raise ArgumentError, "a block is needed" unless block
+
+    require_relative "support/trace"
+    Trace.record(path, &block)
+  end
+end

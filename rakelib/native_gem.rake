@@ -1,0 +1,25 @@
+# frozen_string_literal: true
+
+require_relative "support/extension"
+
+desc "Build a precompiled gem into pkg/, for the Rubies in RUBIES (paths separated by ':') or on PATH"
+task :native_gem, [:folder] do |_task, args|
+  require "rubygems/package"
+  require "tmpdir"
+  on_path = ENV.fetch("PATH").split(":").flat_map { Dir["#{_1}/ruby{,[0-9].[0-9]}"] }
+  rubies = (ENV["RUBIES"]&.split(":") || [RbConfig.ruby, *on_path]).group_by { Gem::Version.new(Extension.version_of(_1)) }
+  spec = Gem::Specification.load("opencl_ruby_ffi.gemspec").dup
+  rubies.select! { |version, _| spec.required_ruby_version.satisfied_by?(version) }
+  folder = File.expand_path(args.fetch(:folder, "pkg")).tap { mkdir_p _1 }
+
+  Dir.mktmpdir do |stage|
+    spec.files.grep_v(/\A(ext|Cargo)/).each { cp _1, File.join(stage, _1).tap { |path| mkdir_p File.dirname(path), verbose: false }, verbose: false }
+    rubies.each { |version, (ruby)| Extension.build(ruby, "#{stage}/lib/opencl_ruby_ffi/#{version}") }
+    oldest, newest = rubies.keys.minmax
+    spec.extensions = []
+    spec.files = Dir.glob("**/*", base: stage).select { File.file?("#{stage}/#{_1}") }
+    spec.platform = Gem::Platform.local
+    spec.required_ruby_version = [">= #{oldest}", "< #{newest.segments[0]}.#{newest.segments[1] + 1}.dev"]
+    Dir.chdir(stage) { Gem::Package.build(spec, true, false, File.join(folder, spec.file_name)) }
+  end
+end

@@ -1,0 +1,186 @@
+# frozen_string_literal: true
+
+require_relative "helper"
+
+Warning[:experimental] = false
+
+RSpec.describe "host memory" do
+  let(:buffer) { buffer_of(1, 2, 3, 4) }
+  let(:first_two) { [1, 2].pack("l*") }
+
+  def read(target, **options) = target.tap { queue.enqueue_read_buffer(buffer, target, blocking: true, **options) }
+
+  def optional(feature)
+    require feature
+  rescue LoadError
+    skip "#{feature} is not installed"
+  end
+
+  # Eight bytes of each kind, and how to see them.
+  {
+    "a String" => [-> { "\0".b * 8 }, :itself.to_proc],
+    "an NArray" => [-> { NArray.int(2) }, :to_s.to_proc],
+    "an NArray's pointer" => [-> { NArray.int(2).to_ptr }, -> { _1.read_bytes(8) }],
+    "an ANArray" => [-> { ANArray.sint(4096, 4) }, :to_s.to_proc],
+    "a slice of a MemoryPointer" => [-> { FFI::MemoryPointer.new(64).slice(8, 8) }, -> { _1.read_bytes(8) }],
+    "an FFI buffer" => [-> { FFI::Buffer.new(8).clear }, -> { _1.read_bytes(8) }],
+    "a vector" => [-> { OpenCL::Int2.new }, -> { _1.to_a.pack("l*") }],
+    "a scalar" => [-> { OpenCL::Long1.new(0) }, -> { [_1.s0].pack("q") }],
+    "an object with to_ptr" => [-> { Struct.new(:to_ptr).new(ints(0, 0)) }, -> { _1.to_ptr.read_bytes(8) }],
+    "an IO::Buffer" => [-> { IO::Buffer.new(8) }, :get_string.to_proc],
+    "a slice of an IO::Buffer" => [-> { IO::Buffer.new(64).slice(8, 8) }, :get_string.to_proc],
+    "a Numo::NArray" => [-> { optional("numo/narray").then { Numo::Int32.zeros(2) } }, :to_binary.to_proc],
+    "a row of a Numo::NArray" => [-> { optional("numo/narray").then { Numo::Int32.zeros(3, 2)[1, true] } }, :to_binary.to_proc]
+  }.each do |kind, (make, bytes)|
+    describe kind do
+      let(:host) { instance_exec(&make) }
+
+      it "moves what fits, both ways, and refuses more" do
+        expect(bytes.call(read(host))).to eq(first_two)
+        queue.enqueue_write_buffer(buffer, host, offset: 4)
+        expect(ints_in(buffer)).to eq([1, 1, 2, 4])
+        expect { read(host, size: 9) }.to raise_cl(:INVALID_VALUE, /9 bytes .* 8 bytes of the host memory/)
+      end
+
+      it "lasts, in place, through collection and compaction while a command is pending", needs: :gates do
+        queue.enqueue_read_buffer(buffer, host, event_wait_list: gate)
+        apart { queue.enqueue_write_buffer(buffer, instance_exec(&make), offset: 8) && nil }
+        collect
+        GC.compact
+        litter = Array.new(500) { "\xFF" * 8 }
+        open_gate
+        expect([bytes.call(host), ints_in(buffer), litter.uniq.size]).to eq([first_two, [1, 2, 0, 0], 1])
+      end
+    end
+  end
+
+  describe "a String" do
+    it "is unshared before it is written, and its encoding is checked afresh" do
+      original = "a" * 5000
+      copy = original.dup.tap(&:valid_encoding?)
+      queue.enqueue_read_buffer(buffer_of(-1), copy, blocking: true)
+      expect([original.squeeze, copy.valid_encoding?]).to eq(["a", false])
+    end
+
+    it "cannot change while it is a pending target, and can afterwards", needs: :gates do
+      target = "a" * 16
+      event = queue.enqueue_read_buffer(buffer, target, event_wait_list: gate)
+      queue.enqueue_write_buffer(copy = buffer_of(0, 0), target)
+      expect { target << "more" }.to raise_error(/locked/)
+      gate.set_status(OpenCL::COMPLETE)
+      expect(ints_in(copy)).to eq([1, 2])
+      expect([event.command_execution_status, target.clear]).to eq([OpenCL::COMPLETE, ""])
+    end
+
+    it "may change while it is a pending source", needs: :gates do
+      source = [7].pack("l") * 2000
+      queue.enqueue_write_buffer(buffer, source, event_wait_list: gate)
+      source.replace("gone")
+      open_gate
+      expect(ints_in(buffer)).to eq([7] * 4)
+    end
+
+    it "backs a USE_HOST_PTR buffer if it is unfrozen, or the buffer is read-only" do
+      use = OpenCL::Mem::USE_HOST_PTR
+      expect { context.create_buffer(4, flags: use, host_ptr: "abcd") }.to raise_error(FrozenError)
+      expect(bytes_in(context.create_buffer(4, flags: use | OpenCL::Mem::READ_ONLY, host_ptr: "abcd"))).to eq("abcd")
+    end
+  end
+
+  it "refuses targets that are frozen, hold Ruby objects, or are handles" do
+    ["abcd", NArray.int(2).freeze].each { |target| expect { read(target) }.to raise_error(FrozenError) }
+    [NArray.object(2), NArray.object(2).to_ptr, [0, 0], 4096, buffer, buffer.to_ptr, queue].each do |target|
+      expect { read(target) }.to raise_error(TypeError)
+    end
+    [nil, FFI::Pointer::NULL, NArray.int(0)].each { |target| expect { read(target) }.to raise_cl(:INVALID_VALUE) }
+  end
+
+  it "refuses a MemoryPointer that was freed" do
+    freed = ints(0, 0)
+    part = freed + 4
+    freed.free
+    [freed, part, OpenCL::Int2.new(freed)].each { |target| expect { read(target) }.to raise_cl(:INVALID_VALUE, /freed/) }
+  end
+
+  it "puts off the free of a MemoryPointer that a command needs", needs: :gates do
+    FFI::MemoryPointer.new(:int32, 1 << 20) do |block_local|
+      queue.enqueue_write_buffer(buffer, block_local.write_array_of_int([5, 6, 7, 8]), event_wait_list: gate)
+    end
+    open_gate
+    expect(ints_in(buffer)).to eq([5, 6, 7, 8])
+  end
+
+  it "locks an IO::Buffer, and the one under a slice, until the command is done", needs: :gates do
+    whole = IO::Buffer.new(64)
+    queue.enqueue_read_buffer(buffer, whole.slice(0, 8), event_wait_list: gate)
+    expect { whole.resize(1 << 20) }.to raise_error(IO::Buffer::LockedError)
+    open_gate
+    expect(whole.resize(8).get_string).to eq(first_two)
+  end
+
+  describe "Numo" do
+    before { optional("numo/narray") }
+
+    it "is refused, with the reason, unless it is one run of numbers" do
+      grid = Numo::Int32.zeros(4, 4)
+      [grid[true, 1], grid.transpose, grid[0, true].reverse, grid[[0, 2], true], grid.flatten[(0..) % 2]].each do |view|
+        expect { read(view) }.to raise_error(ArgumentError, /not contiguous/)
+      end
+      expect { read(Numo::RObject.zeros(2)) }.to raise_error(TypeError, /Ruby objects/)
+      expect { read(Numo::Bit.zeros(64)) }.to raise_error(ArgumentError, /Bit/)
+      expect { read(grid.freeze) }.to raise_error(/frozen/)
+    end
+
+    it "cannot be freed under a command", needs: :gates do
+      array = Numo::Int32.new(2, 2)
+      queue.enqueue_read_buffer(buffer, array.allocate[1, true], event_wait_list: gate)
+      expect { array.free }.to raise_error(/using it/)
+      open_gate
+      expect([array[1, true].to_a, array.free]).to match([[1, 2], be(array)])
+    end
+  end
+
+  describe "a MemoryView exporter" do
+    before { require_relative "../support/exporter" }
+
+    it "is read and written in place, and its view is given back" do
+      exporter = Exporter.new(4, false)
+      queue.enqueue_write_buffer(buffer, read(exporter), offset: 8, blocking: true)
+      expect([ints_in(buffer), exporter.views]).to eq([[1, 2, 1, 2], 0])
+    end
+
+    it "is refused if it is strided, or is a read-only target" do
+      expect { read(Exporter.new(8, false)) }.to raise_error(ArgumentError, /not contiguous/)
+      expect { read(Exporter.new(4, true)) }.to raise_error(FrozenError)
+    end
+  end
+
+  describe "narray_ffi" do
+    it "makes arrays over a pointer with no copy, and keeps the memory" do
+      memory = ints(1, 2, 3, 4, 5, 6)
+      view = NArray.to_narray(memory, NArray::INT, 3, 2)
+      view[0, 1] = 40
+      expect([memory.get_int32(12), view.to_ptr.address, view.to_ptr.size]).to eq([40, memory.address, 24])
+      memory.free
+      collect
+      expect(view.to_a).to eq([[1, 2, 3], [40, 5, 6]])
+    end
+
+    it "refuses a shape or type that does not match" do
+      [[NArray::INT, 3], [NArray::COMPLEX], [NArray::INT, -1, -2], [NArray::OBJECT], []].each do |args|
+        expect { NArray.to_na(ints(1, 2), *args) }.to raise_error(ArgumentError)
+      end
+    end
+
+    it "still converts Strings and Arrays" do
+      expect([NArray.to_na(first_two, NArray::INT), NArray.to_na([1, 2])].map(&:to_a)).to all(eq([1, 2]))
+    end
+
+    it "aligns arrays of each type" do
+      arrays = %i[byte sint int sfloat float scomplex complex].map { ANArray.public_send(_1, 256, 3, 2) }
+      expect(arrays.map { [_1.typecode, _1.shape, _1.to_ptr.address % 256] }).to eq((1..7).map { [_1, [3, 2], 0] })
+      expect { ANArray.int(3, 4) }.to raise_error(/Invalid alignment/)
+      expect { ANArray.object(8, 4) }.to raise_error(/Wrong type code/)
+    end
+  end
+end

@@ -1,0 +1,35 @@
+# frozen_string_literal: true
+
+require "minitest/autorun"
+require "open3"
+require "rbconfig"
+require "tmpdir"
+
+# The base of the tests that run whole processes.
+class ProcessTest < Minitest::Test
+  ROOT = File.expand_path("../..", __dir__)
+  RUBY = [RbConfig.ruby, "-I", File.join(ROOT, "lib")].freeze
+  CASE = ["-r", File.join(__dir__, "case")].freeze
+
+  # Gives what the command printed, and its status. A command that hangs is killed, and fails the test.
+  def capture(*command, env: {}, seconds: 120, **options)
+    Open3.popen2e(env, *command, **options) do |input, output, waiter|
+      input.close
+      yield output, waiter.pid if block_given?
+      reader = Thread.new { output.read }
+      hung = !waiter.join(seconds) && Process.kill(:KILL, waiter.pid)
+      text = reader.value.scrub
+      refute hung, "#{command.last} hung:\n#{text}"
+      refute_includes text, "[BUG]"
+      [text, waiter.value]
+    end
+  end
+
+  def succeed(*command, **options)
+    text, status = capture(*command, **options)
+    assert_predicate status, :success?, text
+    text
+  end
+
+  def script(code, **options) = succeed(*RUBY, *CASE, "-e", code, **options)
+end
