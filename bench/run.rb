@@ -38,7 +38,8 @@ module Bench
   ].map { Workload.new(*_1) }.freeze
   OURS = "1.4"
   ROUNDS = Integer(ENV.fetch("ROUNDS", 15))
-  LIBS = { "1.3.13" => ENV["ORIGINAL"]&.then { File.join(_1, "lib") }, OURS => File.expand_path("../lib", __dir__) }.compact
+  LIBS = { "1.3.13" => ENV["ORIGINAL"]&.then { File.join(_1, "lib") },
+           OURS => File.expand_path("../lib", __dir__) }.compact
 
   module_function
 
@@ -49,7 +50,8 @@ module Bench
   end
 
   def start_workers(scratch)
-    system("cc", "-O2", "-o", "#{scratch}/worker", "#{__dir__}/worker.c", *ENV["LDFLAGS"]&.split, "-l:libOpenCL.so.1", exception: true)
+    system("cc", "-O2", "-o", "#{scratch}/worker", "#{__dir__}/worker.c", *ENV["LDFLAGS"]&.split, "-l:libOpenCL.so.1",
+           exception: true)
     commands = { "C" => ["#{scratch}/worker"], "PyOpenCL" => ENV["PYTHON"]&.then { [_1, "#{__dir__}/worker.py"] },
                  **LIBS.transform_values { [RbConfig.ruby, "-I", _1, "#{__dir__}/worker.rb"] } }
     commands.compact.transform_values { IO.popen([*_1, File.read("#{__dir__}/kernel.cl")], "r+") }
@@ -62,7 +64,8 @@ module Bench
     workloads.each do |workload|
       times = measure(workload, workers)
       ours[workload.name] = times[OURS]
-      row(workload.title, *times.values.map { number(_1) }, *verdict(workload, times[OURS], times[workload.against] || ours[workload.against]))
+      reference = times[workload.against] || ours[workload.against]
+      row(workload.title, *times.values.map { number(_1) }, *verdict(workload, times[OURS], reference))
     end
     workers.each_value(&:close)
   end

@@ -37,8 +37,7 @@ class Worker
                 read_large].freeze
 
   LOOPS.each do |name, body|
-    class_eval <<~RUBY, __FILE__, __LINE__ + 1
-      # def set_buffer(count) = ... while (i += 1) <= count; @kernel.set_arg(1, @x); end ...
+    class_eval <<~RUBY, __FILE__, __LINE__ + 1 # rubocop:disable Style/DocumentDynamicEvalDefinition
       def #{name}(count)
         i = 0
         start = now

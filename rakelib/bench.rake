@@ -10,6 +10,10 @@ end
 
 desc "Compare with C, PyOpenCL and, given the path of a copy, opencl_ruby_ffi 1.3.13"
 task :bench, [:original] => [:compile, *("#{venv}/ready" unless ENV["PYTHON"])] do |_task, args|
-  settings = { "PYTHON" => ENV.fetch("PYTHON", "#{venv}/bin/python"), "ORIGINAL" => args[:original] || ENV.fetch("ORIGINAL", nil) }
+  settings = { "PYTHON" => ENV.fetch("PYTHON", "#{venv}/bin/python"),
+               "ORIGINAL" => args[:original] || ENV.fetch("ORIGINAL", nil) }
   sh settings, RbConfig.ruby, "bench/run.rb"
 end
+
+desc "Measure memory over long runs, and the delay of interrupts"
+task("bench:memory" => :compile) { ruby "-Ilib", "bench/memory.rb" }

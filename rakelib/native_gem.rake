@@ -7,13 +7,17 @@ task :native_gem, [:folder] do |_task, args|
   require "rubygems/package"
   require "tmpdir"
   on_path = ENV.fetch("PATH").split(":").flat_map { Dir["#{_1}/ruby{,[0-9].[0-9]}"] }
-  rubies = (ENV["RUBIES"]&.split(":") || [RbConfig.ruby, *on_path]).group_by { Gem::Version.new(Extension.version_of(_1)) }
+  candidates = ENV["RUBIES"]&.split(":") || [RbConfig.ruby, *on_path]
+  rubies = candidates.group_by { Gem::Version.new(Extension.version_of(_1)) }
   spec = Gem::Specification.load("opencl_ruby_ffi.gemspec").dup
   rubies.select! { |version, _| spec.required_ruby_version.satisfied_by?(version) }
   folder = File.expand_path(args.fetch(:folder, "pkg")).tap { mkdir_p _1 }
 
   Dir.mktmpdir do |stage|
-    spec.files.grep_v(/\A(ext|Cargo)/).each { cp _1, File.join(stage, _1).tap { |path| mkdir_p File.dirname(path), verbose: false }, verbose: false }
+    spec.files.grep_v(/\A(ext|Cargo)/).each do |path|
+      FileUtils.mkdir_p(File.dirname("#{stage}/#{path}"))
+      FileUtils.cp(path, "#{stage}/#{path}", preserve: true)
+    end
     rubies.each { |version, (ruby)| Extension.build(ruby, "#{stage}/lib/opencl_ruby_ffi/#{version}") }
     oldest, newest = rubies.keys.minmax
     spec.extensions = []

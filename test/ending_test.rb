@@ -42,7 +42,8 @@ class EndingTest < ProcessTest
   }.each do |name, code|
     define_method("test_exit_with_#{name}") do
       Dir.mktmpdir do |folder|
-        text, status = capture(*RUBY, *CASE, "-e", "#{code}\nFile.open('log', 'w').write('kept'); print 'bye'; exit 3", chdir: folder, seconds: 30)
+        text, status = capture(*RUBY, *CASE, "-e", "#{code}\nFile.open('log', 'w').write('kept'); print 'bye'; exit 3", chdir: folder,
+                                                                                                                        seconds: 30)
         assert_equal ["bye", 3, "kept"], [text, status.exitstatus, File.read("#{folder}/log")]
       end
     end

@@ -11,6 +11,7 @@ unless system("cargo", "--version", out: File::NULL)
 end
 
 macos = RUBY_PLATFORM.include?("darwin")
+link_flags = "-- -C link-arg=-Wl,-undefined,dynamic_lookup" if macos
 escape = ->(path) { Shellwords.escape(path).gsub("$", "$$") }
 
 File.write("Makefile", <<~MAKE)
@@ -20,7 +21,7 @@ File.write("Makefile", <<~MAKE)
   .PHONY: all install clean
   all:
   \tRUBY=#{escape[RbConfig.ruby]} cargo rustc --release --locked --target-dir target \\
-  \t  --manifest-path #{escape[File.join(__dir__, "Cargo.toml")]} #{"-- -C link-arg=-Wl,-undefined,dynamic_lookup" if macos}
+  \t  --manifest-path #{escape[File.join(__dir__, "Cargo.toml")]} #{link_flags}
   \trm -f $(library)
   \tcp target/release/libopencl_rust.#{macos ? "dylib" : "so"} $(library)
 

@@ -12,7 +12,8 @@ module OpenCL
   # The progress of one command, or a gate that the program opens.
   class Event
     Queries.define(self, :own, "EVENT_",
-                   nil => { CommandQueue => "command_queue", CommandType => "command_type", integer: "reference_count" })
+                   nil => { CommandQueue => "command_queue", CommandType => "command_type",
+                            integer: "reference_count" })
     Queries.define(
       self, :profiling, "",
       nil => { integer: %w[queued submit start end].map { "profiling_command_#{_1}" }.join(" ") },
@@ -46,7 +47,10 @@ module OpenCL
     # @yield [event, status, user_data] once, when the command gets that far or fails
     # @return [self]
     def set_event_callback(status, options = {}, &block)
-      id = Callbacks.register(:event, block, options, dup) { |number| number.tap { Native.on_status(self, status, _1) } }
+      id = Callbacks.register(:event, block, options, dup) do |number|
+        Native.on_status(self, status, number)
+        number
+      end
       Callbacks.deliver_failures([id])
       self
     end

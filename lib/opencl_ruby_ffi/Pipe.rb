@@ -12,7 +12,8 @@ module OpenCL
 
   # A queue of packets from one kernel to another.
   class Pipe
-    Queries.define(self, :pipe, "PIPE_", nil => { integer: "packet_size max_packets" }, 3.0 => { pointers: "properties" })
+    Queries.define(self, :pipe, "PIPE_",
+                   nil => { integer: "packet_size max_packets" }, 3.0 => { pointers: "properties" })
 
     private
 

@@ -53,7 +53,8 @@ module OpenCL
       2.1 => { integer: "host_timer_resolution" },
       3.0 => { Version => "numeric_version", [NameVersion] => "extensions_with_version" },
       /cl_khr_icd/ => { string: "icd_suffix_khr" },
-      /cl_khr_extended_versioning/ => { Version => "numeric_version_khr", [NameVersion] => "extensions_with_version_khr" }
+      /cl_khr_extended_versioning/ => { Version => "numeric_version_khr",
+                                        [NameVersion] => "extensions_with_version_khr" }
     )
 
     # @return [::Float] such as 3.0
@@ -67,9 +68,10 @@ module OpenCL
     # {OpenCL.create_context_from_type} on this platform.
     # @option (see OpenCL.create_context)
     # @return [Context]
-    def create_context_from_type(type, options = {}, &block)
+    def create_context_from_type(type, options = {}, &)
       options = Native.options(options)
-      OpenCL.create_context_from_type(type, options.to_h.merge(properties: [Context::PLATFORM, self, *options[:properties]]), &block)
+      properties = [Context::PLATFORM, self, *options[:properties]]
+      OpenCL.create_context_from_type(type, options.to_h.merge(properties:), &)
     end
 
     # Looks up one of this platform's extension functions.

@@ -29,7 +29,9 @@ module OpenCL
     # @option options [Integer, Array<Integer>] :flags from {Mem::SVMFlags}
     # @option options [Integer] :alignment in bytes
     # @return [SVMPointer]
-    def svm_alloc(size, options = {}) = SVMPointer.new(Lease.allocation(*Native.allocate_svm(self, size, options)), self)
+    def svm_alloc(size, options = {})
+      SVMPointer.new(Lease.allocation(*Native.allocate_svm(self, size, options)), self)
+    end
 
     # Frees an allocation once the commands enqueued so far are done. Any later use of it raises.
     # @return [nil]

@@ -127,7 +127,9 @@ RSpec.describe "buffers" do
       apart { pool.dup.allocate(32) && nil }
       collect
       expect(pool.idle_bytes).to eq(96)
-      expect { expect(pool.allocate(64)).to be_an_instance_of(OpenCL::Buffer).and have_attributes(size: 64) }.to change(pool, :idle_bytes).to(32)
+      expect do
+        expect(pool.allocate(64)).to be_an_instance_of(OpenCL::Buffer).and have_attributes(size: 64)
+      end.to change(pool, :idle_bytes).to(32)
       expect(pool.clear.idle_bytes).to eq(0)
     end
 

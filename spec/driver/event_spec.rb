@@ -53,7 +53,7 @@ RSpec.describe "events" do
 
     it "fails the commands behind it, tells their callbacks, and leaves the queue working" do
       apart { 50.times { gated } }
-      event = gated.set_callback(OpenCL::COMPLETE) { calls << _2 }
+      event = gated.set_callback(OpenCL::COMPLETE) { |_, status| calls << status }
       collect
       expect(gate.set_status(-5)).to be(gate)
       expect { OpenCL.wait_for_events(event) }.to raise_cl(failure)
@@ -67,7 +67,7 @@ RSpec.describe "events" do
       doomed = context.create_user_event
       survivor = program.bump(loose, 1, buffer, 1, event_wait_list: gate)
       loose.enqueue_fill_buffer(buffer_of(0), "a", event_wait_list: doomed)
-      Thread.new { [[doomed, -1], [gate, 0]].each { sleep(0.05) && _1.set_status(_2) } }
+      Thread.new { [[doomed, -1], [gate, 0]].each { |event, status| sleep(0.05) && event.set_status(status) } }
       expect(loose.finish && survivor.command_execution_status.to_i).to be <= OpenCL::COMPLETE
     end
 

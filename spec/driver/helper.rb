@@ -53,7 +53,8 @@ RSpec.shared_context "with a driver" do
   let(:gate) { context.create_user_event }
 
   before do |example|
-    lack = [example.metadata, *example.example_group.parent_groups.map(&:metadata)].filter_map { _1[:needs] }.lazy.filter_map { Driver.lack(_1) }.first
+    needs = [example.metadata, *example.example_group.parent_groups.map(&:metadata)].filter_map { _1[:needs] }
+    lack = needs.lazy.filter_map { Driver.lack(_1) }.first
     skip "this driver #{lack}" if lack
   end
 

@@ -62,7 +62,10 @@ RSpec.describe "images" do
   end
 
   it "lie over a buffer, which must be alive and large enough" do
-    over = ->(buffer, width) { context.create_image(format, OpenCL::ImageDesc.new(OpenCL::Mem::IMAGE1D_BUFFER, width).tap { _1.buffer = buffer }) }
+    over = lambda { |buffer, width|
+      desc = OpenCL::ImageDesc.new(OpenCL::Mem::IMAGE1D_BUFFER, width).tap { _1.buffer = buffer }
+      context.create_image(format, desc)
+    }
     line = apart { over.call(buffer_of(5, 6), 2) }
     collect
     expect([pixels_in(line, 2), line.buffer.size]).to eq([[5, 6], 8])

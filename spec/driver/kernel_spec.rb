@@ -116,7 +116,8 @@ RSpec.describe "kernels" do
         recording.enqueue_copy_buffer(buffer, copy).enqueue_fill_buffer(copy, OpenCL::Int1.new(-1), offset: 12)
         recording.enqueue_ndrange_kernel(kernel.tap { _1.set_args(copy, 1000) }, [1])
       end
-      [kernel.release, collect]
+      kernel.release
+      collect
       Array.new(3) { commands.replay }.then { OpenCL.wait_for_events(_1) }
       expect(ints_in(copy)).to eq([1034, 35, 6, -1])
     end

@@ -11,7 +11,7 @@ RSpec.describe "programs" do
   it "keep their source and options as they were given" do
     built = build(put, "-DVALUE=4")
     expect([result(built), built.source, built.num_kernels, built.kernel_names]).to eq([5, put, 1, ["put"]])
-    expect(built.build_options.map { [_1, _2.strip] }).to eq([[device, "-DVALUE=4"]])
+    expect(built.build_options.map { |owner, text| [owner, text.strip] }).to eq([[device, "-DVALUE=4"]])
     expect([built.build_status, built.binary_type].map { _1.assoc(device).last.name }).to eq(%w[SUCCESS EXECUTABLE])
   end
 

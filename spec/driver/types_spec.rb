@@ -24,11 +24,13 @@ RSpec.describe "the value types" do
     end
 
     it "convert scalars as FFI does, and are whole FFI structs" do
-      expect([OpenCL::Char1.new(300), OpenCL::UInt1.new(-1), OpenCL::Int1.new(2.7), OpenCL::Float1.new(2)].map(&:s0)).to eq([44, (2**32) - 1, 2, 2.0])
+      expect([OpenCL::Char1.new(300), OpenCL::UInt1.new(-1), OpenCL::Int1.new(2.7),
+              OpenCL::Float1.new(2)].map(&:s0)).to eq([44, (2**32) - 1, 2, 2.0])
       scalar = OpenCL::Int1.new(1)
       pointer = apart { OpenCL::Double1.new(0.5).to_ptr }
       holder = Class.new(FFI::Struct) { layout :one, OpenCL::Int1 }.new.tap { _1[:one] = scalar }
-      [collect, GC.compact]
+      collect
+      GC.compact
       expect([holder[:one], pointer.read_double, scalar.order(:big).s0, scalar.clear.s0]).to eq([OpenCL::Int1.new(1), 0.5, 1 << 24, 0])
     end
 
@@ -108,7 +110,9 @@ RSpec.describe "the value types" do
 
     it "carry an unknown code as an Integer" do
       expect(OpenCL.error_check(0)).to be_nil
-      expect { OpenCL.error_check(-9999) }.to raise_error(having_attributes(code: -9999, name: "-9999", class: having_attributes(name: "OpenCL::Error")))
+      expect do
+        OpenCL.error_check(-9999)
+      end.to raise_error(having_attributes(code: -9999, name: "-9999", class: having_attributes(name: "OpenCL::Error")))
     end
 
     it "name the call that failed" do
@@ -132,7 +136,8 @@ RSpec.describe "the value types" do
       named = OpenCL::NameVersion.new.tap { _1.to_ptr.write_bytes([0x401000, "cl_x"].pack("LZ*")) }
       expect([format.inspect, OpenCL::BufferRegion.new(1, 2).to_s, named.to_s])
         .to eq(["#<OpenCL::ImageFormat: RG FLOAT>", "{ origin: 1, size: 2 }", "{ name: cl_x, version: 1.1.0 }"])
-      expect(OpenCL::ImageDesc.new(OpenCL::Mem::IMAGE2D, 3).to_s).to start_with("{ image_type: IMAGE2D, image_width: 3,").and end_with("buffer: 0 }")
+      expect(OpenCL::ImageDesc.new(OpenCL::Mem::IMAGE2D,
+                                   3).to_s).to start_with("{ image_type: IMAGE2D, image_width: 3,").and end_with("buffer: 0 }")
     end
 
     it "keep identifiers last byte first, as programs stored them" do

@@ -92,17 +92,28 @@ RSpec.describe "the C calls" do
       enqueue_fill_buffer: ["FillBuffer(queue, buffer, 07000000, 4, 4, 60", -> { [buffer, cl::Int1.new(7), { offset: 4 }] }],
       enqueue_read_buffer_rect: [
         "ReadBufferRect(queue, buffer, 0, [1 0 0], [0 2 0], [2 2 1], 4, 16, 8, 32, ptr",
-        -> { [buffer, host, [2, 2], { src_origin: [1], dst_origin: [0, 2], src_row_pitch: 4, buffer_slice_pitch: 16, host_row_pitch: 8, dst_slice_pitch: 32 }] }
+        lambda {
+          [buffer, host, [2, 2],
+           { src_origin: [1], dst_origin: [0, 2], src_row_pitch: 4, buffer_slice_pitch: 16, host_row_pitch: 8, dst_slice_pitch: 32 }]
+        }
       ],
       enqueue_write_buffer_rect: [
         "WriteBufferRect(queue, buffer, 0, [0 2 0], [1 0 0], [2 2 1], 8, 16, 4, 32, ptr",
-        -> { [buffer, host, [2, 2], { src_origin: [1], dst_origin: [0, 2], src_row_pitch: 4, buffer_slice_pitch: 16, dst_row_pitch: 8, host_slice_pitch: 32 }] }
+        lambda {
+          [buffer, host, [2, 2],
+           { src_origin: [1], dst_origin: [0, 2], src_row_pitch: 4, buffer_slice_pitch: 16, dst_row_pitch: 8, host_slice_pitch: 32 }]
+        }
       ],
       enqueue_copy_buffer_rect: [
         "CopyBufferRect(queue, buffer, buffer, [1 0 0], [0 2 0], [2 2 1], 4, 16, 8, 32",
-        -> { [buffer, buffer, [2, 2], { src_origin: [1], dst_origin: [0, 2], src_row_pitch: 4, src_slice_pitch: 16, dst_row_pitch: 8, dst_slice_pitch: 32 }] }
+        lambda {
+          [buffer, buffer, [2, 2],
+           { src_origin: [1], dst_origin: [0, 2], src_row_pitch: 4, src_slice_pitch: 16, dst_row_pitch: 8, dst_slice_pitch: 32 }]
+        }
       ],
-      enqueue_read_image: ["ReadImage(queue, image, 0, [1 2 0], [7 6 1], 64, 0, ptr", -> { [image, host, { origin: [1, 2], row_pitch: 64 }] }],
+      enqueue_read_image: ["ReadImage(queue, image, 0, [1 2 0], [7 6 1], 64, 0, ptr", lambda {
+                                                                                        [image, host, { origin: [1, 2], row_pitch: 64 }]
+                                                                                      }],
       enqueue_write_image: ["WriteImage(queue, image, 0, [0 0 0], [2 3 1], 16, 48, ptr",
                             -> { [image, host, { region: [2, 3], input_row_pitch: 16, input_slice_pitch: 48 }] }],
       enqueue_copy_image: ["CopyImage(queue, image, image, [4 0 0], [0 6 0], [4 2 1]",
@@ -132,7 +143,9 @@ RSpec.describe "the C calls" do
 
     sends(:context, :svm_alloc, "clSVMAlloc(context, 1024, 64, 16)") { [64, { flags: 1024, alignment: 16 }] }
     sends(:context, :svm_free, "clSVMFree(context, ptr)") { [context.svm_alloc(8)] }
-    sends(:context, :host_mem_alloc_intel, "clHostMemAllocINTEL(context, [16789 1], 8, 4)") { [8, { properties: [16_789, 1], alignment: 4 }] }
+    sends(:context, :host_mem_alloc_intel, "clHostMemAllocINTEL(context, [16789 1], 8, 4)") do
+      [8, { properties: [16_789, 1], alignment: 4 }]
+    end
     sends(:context, :device_mem_alloc_intel, "clDeviceMemAllocINTEL(context, device, NULL, 8, 0)") { [device, 8] }
     sends(:context, :shared_mem_alloc_intel, "clSharedMemAllocINTEL(context, device, NULL, 8, 0)") { [device, 8] }
     sends(:context, :mem_free_intel, "clMemFreeINTEL(context, ptr)", gives: :self) { [usm] }

@@ -34,7 +34,9 @@ module CallSpecs
   def sends(receiver, method, *expected, gives: nil, &arguments)
     it "#{receiver}.#{method} makes #{expected.join(", ")}" do
       subject = send(receiver)
-      forms = FUNCTIONS.select { |type, _, own| subject.is_a?(type) && own == type.instance_method(own.name) && own.original_name == method }
+      forms = FUNCTIONS.select do |type, _, own|
+        subject.is_a?(type) && own == type.instance_method(own.name) && own.original_name == method
+      end
       [[subject, method], *forms.map { |_, name, _| [OpenCL, name, subject] }].each do |target, name, *first|
         args = arguments ? instance_exec(&arguments) : []
         result = nil

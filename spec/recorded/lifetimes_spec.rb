@@ -46,7 +46,7 @@ RSpec.describe "what the driver holds" do
     "a copy of a handle" => -> { OpenCL::Buffer.new(FFI::Pointer.new(buffer.to_ptr.address)).dup.context }
   }.each do |what, make|
     it "leaks nothing when any one call fails while making #{what}" do
-      [queue, buffer, kernel, host]
+      [queue, buffer, kernel, host] # rubocop:disable Lint/Void -- in use until here
       attempt = lambda do
         instance_exec(&make) && nil
       rescue OpenCL::Error
@@ -73,7 +73,7 @@ RSpec.describe "what the driver holds" do
   end
 
   it "frees SVM only once the queues have moved on" do
-    [svm, queue]
+    [svm, queue] # rubocop:disable Lint/Void -- in use until here
     pending { expect(Recorder.calls { queue.enqueue_marker && svm.free }).not_to include(/SVMFree/) }
     queue.finish
     expect(Recorder.take_log).to include("clSVMFree(context, ptr)")
@@ -108,7 +108,9 @@ RSpec.describe "what the driver holds" do
 
   it "passes a context's reports to its block for as long as it lives" do
     reports = Queue.new
-    own = OpenCL.create_context(device, user_data: ints(7)) { |text, data, size, mine| reports << [text, data.read_bytes(size), mine.read_int] }
+    own = OpenCL.create_context(device, user_data: ints(7)) do |text, data, size, mine|
+      reports << [text, data.read_bytes(size), mine.read_int]
+    end
     collect
     2.times { Recorder.report("trouble", "ab", 2) }
     expect(Array.new(2) { reports.pop }).to all(eq(["trouble", "ab", 7]))

@@ -81,7 +81,11 @@ RSpec.describe "queries" do
   it "spells out how a device was split" do
     { [0] => [], [4230, 2, 0] => %w[EQUALLY 2 0], [4231, 1, 2, 0, 0] => %w[BY_COUNTS 1 2 BY_COUNTS_LIST_END 0],
       [4232, 4, 0] => %w[BY_AFFINITY_DOMAIN 4 0], [16_466, 0, -1, 0] => %w[BY_NAMES_INTEL 0 BY_NAMES_LIST_END_INTEL 0] }
-      .each { |words, names| answering(:DEVICE_PARTITION_TYPE, words.pack("j*")) { expect(device.partition_type.map(&:to_s)).to eq(names) } }
+      .each do |words, names|
+      answering(:DEVICE_PARTITION_TYPE, words.pack("j*")) do
+        expect(device.partition_type.map(&:to_s)).to eq(names)
+      end
+    end
     answering(:DEVICE_PARTITION_STYLE_EXT, [16_467, 2, 0].pack("q*")) do
       expect(device.partition_style_ext.map(&:to_s)).to eq(%w[BY_AFFINITY_DOMAIN_EXT 2 0])
     end
@@ -97,7 +101,9 @@ RSpec.describe "queries" do
           .to eq("clGetKernelSubGroupInfo#{function}(kernel, device, #{param}, 16, #{[1, 2].pack("J*").unpack1("H*")}, 8)")
       end
     end
-    answering(:KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, [8, 1, 1].pack("J*")) { expect(kernel.local_size_for_sub_group_count(2)).to eq([8, 1, 1]) }
+    answering(:KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, [8, 1, 1].pack("J*")) do
+      expect(kernel.local_size_for_sub_group_count(2)).to eq([8, 1, 1])
+    end
   end
 
   it "gives binaries and debug information for each device" do
@@ -128,7 +134,7 @@ RSpec.describe "queries" do
   end
 
   it "describes a pipe" do
-    [cl::PIPE_PACKET_SIZE, cl::PIPE_MAX_PACKETS].zip([4, 2]) { Recorder.script(_1, [_2].pack("L")) }
+    [cl::PIPE_PACKET_SIZE, cl::PIPE_MAX_PACKETS].zip([4, 2]) { |param, value| Recorder.script(param, [value].pack("L")) }
     expect(pipe.inspect).to eq("#<OpenCL::Pipe: 4x2>")
   end
 

@@ -15,11 +15,12 @@ RSpec.describe "the raw sharing functions" do
     end
   end
 
+  direct3d = %w[D3D10 D3D11].flat_map do |api|
+    [["clCreateFrom#{api}BufferKHR", [[1, resource], "1, 42"]],
+     *%w[2D 3D].map { ["clCreateFrom#{api}Texture#{_1}KHR", [[1, resource, 3], "1, 42, 3"]] }]
+  end
   {
-    **%w[D3D10 D3D11].flat_map do |api|
-      [["clCreateFrom#{api}BufferKHR", [[1, resource], "1, 42"]],
-       *%w[2D 3D].map { ["clCreateFrom#{api}Texture#{_1}KHR", [[1, resource, 3], "1, 42, 3"]] }]
-    end.to_h,
+    **direct3d.to_h,
     "clCreateFromDX9MediaSurfaceKHR" => [[1, OpenCL::ADAPTER_D3D9_KHR, resource, 2], "1, 8224, 42, 2"],
     "clCreateFromEGLImageKHR" => [[resource, resource + 1, 4, nil], "42, 43, 4, NULL"],
     "clCreateEventFromEGLSyncKHR" => [[resource, resource + 1], "42, 43"]

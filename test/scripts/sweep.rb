@@ -12,7 +12,7 @@ class Sweep
                local_work_size global_work_offset options device_list input_headers user_data alignment sizes args
                mem_list addressing_mode normalized_coords lod_min miplevel].freeze
   # These end the objects that the sweep goes on using, take a C address on trust, or are FFI's and Ruby's own.
-  SKIPPED = /\A(release|free|cl[A-Z].*|autorelease=|trace|.*extension_function.*)\z/
+  SKIPPED = /\A(release|free|cl[A-Z].*|autorelease=|method_missing|trace|.*extension_function.*)\z/
 
   def initialize
     @random = Random.new(Integer(ENV.fetch("SEED", 1)))
@@ -38,13 +38,13 @@ class Sweep
     (own.grep_v(SKIPPED) + @world.extra_methods(receiver)).sort
   end
 
-  def ours?(method) = method.source_location ? method.source_location.first.match?(/opencl_ruby_ffi|narray_ffi/) : method.owner.to_s.include?("OpenCL")
+  def ours?(method) = (method.source_location&.first || method.owner.to_s).match?(/opencl_ruby_ffi|narray_ffi|OpenCL/)
 
   # Right arguments with one made wrong, then with one wrong option, then any at random.
   def attempts(receiver, name)
     right = @world.right_arguments(receiver, name)
     spoiled = right.each_index.flat_map { |at| @wrong.map { |value| right.dup.tap { _1[at] = value } } }
-    options = right.last.is_a?(Hash) ? OPTIONS.product(@wrong).map { [*right[0..-2], right.last.merge(_1 => _2)] } : []
+    options = right.last.is_a?(Hash) ? OPTIONS.product(@wrong).map { [*right[0..-2], right.last.merge([_1].to_h)] } : []
     options = options.sample(12, random: @random) if name.match?(/build|compile|link/)
     [right, *spoiled, *options, *Array.new(40) { Array.new(@random.rand(5)) { @wrong.sample(random: @random) } }]
   end

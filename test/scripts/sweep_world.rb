@@ -64,7 +64,7 @@ class SweepWorld
   def extra_methods(receiver)
     return [:touch] if receiver.is_a?(Program) && !receiver.released?
 
-    receiver.is_a?(Class) && receiver != NArray ? [:new] : []
+    receiver.is_a?(Class) && ![NArray, UUID].include?(receiver) ? [:new] : []
   end
 
   def wrong_values
@@ -78,7 +78,7 @@ class SweepWorld
   def right_arguments(receiver, name)
     words = ARGUMENTS.find { |pattern, _| name.match?(pattern) }&.last&.split || []
     args = words.map { Integer(_1, exception: false) || public_send(_1) }
-    owner = [queue, context, kernel, program, event, device, buffer].find { _1.class.method_defined?(name) } if receiver == OpenCL
+    owner = [queue, context, kernel, program, event, device, buffer].find { _1.class.method_defined?(name) } if receiver.equal?(OpenCL)
     owner ? [owner, *args] : args
   end
 

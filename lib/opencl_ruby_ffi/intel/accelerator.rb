@@ -17,7 +17,7 @@ module OpenCL
                             Context => "context_intel" })
 
     # @param context [Context] the one that made it, which the driver cannot be asked for from the address alone
-    def initialize(pointer, context = nil, retain = true) # rubocop:disable Lint/MissingSuper -- it has no context
+    def initialize(pointer, context = nil, retain = true)
       adopt!(pointer, retain, context)
     end
 

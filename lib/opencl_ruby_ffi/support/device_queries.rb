@@ -62,7 +62,8 @@ module OpenCL
                          "opencl_c_all_versions opencl_c_features"
       },
       3.1 => {
-        OpenCL::UUID => "uuid driver_uuid=DRIVER_UUID", OpenCL::LUID => "luid", boolean: "luid_valid", integer: "node_mask",
+        OpenCL::UUID => "uuid driver_uuid=DRIVER_UUID", OpenCL::LUID => "luid",
+        boolean: "luid_valid", integer: "node_mask",
         uints: "spirv_capabilities", strings: "spirv_extensions spirv_extended_instruction_sets",
         IntegerDotProductCapabilities => "#{dot}_capabilities",
         IntegerDotProductAcceleration => accelerated[""]
@@ -72,7 +73,8 @@ module OpenCL
       /cl_khr_terminate_context/ => { integer: "terminate_capability_khr" },
       /cl_khr_pci_bus_info/ => { PCIBusInfo => "pci_bus_info_khr" },
       /cl_khr_device_uuid/ => {
-        OpenCL::UUID => "uuid_khr driver_uuid_khr=DRIVER_UUID_KHR", OpenCL::LUID => "luid_khr", boolean: "luid_valid_khr",
+        OpenCL::UUID => "uuid_khr driver_uuid_khr=DRIVER_UUID_KHR", OpenCL::LUID => "luid_khr",
+        boolean: "luid_valid_khr",
         integer: "node_mask_khr"
       },
       /cl_khr_integer_dot_product/ => {

@@ -15,7 +15,10 @@ module OpenCL
       def autorelease? = !@leaked
 
       def autorelease=(enabled)
-        @leaked ||= !enabled && Native.leak(@opencl_owner).nil?
+        return if enabled || @leaked
+
+        Native.leak(@opencl_owner)
+        @leaked = true
       end
     end
 

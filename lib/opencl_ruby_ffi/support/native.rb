@@ -41,7 +41,7 @@ module OpenCL
         raise ArgumentError, "Type and Size Arguments required" unless type
 
         element = NArray.new(type, *[1] * [shape.size, 1].max)
-        raise ArgumentError, "Invalid type: Ruby objects cannot lie in shared memory" if element.typecode == NArray::OBJECT
+        raise ArgumentError, "Invalid type: Ruby objects cannot be shared" if element.typecode == NArray::OBJECT
         return NArray.new(type, 0) if pointer.size.zero?
 
         shape = [pointer.size / element.element_size] if shape.empty?
@@ -101,7 +101,7 @@ end
 builds = Dir.glob("[0-9]*", base: File.dirname(__dir__))
 own = RUBY_VERSION[/\d+\.\d+/]
 unless builds.empty? || builds.include?(own)
-  raise LoadError, "this opencl_ruby_ffi was precompiled for Ruby #{builds.join(", ")}; install the source gem for #{own}"
+  raise LoadError, "this gem was precompiled for Ruby #{builds.join(", ")}; install the source gem for #{own}"
 end
 
 require "opencl_ruby_ffi/#{"#{own}/" if builds.any?}opencl_rust"

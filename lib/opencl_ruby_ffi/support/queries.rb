@@ -39,7 +39,7 @@ module OpenCL
 
         Answer.read(row.type, Native.info(handle, row.function, row.param, size, subject, input))
       rescue Error::INVALID_VALUE => e
-        raise row.need && !Features.met?(handle, row.need) ? unoffered(e, row.need) : e
+        raise(row.need && !Features.met?(handle, row.need) ? unoffered(e, row.need) : e)
       end
 
       # For a query that has no row.
@@ -62,14 +62,17 @@ module OpenCL
         case row.function
         when :arg then -> { Queries.ask(kernel, row, index) }
         when :allocation then ->(pointer) { Queries.ask(self, row, Native.shared_address(pointer)) }
-        when :build then ->(devices = nil) { [devices || self.devices].flatten.map { [_1, Queries.ask(self, row, _1)] } }
+        when :build
+          ->(devices = nil) { [devices || self.devices].flatten.map { [_1, Queries.ask(self, row, _1)] } }
         when *PER_DEVICE then ->(device = program.devices.first) { Queries.ask(self, row, device) }
         else own_body(row)
         end
       end
 
       def own_body(row)
-        REMEMBERED.include?(row.name) ? -> { memo!(row.name) { Queries.ask(self, row) } } : -> { Queries.ask(self, row) }
+        return -> { Queries.ask(self, row) } unless REMEMBERED.include?(row.name)
+
+        -> { memo!(row.name) { Queries.ask(self, row) } }
       end
     end
   end

@@ -32,7 +32,8 @@ module OpenCL
     def to_h
       events = @lanes.group_by { |queue, _| queue.device }.each.with_index(1).flat_map do |(device, lanes), pid|
         origin = lanes.flat_map(&:last).map { _1.event.profiling_command_start }.min
-        [label("process_name", device.name, pid:), *lanes.flat_map { |queue, lane| lane_events(queue, lane, pid, origin) }]
+        events = lanes.flat_map { |queue, lane| lane_events(queue, lane, pid, origin) }
+        [label("process_name", device.name, pid:), *events]
       end
       { traceEvents: events, displayTimeUnit: "ns" }
     end
@@ -50,7 +51,9 @@ module OpenCL
       [label("thread_name", "queue #{tid}", pid:, tid:), *lane.map { slice(_1, origin).merge(pid:, tid:) }]
     end
 
-    def label(kind, name, **place) = { ph: "M", name: kind, args: { name: name.dup.force_encoding("UTF-8").scrub }, **place }
+    def label(kind, name, **place)
+      { ph: "M", name: kind, args: { name: name.dup.force_encoding("UTF-8").scrub }, **place }
+    end
 
     def slice(command, origin)
       start = command.event.profiling_command_start

@@ -76,7 +76,7 @@ module OpenCL
     alias to_int flags
 
     def flags=(val)
-      @val = Integer.try_convert(val) or raise TypeError, "expected an Integer for flags, not #{val.class}"
+      @val = Integer.try_convert(val) || raise(TypeError, "expected an Integer for flags, not #{val.class}")
     end
 
     # @return [Boolean] whether every bit of `flag` is set

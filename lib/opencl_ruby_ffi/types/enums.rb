@@ -55,7 +55,8 @@ module OpenCL
     ["UnifiedSharedMemoryCapabilitiesINTEL", Bitfield, "",
      %w[ACCESS ATOMIC_ACCESS CONCURRENT_ACCESS CONCURRENT_ATOMIC_ACCESS]
        .map { "UNIFIED_SHARED_MEMORY_#{_1}_INTEL" }.join(" ")],
-    ["Sampler::Type", Enum, "SAMPLER_", "NORMALIZED_COORDS ADDRESSING_MODE FILTER_MODE MIP_FILTER_MODE LOD_MIN LOD_MAX"],
+    ["Sampler::Type", Enum, "SAMPLER_",
+     "NORMALIZED_COORDS ADDRESSING_MODE FILTER_MODE MIP_FILTER_MODE LOD_MIN LOD_MAX"],
     ["Program::BinaryType", Enum, "PROGRAM_BINARY_TYPE_"],
     ["Kernel::Arg::AddressQualifier", Enum, "KERNEL_ARG_ADDRESS_", "GLOBAL LOCAL CONSTANT PRIVATE"],
     ["Kernel::Arg::AccessQualifier", Enum, "KERNEL_ARG_ACCESS_", "READ_ONLY WRITE_ONLY READ_WRITE NONE"],

@@ -19,8 +19,8 @@ module OpenCL
 
   # An FFI function that also knows the cl_ type names.
   class Function < FFI::Function
-    def initialize(result, parameters, *rest, &block)
-      super(OpenCL.find_type(result), Array(parameters).map { OpenCL.find_type(_1) }, *rest, &block)
+    def initialize(result, parameters, *rest, &)
+      super(OpenCL.find_type(result), Array(parameters).map { OpenCL.find_type(_1) }, *rest, &)
     end
   end
 end

@@ -22,7 +22,9 @@ module OpenCL
 
     def initialize(*values)
       return super(values.first) if values.first.is_a?(FFI::Pointer)
-      raise ArgumentError, "#{self.class} has #{self.class.members.size} fields" if values.size > self.class.members.size
+
+      count = self.class.members.size
+      raise ArgumentError, "#{self.class} has #{count} fields" if values.size > count
 
       super()
       values.zip(members) { |value, field| self[field] = value if value }
@@ -38,7 +40,8 @@ module OpenCL
     # Sets the bytes from the text that {#to_s} gives.
     # @return [self]
     def from_string(text)
-      digits = String(text)[Regexp.new(groups.map { "\\h{#{_1}}" }.join("-"))] or raise "invalid format: #{text.inspect}"
+      pattern = Regexp.new(groups.map { "\\h{#{_1}}" }.join("-"))
+      digits = String(text)[pattern] or raise "invalid format: #{text.inspect}"
       pointer.write_bytes([digits.delete("-")].pack("H*").reverse)
       self
     end

@@ -1,8 +1,9 @@
 # frozen_string_literal: true
 
 # Dropped buffers are freed without GC.start: 1.25 GiB of them in turn raises peak memory by under 512 MiB.
-require_relative '../../support/case'
+require_relative "../../support/case"
 
+# The process's own memory.
 module Usage
   extend FFI::Library
   ffi_lib FFI::Library::LIBC
@@ -27,4 +28,4 @@ before = Usage.peak
 
 growth = Usage.peak - before
 abort "peak memory grew by #{growth} MiB" if growth >= 512
-puts 'ok'
+puts "ok"

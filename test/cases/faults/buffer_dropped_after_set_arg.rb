@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # A kernel keeps a buffer alive for as long as it is one of its arguments.
-require_relative '../../support/case'
+require_relative "../../support/case"
 
 device = OpenCL.platforms.first.devices.first
 context = OpenCL.create_context(device)
@@ -12,7 +12,7 @@ program = context.create_program_with_source(<<~CL).build
   }
 CL
 count = 4096
-kernel = program.create_kernel('twice')
+kernel = program.create_kernel("twice")
 output = context.create_buffer(count * 4)
 filled = lambda do |value|
   context.create_buffer(count * 4, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: NArray.int(count).fill!(value))
@@ -31,4 +31,4 @@ result = NArray.int(count)
 queue.enqueue_read_buffer(output, result, blocking: true)
 abort "wrong data: #{result.min}..#{result.max}" unless result.min == 42 && result.max == 42
 litter.clear
-puts 'ok'
+puts "ok"

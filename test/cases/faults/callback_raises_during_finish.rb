@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # Callbacks that fall due during finish, one of them raising, neither deadlock it nor stop later callbacks.
-require_relative '../../support/case'
+require_relative "../../support/case"
 
 device = OpenCL.platforms.first.devices.first
 context = OpenCL.create_context(device)
@@ -16,7 +16,10 @@ CL
 buffer = context.create_buffer(4)
 calls = Queue.new
 trouble = Class.new(StandardError)
-callbacks = [proc { calls << :first; raise trouble }, proc { calls << :second }]
+callbacks = [proc {
+  calls << :first
+  raise trouble
+}, proc { calls << :second }]
 
 gate = context.create_user_event
 events = callbacks.map do |callback|
@@ -29,11 +32,11 @@ gate.set_status(OpenCL::COMPLETE)
 # The exception may be reported on stderr or raised in the waiting thread.
 begin
   queue.finish
-  eventually('not every callback ran') { calls.size == 2 }
+  eventually("not every callback ran") { calls.size == 2 }
 rescue trouble
   retry
 end
 events.clear
 
 must_still_work(queue)
-puts 'ok'
+puts "ok"

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # dup of a handle is either refused or gives a working handle, and collecting the copies leaves the original intact.
-require_relative '../../support/case'
+require_relative "../../support/case"
 
 device = OpenCL.platforms.first.devices.first
 context = OpenCL.create_context(device)
@@ -28,5 +28,5 @@ end
 
 result = NArray.int(64)
 queue.enqueue_read_buffer(buffer, result, blocking: true)
-abort 'wrong data' unless result == source
-puts 'ok'
+abort "wrong data" unless result == source
+puts "ok"

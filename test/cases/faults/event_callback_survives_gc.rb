@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # An event callback runs exactly once even if its block and event are unreferenced across GC and compaction.
-require_relative '../../support/case'
+require_relative "../../support/case"
 
 device = OpenCL.platforms.first.devices.first
 context = OpenCL.create_context(device)
@@ -22,8 +22,8 @@ end
 GC.compact
 gate.set_status(OpenCL::COMPLETE)
 
-eventually('not every callback ran') { calls.size >= 20 }
+eventually("not every callback ran") { calls.size >= 20 }
 queue.finish
 seen = Array.new(calls.size) { calls.pop }.sort
 abort "wrong calls: #{seen}" unless seen == Array.new(20) { |i| [i, OpenCL::COMPLETE] }
-puts 'ok'
+puts "ok"

@@ -1,11 +1,11 @@
 # frozen_string_literal: true
 
 # A process that ends with non-blocking reads still running exits with status 0 and no crash report.
-require_relative '../../support/case'
-require 'open3'
-require 'rbconfig'
+require_relative "../../support/case"
+require "open3"
+require "rbconfig"
 
-if ARGV.first == 'child'
+if ARGV.first == "child"
   device = OpenCL.platforms.first.devices.first
   context = OpenCL.create_context(device)
   queue = context.create_command_queue(device)
@@ -18,8 +18,8 @@ end
 
 includes = $LOAD_PATH.map { |dir| "-I#{dir}" }
 2.times do
-  output, status = Open3.capture2e(RbConfig.ruby, *includes, __FILE__, 'child')
-  abort "crash at exit: #{output[/.*\[BUG\].*/]}" if output.include?('[BUG]')
+  output, status = Open3.capture2e(RbConfig.ruby, *includes, __FILE__, "child")
+  abort "crash at exit: #{output[/.*\[BUG\].*/]}" if output.include?("[BUG]")
   abort "unclean exit: #{status}" unless status.success?
 end
-puts 'ok'
+puts "ok"

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # While finish waits, other Ruby threads run, so one of them can complete the user event it depends on.
-require_relative '../../support/case'
+require_relative "../../support/case"
 
 device = OpenCL.platforms.first.devices.first
 context = OpenCL.create_context(device)
@@ -17,6 +17,6 @@ opener = Thread.new do
   gate.set_status(OpenCL::COMPLETE)
 end
 queue.finish
-abort 'finish returned before the read' unless result == source
+abort "finish returned before the read" unless result == source
 opener.join
-puts 'ok'
+puts "ok"

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # Handles, arguments and transfers stay correct under GC.stress and after heap compaction.
-require_relative '../../support/case'
+require_relative "../../support/case"
 
 device = OpenCL.platforms.first.devices.first
 context = OpenCL.create_context(device)
@@ -11,7 +11,7 @@ program = context.create_program_with_source(<<~CL).build
 CL
 source = NArray.int(64).indgen!
 result = NArray.int(64)
-held = { queue: queue, program: program, buffer: context.create_buffer(256) }
+held = { queue:, program:, buffer: context.create_buffer(256) }
 GC.verify_compaction_references(toward: :empty)
 
 GC.stress = 1 # a minor collection at every allocation
@@ -22,6 +22,6 @@ GC.stress = false
 GC.compact
 held[:queue].finish
 
-abort 'wrong data' unless result == source * 3
-abort 'wrong owner' unless held[:buffer].context.to_ptr.address == context.to_ptr.address
-puts 'ok'
+abort "wrong data" unless result == source * 3
+abort "wrong owner" unless held[:buffer].context.to_ptr.address == context.to_ptr.address
+puts "ok"

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # A non-blocking write delivers its data even if the caller drops the array and the event.
-require_relative '../../support/case'
+require_relative "../../support/case"
 
 device = OpenCL.platforms.first.devices.first
 context = OpenCL.create_context(device)
@@ -22,4 +22,4 @@ result = NArray.int(count)
 queue.enqueue_read_buffer(buffer, result, blocking: true)
 abort "wrong data: #{result.min}..#{result.max}" unless result.min == 7 && result.max == 7
 litter.clear
-puts 'ok'
+puts "ok"

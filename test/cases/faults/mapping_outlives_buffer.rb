@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # A pointer that is still mapped stays valid after the caller drops the buffer, queue and context.
-require_relative '../../support/case'
+require_relative "../../support/case"
 
 count = 1 << 20
 mapped = apart do
@@ -14,6 +14,6 @@ end
 3.times { GC.start }
 litter = Array.new(8) { NArray.int(count).fill!(-1) }
 
-abort 'wrong data' unless mapped.read_array_of_int32(count).all?(5)
+abort "wrong data" unless mapped.read_array_of_int32(count).all?(5)
 litter.clear
-puts 'ok'
+puts "ok"

@@ -1,12 +1,12 @@
 # frozen_string_literal: true
 
 # Shared virtual memory can be mapped, offset, passed to a kernel and freed.
-require_relative '../../support/case'
+require_relative "../../support/case"
 
 device = OpenCL.platforms.first.devices.first
 context = OpenCL.create_context(device)
 queue = context.create_command_queue(device)
-program = context.create_program_with_source('kernel void bump(global int *v) { v[get_global_id(0)] += 100; }').build
+program = context.create_program_with_source("kernel void bump(global int *v) { v[get_global_id(0)] += 100; }").build
 svm = context.svm_alloc(256)
 
 queue.enqueue_svm_map(svm, OpenCL::MapFlags::WRITE, blocking: true)
@@ -21,4 +21,4 @@ queue.enqueue_svm_unmap(svm)
 queue.finish
 svm.free
 abort "wrong data: #{result}" unless result == (0...32).to_a + (132...164).to_a
-puts 'ok'
+puts "ok"

@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
 # Timeout interrupts a finish that cannot end yet, and the pending work still completes afterwards.
-require_relative '../../support/case'
-require 'timeout'
+require_relative "../../support/case"
+require "timeout"
 
 device = OpenCL.platforms.first.devices.first
 context = OpenCL.create_context(device)
@@ -16,7 +16,7 @@ queue.enqueue_read_buffer(buffer, result, event_wait_list: [gate])
 started = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 begin
   Timeout.timeout(0.3) { queue.finish }
-  abort 'finish returned with work pending'
+  abort "finish returned with work pending"
 rescue Timeout::Error
   waited = Process.clock_gettime(Process::CLOCK_MONOTONIC) - started
   abort "interrupted only after #{waited.round(1)} s" if waited > 2
@@ -24,5 +24,5 @@ end
 
 gate.set_status(OpenCL::COMPLETE)
 queue.finish
-abort 'wrong data' unless result == source
-puts 'ok'
+abort "wrong data" unless result == source
+puts "ok"

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # A USE_HOST_PTR buffer keeps its host array alive.
-require_relative '../../support/case'
+require_relative "../../support/case"
 
 device = OpenCL.platforms.first.devices.first
 context = OpenCL.create_context(device)
@@ -17,4 +17,4 @@ result = NArray.int(count)
 queue.enqueue_read_buffer(buffer, result, blocking: true)
 abort "wrong data: #{result.min}..#{result.max}" unless result.min == 11 && result.max == 11
 litter.clear
-puts 'ok'
+puts "ok"

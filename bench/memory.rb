@@ -1,0 +1,77 @@
+# frozen_string_literal: true
+
+# Measures memory over long runs, and how soon a wait ends when interrupted. Each figure has a process of its own.
+require "opencl_ruby_ffi"
+require "timeout"
+
+# The measurements. Each gives its figure, and whether that meets the target.
+class Endurance
+  TARGETS = {
+    churn: "peak over 10 GiB of dropped 16 MiB buffers; target under 512 MiB",
+    huge: "200 dropped 1 GiB buffers, each filled; target no failure",
+    flat: "resident after 1 and 10 million launches; target within 10%",
+    interrupt: "worst delay of Timeout, Thread#kill and SIGINT in a wait; target 100 ms"
+  }.freeze
+
+  def initialize
+    @context = OpenCL.create_context(OpenCL.platforms.first.devices.first)
+    @queue = @context.create_command_queue(@context.devices.first)
+  end
+
+  def churn
+    drop(640, 16 << 20)
+    ["#{mib("VmHWM")} MiB", mib("VmHWM") < 512]
+  end
+
+  def huge
+    return ["not run: it is for a GPU", nil] unless @queue.device.type.include?(OpenCL::Device::Type::GPU)
+
+    ["#{drop(200, 1 << 30)} ran through", true]
+  end
+
+  def flat
+    program = @context.create_program_with_source(File.read("#{__dir__}/kernel.cl")).build
+    buffer = @context.create_buffer(256)
+    early, late = [5000, 45_000].map do |batches|
+      batches.times { 200.times { program.axpy(@queue, 64, 2.0, buffer, buffer) } && @queue.finish }
+      mib("VmRSS")
+    end
+    ["#{early} and #{late} MiB", late < early * 1.1]
+  end
+
+  def interrupt
+    gate = @context.create_user_event
+    @queue.enqueue_marker(gate)
+    ways = [-> { Timeout.timeout(0.2) { @queue.finish } }, -> { Thread.new { @queue.finish }.tap { sleep 0.2 }.kill.join },
+            -> { Thread.new { sleep(0.2) && Process.kill(:INT, Process.pid) } && @queue.finish }]
+    worst = (ways * 5).map { seconds(&_1) - 0.2 }.max
+    gate.set_status(OpenCL::COMPLETE)
+    ["#{(worst * 1000).round(1)} ms", worst < 0.1]
+  end
+
+  private
+
+  def drop(count, bytes)
+    count.times { @queue.enqueue_fill_buffer(@context.create_buffer(bytes), OpenCL::Int1.new(1)) && @queue.finish }
+  end
+
+  def mib(field) = File.read("/proc/self/status")[/#{field}:\s*(\d+)/, 1].to_i / 1024
+  def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+
+  def seconds
+    start = now
+    yield
+    now - start
+  rescue Timeout::Error, Interrupt
+    now - start
+  end
+end
+
+Endurance::TARGETS.each do |name, title|
+  next unless ENV.fetch("ONLY", name.to_s).split(",").include?(name.to_s)
+
+  Process.wait(fork do
+    figure, met = Endurance.new.public_send(name)
+    puts "#{title}: #{figure}#{met ? " (met)" : " (missed)" unless met.nil?}"
+  end)
+end

@@ -1,0 +1,35 @@
+# frozen_string_literal: true
+
+rspec = [RbConfig.ruby, "-e", "require 'rspec/core'; RSpec::Core::Runner.invoke", "--"]
+
+desc "Run the specs, the whole-process tests and the Rust tests"
+task test: %w[test:driver test:recorded test:process test:rust]
+
+# The two kinds of spec load different OpenCL libraries, so each has its own process.
+namespace :test do
+  desc "Run the specs on the first device"
+  task(driver: :compile) { sh(*rspec, "spec/driver") }
+
+  desc "Run the specs that use the recording driver"
+  task(recorded: :compile) { sh(*rspec, "spec/recorded") }
+
+  desc "Run the whole-process tests"
+  task(process: :compile) { ruby "-e", "Dir['test/*_test.rb'].each { require File.expand_path(_1) }" }
+
+  desc "Run the Rust tests"
+  task(:rust) { sh "cargo", "test", "--locked", "--package", "opencl_core" }
+end
+
+desc "Run the specs on the default driver and those in the given ICD folders, and list the methods that none called"
+task coverage: :compile do |_task, args|
+  require "tmpdir"
+  Dir.mktmpdir do |folder|
+    log = { "METHOD_LOG" => folder }
+    sh log, *rspec, "spec/recorded"
+    [{}, *args.extras.map { { "OCL_ICD_VENDORS" => _1 } }].each { sh log.merge(_1), *rspec, "spec/driver" }
+    ruby "-Ilib", "test/scripts/uncalled.rb", *Dir["#{folder}/*"]
+  end
+end
+
+desc "Look for invalid memory accesses in the extension with valgrind"
+task(memcheck: :compile) { ruby "test/scripts/memcheck.rb" }
