@@ -8,6 +8,9 @@ Style/StringLiterals:
   EnforcedStyle: double_quotes
 Style/StringLiteralsInInterpolation:
   EnforcedStyle: double_quotes
+# Ruby 3.3.0 cannot parse an anonymous `&` inside a block.
+Naming/BlockForwarding:
+  Enabled: false
 # Half.unpack is ours, and has no unpack1.
 Style/UnpackFirst:
   Enabled: false

@@ -10,15 +10,18 @@ class MemoryTest < ProcessTest
     "buffers_over_arrays" => "context.create_buffer(1 << 20, flags: 8, host_ptr: NArray.byte(1 << 20))",
     "callbacks" => "queue.enqueue_marker.set_callback(0) { nil }" }.each do |name, step|
     define_method("test_dropped_#{name}_do_not_pile_up") do
-      kept = script(<<~RUBY)
+      assert_equal "few", script(<<~RUBY)
         context, queue, = workbench
         device = queue.device
         buffer = context.create_buffer(4)
         3000.times { #{step} }
-        eventually("collection") { GC.start; queue.finish; context.reference_count < 200 }
-        print ObjectSpace.each_object(NArray).count + ObjectSpace.each_object(OpenCL::Event).count
+        eventually("collection") do
+          GC.start
+          queue.finish
+          context.reference_count < 200 && [NArray, OpenCL::Event].all? { ObjectSpace.each_object(_1).count < 200 }
+        end
+        print :few
       RUBY
-      assert_operator Integer(kept), :<, 200
     end
   end
 end

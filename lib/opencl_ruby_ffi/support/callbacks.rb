@@ -123,8 +123,8 @@ module OpenCL
       end
 
       # The thread that asks may be masking interrupts, which a new one would inherit, and then outlast the process.
-      def start(name, &)
-        Thread.new { Thread.handle_interrupt(Object => :immediate, &) }.tap { _1.name = name }
+      def start(name, &body)
+        Thread.new { Thread.handle_interrupt(Object => :immediate, &body) }.tap { _1.name = name }
       end
     end
   end
