@@ -56,6 +56,11 @@ RSpec.describe "buffers" do
   describe "mappings" do
     def map = queue.enqueue_map_buffer(buffer, [OpenCL::MAP_READ, OpenCL::MAP_WRITE], blocking: true).last
 
+    it "keep their bytes when seen in another byte order" do
+      pointer = map.tap { _1.write_bytes("\0\0\0\1") }
+      expect(pointer.order(:big).read_uint32).to eq(1)
+    end
+
     it "are sized pointers that write through" do
       pointer = map
       expect(pointer).to be_an_instance_of(FFI::Pointer).and have_attributes(size: 16)

@@ -55,7 +55,7 @@ RSpec.describe "images" do
   it "map every layer, and nothing past the end", needs: :layered_maps do
     sizes = [[image, {}], [image, { origin: [2, 1] }], [layered(OpenCL::Mem::IMAGE2D_ARRAY, 4, 2, 0, 3), {}],
              [layered(OpenCL::Mem::IMAGE1D_ARRAY, 6, 0, 0, 4), {}]].map do |mem, options|
-      _, pointer, = queue.enqueue_map_image(mem, OpenCL::MAP_READ, blocking: true, **options)
+      _, pointer, = OpenCL.enqueue_map_image(queue, mem, OpenCL::MAP_READ, blocking: true, **options)
       [pointer.size, pointer.get_int32(pointer.size - 4)].tap { queue.enqueue_unmap_mem_object(mem, pointer) }
     end
     expect(sizes).to eq([[48, 12], [24, 12], [96, 24], [96, 24]])

@@ -47,6 +47,7 @@ RSpec.describe "the value types" do
       expect(OpenCL::Half.pack(OpenCL::Half.unpack(bits))).to eq(bits)
       expect(OpenCL::Half.unpack(OpenCL::Half.pack([Float::NAN])).first).to be_nan
       expect(OpenCL::Half2.from_floats([1, -2.5]).then { [_1.to_a, _1.to_floats] }).to eq([[0x3C00, 0xC100], [1.0, -2.5]])
+      [1, 3, 4, 8, 16].each { expect(OpenCL.const_get("Half#{_1}").from_floats([0.5] * _1).to_floats).to eq([0.5] * _1) }
     end
 
     it "round as the device does" do
@@ -66,7 +67,9 @@ RSpec.describe "the value types" do
       expect([mode.name, mode.to_s, mode.inspect]).to eq(["LINEAR", "LINEAR", "#<OpenCL::FilterMode: LINEAR>"])
       expect([mode == OpenCL::FILTER_LINEAR, mode.is?(0), 1 + mode]).to eq([true, false, OpenCL::FILTER_LINEAR + 1])
       expect(case mode when OpenCL::FilterMode::NEAREST then 0 when OpenCL::FilterMode::LINEAR then 1 end).to eq(1)
-      expect(OpenCL::ChannelOrder.new(OpenCL::ChannelOrder.sRGBA).name).to eq("sRGBA")
+      %w[sRGB sRGBx sRGBA sBGRA].product([OpenCL, OpenCL::ChannelOrder]) do |name, scope|
+        expect(OpenCL::ChannelOrder.new(scope.public_send(name)).name).to eq(name)
+      end
     end
 
     it "validate a new value" do

@@ -2,7 +2,7 @@
 
 require_relative "helper"
 
-RSpec.describe "the raw sharing functions" do
+RSpec.describe "the raw functions" do
   resource = FFI::Pointer.new(42)
 
   def logged(name, *args) = Recorder.calls { OpenCL.public_send(name, *args) }.grep(/#{name}\(/)
@@ -30,6 +30,18 @@ RSpec.describe "the raw sharing functions" do
     end
   end
 
+  OpenCL.const_get(:RAW_FUNCTIONS).except(:clSetCommandQueueProperty).each do |name, (_, signature)|
+    it "reaches #{name}, also through `include OpenCL`, and gives its result as it is" do
+      result, *parameters = signature.split
+      args = parameters.map { _1.match?(/\A(u?int\d|size_t)/) ? 0 : nil }
+      [OpenCL, Class.new.include(OpenCL).new].each do |receiver|
+        Recorder.fail(name.name, OpenCL::OUT_OF_RESOURCES, 0, 1)
+        expect(receiver.public_send(name, *args)).to eq({ "int32" => OpenCL::OUT_OF_RESOURCES, "pointer" => FFI::Pointer::NULL }[result])
+        expect(Recorder.failures_left).to eq(0)
+      end
+    end
+  end
+
   it "asks for the devices that can share with Direct3D" do
     %w[clGetDeviceIDsFromD3D10KHR clGetDeviceIDsFromD3D11KHR].each do |name|
       expect(logged(name, platform, 1, resource, 2, 0, nil, host)).to eq(["#{name}(platform, 1, 42, 2, 0, NULL, ptr)"])
@@ -46,7 +58,9 @@ RSpec.describe "the raw sharing functions" do
   end
 
   it "raises INVALID_OPERATION for a function that the library lacks" do
-    expect { OpenCL.clSetCommandQueueProperty(queue, 0, 0, nil) }.to raise_cl(:INVALID_OPERATION, /clSetCommandQueueProperty/)
+    [OpenCL, Class.new.include(OpenCL).new].each do |receiver|
+      expect { receiver.clSetCommandQueueProperty(queue, 0, 0, nil) }.to raise_cl(:INVALID_OPERATION, /clSetCommandQueueProperty/)
+    end
   end
 
   it "looks extension functions up, by platform or through the loader" do

@@ -247,6 +247,8 @@ static uint32_t sync_point;
   SAME(clEnqueueCopyImageToBuffer, "hhh33znle") SAME(clEnqueueCopyBufferToImage, "hhhz33nle") \
   SAME(clEnqueueFillBuffer, "hhBzzznle") SAME(clEnqueueFillImage, "hhp33nle") SAME(clEnqueueMigrateMemObjects, "hnlznle") \
   X(clEnqueueMapBuffer, "hhnzzznleE", (W)mapped) SAME(clEnqueueUnmapMemObject, "hhpnle") \
+  SAME(clEnqueueMapImage, "hhnz33ppnleE") SAME(clEnqueueNativeKernel, "hppznlpnle") \
+  SAME(clGetSupportedImageFormats, "hznnpp") SAME(clSetEventCallback, "hnpp") \
   SAME(clEnqueueAcquireGLObjects, "hnlnle") SAME(clEnqueueReleaseGLObjects, "hnlnle") \
   SAME(clEnqueueSVMFree, "hnAppnle") SAME(clEnqueueSVMMemcpy, "hnppznle") SAME(clEnqueueSVMMemFill, "hpBzznle") \
   SAME(clEnqueueSVMMap, "hnzpznle") SAME(clEnqueueSVMUnmap, "hpnle") SAME(clEnqueueSVMMigrateMem, "hnAZznle") \
