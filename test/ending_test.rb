@@ -25,10 +25,11 @@ class EndingTest < ProcessTest
   {
     a_kernel_that_writes_to_an_array: <<~RUBY,
       context, queue, = workbench
-      program = context.create_program_with_source("kernel void busy(volatile global int *v) { for (ulong i = 0; i < 1UL << 62; i++) v[i & 0xFFFFF]++; }").build
-      [NArray.int(1 << 20), FFI::MemoryPointer.new(4 << 20)].each do |host|
-        program.busy(context.create_command_queue(queue.device), 1, context.create_buffer(4 << 20, flags: 8, host_ptr: host))
-      end
+      program = context.create_program_with_source("kernel void busy(volatile global int *v, volatile global int *w) {
+        for (ulong i = 0; i < 1UL << 62; i++) v[i & 0xFFFFF]++, w[i & 0xFFFFF]++; }").build
+      hosts = [NArray.int(1 << 20), FFI::MemoryPointer.new(4 << 20)]
+      program.busy(queue, 1, *hosts.map { context.create_buffer(4 << 20, flags: 8, host_ptr: _1) })
+      queue.flush
     RUBY
     commands_behind_a_gate: "context, queue, = workbench
       queue.enqueue_read_buffer(context.create_buffer(64), NArray.int(16), event_wait_list: context.create_user_event)

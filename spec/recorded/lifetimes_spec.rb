@@ -58,7 +58,8 @@ RSpec.describe "what the driver holds" do
         apart { Recorder.fail("*", OpenCL::INVALID_VALUE, passes, 1).then { attempt.call } }
         unreached = Recorder.failures_left.positive?
         Recorder.reset
-        expect(live).to be <= before, "leaked when call #{passes} failed"
+        # A block is dropped by another thread, a moment after its object.
+        expect(100.times.any? { live <= before || !sleep(0.01) }).to be(true), "leaked when call #{passes} failed"
         break expect(passes).to be_positive if unreached
       end
     end

@@ -66,9 +66,12 @@ module OpenCL
 
       def enter(entry)
         @entries[@last_id += 1] = entry
-        @watcher = start("opencl-watcher") { watch } unless @watcher&.alive?
+        start_watcher unless @watcher&.alive?
         @last_id
       end
+
+      # In a method of its own, so that the thread's block sees no entry and keeps none alive.
+      def start_watcher = @watcher = start("opencl-watcher") { watch }
 
       def pointer_holding(data)
         pointer = data.to_ptr
