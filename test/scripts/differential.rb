@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 # Puts the same queries to this gem and to a copy of 1.3.13, on the first device, and lists the answers that differ.
-# The copy needs the narray_ffi gem, installed or on RUBYLIB.
 require "io/wait"
 require "json"
 require "rbconfig"
