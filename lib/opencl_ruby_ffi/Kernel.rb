@@ -37,8 +37,8 @@ module OpenCL
       attr_reader :index
 
       def initialize(kernel, index)
-        @kernel = Kernel.send(:coerce_handle, kernel)
         @index = index
+        @kernel = Kernel.send(:coerce_handle, kernel)
       end
 
       # (see Kernel#set_arg)

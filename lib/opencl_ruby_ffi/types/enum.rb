@@ -16,7 +16,7 @@ module OpenCL
 
       def members(values)
         values.each do |name, value|
-          codes[value] = name
+          codes[value] = name.encode("UTF-8")
           name.match?(/\A[a-z]/) ? define_singleton_method(name) { value } : const_set(name, value)
         end
       end
@@ -59,7 +59,9 @@ module OpenCL
 
       def members(values)
         values.each { |name, value| const_set(name, value) }
-        define_method(:names) { values.keys.select { values[_1].zero? ? flags.zero? : include?(values[_1]) } }
+        define_method(:names) do
+          values.filter_map { |name, bits| name.encode("UTF-8") if bits.zero? ? flags.zero? : include?(bits) }
+        end
       end
     end
 
@@ -90,7 +92,7 @@ module OpenCL
     end
 
     def ==(other) = @val == other
-    def to_s = respond_to?(:names) ? names.join("|") : @val.to_s
+    def to_s = respond_to?(:names) ? names.join("|").encode("UTF-8") : @val.to_s
     def inspect = "#<#{self.class.name}: #{self}>"
     def coerce(other) = [other, @val]
   end
