@@ -3,6 +3,12 @@
 require "narray"
 require_relative "opencl_ruby_ffi/support/native"
 
+# Since 3.2, Ruby warns about narray's allocator on the line that makes the first array, which a program cannot mend.
+verbose = $VERBOSE
+$VERBOSE = nil
+NArray.byte(1)
+$VERBOSE = verbose
+
 # Sharing of memory between NArray and FFI.
 class NArray
   native = OpenCL.const_get(:Native)

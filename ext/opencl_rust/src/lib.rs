@@ -22,6 +22,8 @@ use magnus::{Error, Ruby};
 fn init(ruby: &Ruby) -> Result<(), Error> {
     known::load(ruby);
     sys::ffi::verify(ruby)?;
+    // Before the roots, which are of this class: since 3.2, Ruby warns if it has to do this itself.
+    magnus::Class::undef_default_alloc_func(ruby.get_inner(&known::LEASE));
     sys::pin::install(ruby);
     handle::define(ruby)?;
     classes::define(ruby)

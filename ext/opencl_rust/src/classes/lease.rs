@@ -44,7 +44,6 @@ fn narray_over(call: &Call) -> Result<Value> {
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
-    magnus::Class::undef_default_alloc_func(ruby.get_inner(&crate::known::LEASE));
     methods!(ruby, Native,
         "end_lease" 1..=1 => end,
         "seal" 1..=1 => |call| { ffi::seal(call.arg(0)); Ok(()) },
