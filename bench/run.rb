@@ -60,25 +60,27 @@ module Bench
   def report(workloads, workers)
     row("ns per operation", *workers.keys, "Ratio", "Target")
     row(*["---"] * (workers.size + 3))
-    ours = {}
     workloads.each do |workload|
       times = measure(workload, workers)
-      ours[workload.name] = times[OURS]
-      reference = times[workload.against] || ours[workload.against]
-      row(workload.title, *times.values.map { number(_1) }, *verdict(workload, times[OURS], reference))
+      row(workload.title, *workers.keys.map { number(times[_1]) },
+          *verdict(workload, times[OURS], times[workload.against]))
     end
     workers.each_value(&:close)
   end
 
   # The first round warms up and is not counted.
   def measure(workload, workers)
-    rounds = Array.new(ROUNDS + 1) do |round|
-      workers.to_a.rotate(round).to_h.transform_values do |worker|
-        worker.puts("#{workload.name} #{workload.operations}")
-        Float(worker.readline, exception: false)
-      end
+    turns = workers.transform_values { [_1, workload.name] }
+    turns[workload.against] = [workers[OURS], workload.against] if WORKLOADS.any? { _1.name == workload.against }
+    rounds = Array.new(ROUNDS + 1) { play(turns.to_a.rotate(_1).to_h, workload.operations) }
+    turns.keys.to_h { |name| [name, median(rounds.drop(1).filter_map { _1[name] })] }
+  end
+
+  def play(turns, operations)
+    turns.transform_values do |worker, name|
+      worker.puts("#{name} #{operations}")
+      Float(worker.readline, exception: false)
     end
-    workers.keys.to_h { |name| [name, median(rounds.drop(1).filter_map { _1[name] })] }
   end
 
   def verdict(workload, time, base)
