@@ -42,7 +42,8 @@ class Endurance
   def interrupt
     gate = @context.create_user_event
     @queue.enqueue_marker(gate)
-    ways = [-> { Timeout.timeout(0.2) { @queue.finish } }, -> { Thread.new { @queue.finish }.tap { sleep 0.2 }.kill.join },
+    ways = [-> { Timeout.timeout(0.2) { @queue.finish } },
+            -> { Thread.new { @queue.finish }.tap { sleep 0.2 }.kill.join },
             -> { Thread.new { sleep(0.2) && Process.kill(:INT, Process.pid) } && @queue.finish }]
     worst = (ways * 5).map { seconds(&_1) - 0.2 }.max
     gate.set_status(OpenCL::COMPLETE)
@@ -72,6 +73,6 @@ Endurance::TARGETS.each do |name, title|
 
   Process.wait(fork do
     figure, met = Endurance.new.public_send(name)
-    puts "#{title}: #{figure}#{met ? " (met)" : " (missed)" unless met.nil?}"
+    puts "#{title}: #{figure}#{{ true => " (met)", false => " (missed)" }[met]}"
   end)
 end
