@@ -7,6 +7,9 @@ require_relative "support/helper"
 class InstallTest < ProcessTest
   EXAMPLE = File.join(ROOT, "examples/axpy.rb")
   BUILD_SECONDS = 1200
+  # Not the executables: conda's `gem` overrides GEM_HOME.
+  TOOLS = { "gem" => "require 'rubygems/gem_runner'; Gem::GemRunner.new.run(ARGV)",
+            "bundle" => "load Gem.activate_bin_path('bundler', 'bundle')" }.freeze
 
   def setup
     @folder = Dir.mktmpdir
@@ -17,8 +20,7 @@ class InstallTest < ProcessTest
   def teardown = FileUtils.rm_rf(@folder)
 
   def tool(name, *args, **options)
-    succeed(RbConfig.ruby, File.join(RbConfig::CONFIG["bindir"], RbConfig::CONFIG["ruby_install_name"].sub("ruby", name)),
-            *args, env: @env, chdir: @folder, seconds: BUILD_SECONDS, **options)
+    succeed(RbConfig.ruby, "-e", TOOLS.fetch(name), "--", *args, env: @env, chdir: @folder, seconds: BUILD_SECONDS, **options)
   end
 
   def assert_installed_gem_works

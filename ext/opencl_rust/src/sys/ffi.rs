@@ -1,7 +1,7 @@
 //! The ffi gem's pointers and structs, read in place.
 //!
 //! Its public methods cannot tell whether a MemoryPointer was freed, put off a free, or revoke a pointer. The C structs
-//! below have not changed since ffi 1.0, and [`verify`] checks them when the extension loads.
+//! below are the same in ffi 1.15 and 1.17, and [`verify`] checks them when the extension loads.
 
 use super::host::{Access, Span};
 use super::object::{data, peek, slot};
