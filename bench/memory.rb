@@ -40,6 +40,7 @@ class Endurance
   end
 
   def interrupt
+    trap(:INT, "DEFAULT")
     gate = @context.create_user_event
     @queue.enqueue_marker(gate)
     ways = [-> { Timeout.timeout(0.2) { @queue.finish } },

@@ -12,7 +12,9 @@ class EndingTest < ProcessTest
     short_blocking_read: "queue.enqueue_read_buffer(buffer, host, size: 4, blocking: true)",
     blocking_map: "queue.enqueue_map_buffer(buffer, 1, size: 4, blocking: true)" }.each do |name, wait|
     define_method("test_ctrl_c_ends_#{name}_on_an_endless_kernel") do
-      code = "#{ENDLESS} $stdout.sync = true; begin; puts :waiting; #{wait}; rescue Interrupt; puts :interrupted; exit 7; end"
+      # A background job inherits an ignored SIGINT.
+      code = "trap(:INT, 'DEFAULT'); #{ENDLESS} $stdout.sync = true
+              begin; puts :waiting; #{wait}; rescue Interrupt; puts :interrupted; exit 7; end"
       text, status = capture(*RUBY, *CASE, "-e", code, seconds: 30) do |output, pid|
         assert_equal "waiting\n", output.gets
         sleep 0.1

@@ -7,9 +7,6 @@ require_relative "support/helper"
 class InstallTest < ProcessTest
   EXAMPLE = File.join(ROOT, "examples/axpy.rb")
   BUILD_SECONDS = 1200
-  # Not the executables: conda's `gem` overrides GEM_HOME.
-  TOOLS = { "gem" => "require 'rubygems/gem_runner'; Gem::GemRunner.new.run(ARGV)",
-            "bundle" => "load Gem.activate_bin_path('bundler', 'bundle')" }.freeze
 
   def setup
     @folder = Dir.mktmpdir
@@ -20,7 +17,8 @@ class InstallTest < ProcessTest
   def teardown = FileUtils.rm_rf(@folder)
 
   def tool(name, *args, **options)
-    succeed(RbConfig.ruby, "-e", TOOLS.fetch(name), "--", *args, env: @env, chdir: @folder, seconds: BUILD_SECONDS, **options)
+    succeed(RbConfig.ruby, File.join(RbConfig::CONFIG["bindir"], RbConfig::CONFIG["ruby_install_name"].sub("ruby", name)),
+            *args, env: @env, chdir: @folder, seconds: BUILD_SECONDS, **options)
   end
 
   def assert_installed_gem_works
@@ -30,7 +28,7 @@ class InstallTest < ProcessTest
 
   def test_gem_build_and_install
     tool("gem", "build", "opencl_ruby_ffi.gemspec", "--output", "#{@folder}/built.gem", chdir: ROOT)
-    tool("gem", "install", "--local", "--no-document", "--bindir", "#{@home}/bin", "built.gem")
+    tool("gem", "install", "--norc", "--local", "--no-document", "--bindir", "#{@home}/bin", "built.gem")
     assert_installed_gem_works
     assert_empty Dir["#{@home}/**/target"]
   end
@@ -49,7 +47,7 @@ class InstallTest < ProcessTest
     succeed(RbConfig.ruby, "-rrake", "-e", "Rake.application.run", "native_gem[#{@folder}]",
             env: { "RUBIES" => RbConfig.ruby }, chdir: ROOT, seconds: BUILD_SECONDS)
     @env["PATH"] = @folder
-    tool("gem", "install", "--local", "--no-document", "--bindir", "#{@home}/bin", *Dir["#{@folder}/*.gem"])
+    tool("gem", "install", "--norc", "--local", "--no-document", "--bindir", "#{@home}/bin", *Dir["#{@folder}/*.gem"])
     # PoCL itself runs the linker for a new kernel.
     File.symlink(`which ld`.chomp, "#{@folder}/ld")
     assert_installed_gem_works
