@@ -83,13 +83,18 @@ module OpenCL
     def create_kernel(name) = Native.create_kernel(self, name)
 
     # @return [Array<Kernel>]
-    def kernels = Native.create_kernels(self)
+    # @raise [Error::INVALID_VALUE] if there are none
+    def kernels
+      Native.create_kernels(self).tap do |all|
+        OpenCL.send(:refuse, INVALID_VALUE, :kernels, "the program has no kernels, or is not linked") if all.empty?
+      end
+    end
 
     # @return [Array<String>]
     def kernel_names
       return Queries.once(self, :own, KERNEL_NAMES, :names) if Features.met?(self, 1.2)
 
-      kernels.map { |kernel| kernel.name.tap { kernel.release } }
+      Native.create_kernels(self).map { |kernel| kernel.name.tap { kernel.release } }
     end
 
     # @return [Array<Array(Device, String)>]

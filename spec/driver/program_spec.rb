@@ -38,6 +38,10 @@ RSpec.describe "programs" do
     expect(told).to eq([[["put"], 3]])
   end
 
+  it "refuse to list kernels when they have none" do
+    expect { build("int f() { return 1; }").kernels }.to raise_cl(:INVALID_VALUE, /no kernels/)
+  end
+
   it "compile with headers, and link" do
     header = context.create_program_with_source("int twice(int);\n#define VALUE twice(10)\n")
     user = context.create_program_with_source("#include \"h.h\"\n#{put}").compile(input_headers: { "h.h" => header })
