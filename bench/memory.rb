@@ -40,7 +40,6 @@ class Endurance
   end
 
   def interrupt
-    trap(:INT, "DEFAULT")
     gate = @context.create_user_event
     @queue.enqueue_marker(gate)
     ways = [-> { Timeout.timeout(0.2) { @queue.finish } },
@@ -69,6 +68,8 @@ class Endurance
   end
 end
 
+# A background job inherits an ignored SIGINT.
+trap(:INT, "DEFAULT")
 Endurance::TARGETS.each do |name, title|
   next unless ENV.fetch("ONLY", name.to_s).split(",").include?(name.to_s)
 
