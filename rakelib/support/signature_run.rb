@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "tmpdir"
 require "tempfile"
 require_relative "signature_hooks"
 require_relative "signature_queries"
@@ -16,7 +17,8 @@ module SignatureRun
     # This and `on_recorder` add their notes to `log`, and give the output of each program that failed.
     def on_driver(log)
       SignatureHooks.install(log)
-      [*PROGRAMS.map { |program| failure(program) { load program } }, specs(DRIVER_SPECS)].compact
+      [*PROGRAMS.map { |program| failure(program) { load_elsewhere(File.expand_path(program)) } },
+       specs(DRIVER_SPECS)].compact
     end
 
     def on_recorder(log)
@@ -35,6 +37,9 @@ module SignatureRun
     end
 
     private
+
+    # An example writes a picture where it runs.
+    def load_elsewhere(path) = Dir.mktmpdir { |folder| Dir.chdir(folder) { load path } }
 
     def specs(files)
       failure("rspec") do

@@ -106,6 +106,17 @@ RSpec.describe "queries" do
     end
   end
 
+  it "describes a USM allocation through any of its pointers, and frees it from its start" do
+    { BASE_PTR: usm.address, SIZE: 64, FLAGS: 1 }.each do |name, value|
+      Recorder.script(cl.const_get("MEM_ALLOC_#{name}_INTEL"), [value].pack("J"))
+    end
+    Recorder.script(cl::MEM_ALLOC_TYPE_INTEL, [cl::MEM_TYPE_HOST_INTEL].pack("L"))
+    inner = usm + 8
+    expect(inner).to have_attributes(alloc_size_intel: 64, alloc_flags_intel: 1, alloc_type_intel: cl::MEM_TYPE_HOST_INTEL)
+    expect(Recorder.calls { inner.free }).to include("clMemFreeINTEL(context, ptr)")
+    expect { usm.read_int }.to raise_error(RuntimeError, /invalid memory read/)
+  end
+
   it "gives binaries and debug information for each device" do
     %i[PROGRAM_DEBUG_INFO_SIZES_INTEL KERNEL_BINARY_SIZES_INTEL].each { Recorder.script(cl.const_get(_1), [4].pack("J")) }
     expect([program.binaries, program.debug_info_intel, kernel.binaries_intel]).to all(eq([[device, "code"]]))
