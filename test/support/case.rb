@@ -36,10 +36,26 @@ def must_still_work(queue)
   same "a round trip through the queue", back, sent
 end
 
-# A context, a queue, and a program whose kernel `spin(buffer, rounds)` takes as long as is wanted.
-def workbench
+# A context and a queue on the first device.
+def open_device
   device = OpenCL.platforms.first.devices.first
   context = OpenCL.create_context(device)
+  [context, context.create_command_queue(device)]
+end
+
+# A read of known data that waits for a gate. Gives the gate, the data, and the array that it is read into.
+def gated_read(context, queue)
+  source = NArray.int(64).indgen!
+  buffer = context.create_buffer(256, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: source)
+  result = NArray.int(64)
+  gate = context.create_user_event
+  queue.enqueue_read_buffer(buffer, result, event_wait_list: [gate])
+  [gate, source, result]
+end
+
+# A context, a queue, and a program whose kernel `spin(buffer, rounds)` takes as long as is wanted.
+def workbench
+  context, queue = open_device
   program = context.create_program_with_source(<<~CL).build
     kernel void spin(global uint *v, ulong rounds) {
       uint x = v[0];
@@ -47,5 +63,5 @@ def workbench
       v[0] = x;
     }
   CL
-  [context, context.create_command_queue(device), program]
+  [context, queue, program]
 end

@@ -3,9 +3,7 @@
 # Launches and transfers with nil, negative, too short or wrong-typed arguments are refused, and the queue still works.
 require_relative "../../support/case"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context, queue = open_device
 program = context.create_program_with_source("kernel void mark(global int *out) { out[get_global_id(0)] = 1; }").build
 buffer = context.create_buffer(64)
 host = NArray.int(16)

@@ -17,9 +17,7 @@ module Usage
   end
 end
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context, queue = open_device
 size = 16 << 20
 host = NArray.byte(size).fill!(1)
 before = Usage.peak

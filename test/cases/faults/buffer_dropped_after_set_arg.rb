@@ -3,9 +3,7 @@
 # A kernel keeps a buffer alive for as long as it is one of its arguments.
 require_relative "../../support/case"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context, queue = open_device
 program = context.create_program_with_source(<<~CL).build
   kernel void twice(global const int *in, global int *out) {
     out[get_global_id(0)] = 2 * in[get_global_id(0)];

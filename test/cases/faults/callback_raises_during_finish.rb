@@ -3,9 +3,7 @@
 # Callbacks that fall due during finish, one of them raising, neither deadlock it nor stop later callbacks.
 require_relative "../../support/case"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context, queue = open_device
 program = context.create_program_with_source(<<~CL).build
   kernel void spin(global uint *out) {
     uint x = out[0];

@@ -3,9 +3,7 @@
 # dup of a handle is either refused or gives a working handle, and collecting the copies leaves the original intact.
 require_relative "../../support/case"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context, queue = open_device
 source = NArray.int(64).indgen!
 buffer = context.create_buffer(256, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: source)
 

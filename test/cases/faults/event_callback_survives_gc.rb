@@ -3,9 +3,7 @@
 # An event callback runs exactly once even if its block and event are unreferenced across GC and compaction.
 require_relative "../../support/case"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context, queue = open_device
 buffer = context.create_buffer(64)
 host = NArray.int(16)
 gate = context.create_user_event

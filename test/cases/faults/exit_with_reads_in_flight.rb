@@ -6,9 +6,7 @@ require "open3"
 require "rbconfig"
 
 if ARGV.first == "child"
-  device = OpenCL.platforms.first.devices.first
-  context = OpenCL.create_context(device)
-  queue = context.create_command_queue(device)
+  context, queue = open_device
   buffer = context.create_buffer(48 << 20)
   host = NArray.byte(48 << 20)
   20.times { queue.enqueue_read_buffer(buffer, host) }

@@ -3,14 +3,8 @@
 # While finish waits, other Ruby threads run, so one of them can complete the user event it depends on.
 require_relative "../../support/case"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
-source = NArray.int(64).indgen!
-buffer = context.create_buffer(256, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: source)
-result = NArray.int(64)
-gate = context.create_user_event
-queue.enqueue_read_buffer(buffer, result, event_wait_list: [gate])
+context, queue = open_device
+gate, source, result = gated_read(context, queue)
 
 opener = Thread.new do
   sleep 0.3

@@ -12,12 +12,6 @@ def round_trip(context, queue)
   abort "wrong data" unless back == sent
 end
 
-def open_device
-  device = OpenCL.platforms.first.devices.first
-  context = OpenCL.create_context(device)
-  [context, context.create_command_queue(device)]
-end
-
 def in_child(what, &)
   pid = fork(&)
   waiter = Process.detach(pid)

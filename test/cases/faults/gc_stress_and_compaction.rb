@@ -3,9 +3,7 @@
 # Handles, arguments and transfers stay correct under GC.stress and after heap compaction.
 require_relative "../../support/case"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context, queue = open_device
 program = context.create_program_with_source(<<~CL).build
   kernel void scale(global int *v, int2 by) { v[get_global_id(0)] *= by.x + by.y; }
 CL

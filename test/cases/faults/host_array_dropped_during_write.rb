@@ -3,9 +3,7 @@
 # A non-blocking write delivers its data even if the caller drops the array and the event.
 require_relative "../../support/case"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context, queue = open_device
 count = 1 << 20
 buffer = context.create_buffer(count * 4)
 gate = context.create_user_event

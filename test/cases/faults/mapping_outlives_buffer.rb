@@ -5,9 +5,7 @@ require_relative "../../support/case"
 
 count = 1 << 20
 mapped = apart do
-  device = OpenCL.platforms.first.devices.first
-  context = OpenCL.create_context(device)
-  queue = context.create_command_queue(device)
+  context, queue = open_device
   buffer = context.create_buffer(count * 4, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: NArray.int(count).fill!(5))
   queue.enqueue_map_buffer(buffer, OpenCL::MapFlags::READ, blocking: true)[1]
 end

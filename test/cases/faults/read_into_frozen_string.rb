@@ -3,9 +3,7 @@
 # A read into a frozen String is refused and leaves it unchanged; a write from one is allowed.
 require_relative "../../support/case"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context, queue = open_device
 buffer = context.create_buffer(256)
 queue.enqueue_write_buffer(buffer, ("b" * 256).freeze, blocking: true)
 target = ("a" * 256).freeze

@@ -3,9 +3,7 @@
 # A :size longer than the host array is refused; with no :size, the transfer stops at the host array's end.
 require_relative "../../support/case"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context, queue = open_device
 buffer = context.create_buffer(8 << 20)
 small = NArray.int(16).indgen!
 

@@ -3,9 +3,7 @@
 # Shared virtual memory can be mapped, offset, passed to a kernel and freed.
 require_relative "../../support/case"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context, queue = open_device
 program = context.create_program_with_source("kernel void bump(global int *v) { v[get_global_id(0)] += 100; }").build
 svm = context.svm_alloc(256)
 

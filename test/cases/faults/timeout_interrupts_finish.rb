@@ -4,14 +4,8 @@
 require_relative "../../support/case"
 require "timeout"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
-source = NArray.int(64).indgen!
-buffer = context.create_buffer(256, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: source)
-result = NArray.int(64)
-gate = context.create_user_event
-queue.enqueue_read_buffer(buffer, result, event_wait_list: [gate])
+context, queue = open_device
+gate, source, result = gated_read(context, queue)
 
 started = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 begin

@@ -3,9 +3,7 @@
 # A USE_HOST_PTR buffer keeps its host array alive.
 require_relative "../../support/case"
 
-device = OpenCL.platforms.first.devices.first
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context, queue = open_device
 count = 1 << 20
 buffer = apart do
   context.create_buffer(count * 4, flags: OpenCL::Mem::USE_HOST_PTR, host_ptr: NArray.int(count).fill!(11))
