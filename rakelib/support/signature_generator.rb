@@ -38,17 +38,17 @@ module SignatureGenerator
       end
     end
 
-    def constants = (Surface.types - enum_types).map { inside(_1, numbers(_1)) }
+    def constants = (Surface.types - Surface.enums).map { inside(_1, numbers(_1)) }
 
     def numbers(type)
       Surface.constants(type).filter_map { |name, value| "#{name}: Integer" if value.is_a?(Integer) } +
         Surface.lower_case(type).map { "def self.#{_1}: () -> Integer" }
     end
 
-    def enum_types = Surface.below(OpenCL::Enum) + Surface.below(OpenCL::Bitfield) - [OpenCL::EnumInt]
-
     def enums
-      enum_types.map { subclass(_1, [numbers(_1), _1 < OpenCL::Bitfield ? "def names: () -> Array[String]" : []]) }
+      Surface.enums.map do |type|
+        subclass(type, [numbers(type), type < OpenCL::Bitfield ? "def names: () -> Array[String]" : []])
+      end
     end
 
     def errors

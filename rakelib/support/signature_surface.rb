@@ -22,6 +22,8 @@ module Surface
 
     def below(base) = types.select { _1 < base }
 
+    def enums = below(OpenCL::Enum) + below(OpenCL::Bitfield) - [OpenCL::EnumInt]
+
     def constants(type) = type == NArray ? {} : type.constants(false).sort.to_h { [_1, type.const_get(_1)] }
 
     # Ruby has no constants that start in lower case, so sRGB and its kin are methods.

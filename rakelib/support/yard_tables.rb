@@ -43,7 +43,7 @@ module YardTables
     end
 
     def enums
-      (Surface.below(OpenCL::Enum) + Surface.below(OpenCL::Bitfield) - [OpenCL::EnumInt]).each do |type|
+      Surface.enums.each do |type|
         namespace(type).docstring = "#{type < OpenCL::Enum ? "One" : "A set"} of the values below."
       end
     end

@@ -2,18 +2,10 @@
 
 # Lists the public methods that are in none of the logs given as arguments (see spec/support/coverage.rb).
 require "set"
-require "opencl_ruby_ffi"
-require "narray_ffi"
-
-def modules_in(scope, found = [])
-  found << scope
-  inner = scope.constants(false).map { scope.const_get(_1) }.grep(Module).select { _1.name&.start_with?("OpenCL") }
-  inner.each { modules_in(_1, found) unless found.include?(_1) }
-  found
-end
+require_relative "../../rakelib/support/signature_surface"
 
 called = ARGV.flat_map { File.readlines(_1, chomp: true) }.to_set
-owners = [*modules_in(OpenCL), ANArray].flat_map { _1.ancestors + _1.singleton_class.ancestors }.uniq
+owners = Surface.types.flat_map { _1.ancestors + _1.singleton_class.ancestors }.uniq
 methods = owners.select { _1.to_s.match?(/OpenCL|ANArray/) }.flat_map do |owner|
   owner.public_instance_methods(false).map { owner.instance_method(_1) }
 end
