@@ -3,7 +3,7 @@
 use crate::argument::SharedOwner;
 use crate::generated as cl;
 use crate::object::object;
-use crate::queue::Uses;
+use crate::uses::Uses;
 use crate::{Argument, Block, Error, Event, Handle, Keep, Kernel, Mem, Query, Queue, Range, Result, device, lock};
 use std::slice;
 use std::sync::{Arc, Mutex, Weak};

@@ -4,6 +4,9 @@ use crate::generated as cl;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// No driver uses this code.
+const STALL: i32 = i32::MIN;
+
 /// A status other than success, from the driver or in its stead.
 #[derive(Debug, Clone)]
 pub struct Error(Box<Failure>);
@@ -30,6 +33,11 @@ impl Error {
     #[cold]
     pub fn unsupported(detail: impl Into<String>) -> Self {
         Self::new(cl::INVALID_OPERATION, detail)
+    }
+
+    #[cold]
+    pub(crate) fn stall() -> Self {
+        Self::new(STALL, "")
     }
 
     #[inline]
@@ -59,6 +67,11 @@ impl Error {
 
     pub fn detail(&self) -> &str {
         &self.0.detail
+    }
+
+    /// Whether the call was not made, and must be repeated in a [`crate::stall::Turn`].
+    pub fn would_stall(&self) -> bool {
+        self.code() == STALL
     }
 
     /// Whether the driver ran short of memory, so that freeing some might help.

@@ -58,6 +58,10 @@ impl Event {
         Self { handle, queue, _context: None, is_gate, awaited, exposed }
     }
 
+    pub fn queue(&self) -> Option<&Arc<Queue>> {
+        self.queue.as_ref()
+    }
+
     pub(crate) fn note_awaited(&self) {
         self.awaited.store(true, Relaxed);
     }

@@ -4,12 +4,14 @@ use crate::argument::{SharedArgument, SharedOwner};
 use crate::event::any_gate;
 use crate::generated as cl;
 use crate::object::{object, register};
-use crate::queue::Uses;
+use crate::stall::{Turn, toll};
+use crate::uses::Uses;
 use crate::{
     Argument, Block, Context, Device, Enqueue, Error, Event, Handle, Host, Mem, Param, ParamKind, Program, Query,
     Range, Result, Sharing, find, lock,
 };
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 pub struct Kernel {
@@ -17,6 +19,8 @@ pub struct Kernel {
     held: Mutex<Held>,
     name: String,
     params: Vec<Param>,
+    /// What its next launch owes. The first may have to make room on the device.
+    toll: AtomicUsize,
     pub(crate) context: Arc<Context>,
     /// `None` for the kernels that the program itself keeps.
     program: Option<Arc<Program>>,
@@ -40,7 +44,9 @@ object! { Kernel, KERNEL,
 impl Kernel {
     pub(crate) fn new(handle: Handle, program: Option<Arc<Program>>) -> Result<Self> {
         let count: u32 = handle.number(cl::KERNEL_NUM_ARGS)?;
+        let prints = handle.stalls() && handle.relative::<Program>(cl::KERNEL_PROGRAM)?.may_print();
         Ok(Self {
+            toll: AtomicUsize::new(if prints { toll::SYNCHRONOUS } else { toll::UNKNOWN }),
             held: Mutex::new(Held { arguments: vec![None; count as usize], indirect: BTreeMap::new() }),
             name: handle.text(cl::KERNEL_FUNCTION_NAME)?,
             params: (0..count).map(|index| Param::of(&handle, index)).collect(),
@@ -174,11 +180,11 @@ impl Kernel {
         arguments: &mut dyn Iterator<Item = &Argument>,
     ) -> Result<Uses<'_>> {
         range.check()?;
-        let mut uses = Uses { kernel: Some((&self.name, range.global, range.dimensions())), ..Uses::default() };
+        let mut uses = Uses::launching(&self.name, range.global, range.dimensions()).owing(self.toll.load(Relaxed));
         let mut local = 0_u64;
         for argument in arguments {
             match argument {
-                Argument::Mem(mem) => uses = uses.mem(mem),
+                Argument::Mem(mem) => uses.add_mem(mem),
                 Argument::Object(object) => uses.keep.push(object.clone()),
                 Argument::Empty(size) => local = local.saturating_add(*size as u64),
                 Argument::Shared(shared) => match &shared.owner {
@@ -213,9 +219,15 @@ impl Enqueue<'_> {
         given: Option<&[Argument]>,
         task: bool,
     ) -> Result<Arc<Event>> {
+        if kernel.handle.stalls() && Turn::is_anothers() {
+            return Err(Error::stall());
+        }
         let uses = kernel.with_arguments(given, |arguments| kernel.uses(&self.queue.device, range, arguments))?;
         let uses = if any_gate() { uses.holding(kernel.clone()) } else { uses };
-        self.send_launch(kernel, (!task).then_some(range), uses)
-            .map_err(|error| error.about(&format!("kernel {}", kernel.name)))
+        let event = self.send_launch(kernel, (!task).then_some(range), uses);
+        if event.is_ok() && kernel.toll.load(Relaxed) == toll::UNKNOWN {
+            kernel.toll.store(toll::ROUTINE, Relaxed);
+        }
+        event.map_err(|error| error.about(&format!("kernel {}", kernel.name)))
     }
 }

@@ -27,7 +27,10 @@ pub mod pressure;
 mod program;
 mod queue;
 mod shared;
+mod staging;
+pub mod stall;
 pub mod trace;
+mod uses;
 
 pub use argument::{Argument, Bytes, Param, ParamKind, Scalar};
 pub use command_buffer::CommandBuffer;

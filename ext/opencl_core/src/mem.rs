@@ -3,8 +3,8 @@
 use crate::generated as cl;
 use crate::geometry::fit;
 use crate::object::object;
-use crate::pressure::Charge;
-use crate::queue::Uses;
+use crate::pressure::{self, Charge};
+use crate::uses::Uses;
 use crate::{Context, Error, Event, Handle, ImageDesc, ImageShape, Pool, Query, Result, lock};
 use std::mem::take;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -21,6 +21,8 @@ pub struct Mem {
     pub(crate) pool: Option<Weak<Pool>>,
     /// Set once commands that this library cannot see may use the memory, which bars its reuse.
     exposed: AtomicBool,
+    /// Whether a kernel has used it where it now is.
+    resident: AtomicBool,
     /// Addresses still mapped, each with the event of its map.
     pub(crate) mappings: Mutex<Vec<(usize, Arc<Event>)>>,
     _charge: Charge,
@@ -34,10 +36,11 @@ object! { Mem, MEM,
         Ok(Self {
             context: handle.context()?,
             shape: is_image.then(|| shape_of(&handle, kind)).transpose()?,
-            _charge: Charge::new(if parents.is_empty() { size } else { 0 }),
+            _charge: Charge::new(pressure::MEM.max(if parents.is_empty() { size } else { 0 })),
             parent: parents.into_iter().next(),
             pool: None,
             exposed: AtomicBool::new(false),
+            resident: AtomicBool::new(false),
             mappings: Mutex::default(),
             kind,
             size,
@@ -94,6 +97,18 @@ impl Mem {
         address
     }
 
+    #[inline]
+    pub(crate) fn is_resident(&self) -> bool {
+        self.resident.load(Relaxed) && self.parent.as_ref().is_none_or(|parent| parent.is_resident())
+    }
+
+    /// In a context of several devices, the driver may move the object at any use.
+    pub(crate) fn set_resident(&self, resident: bool) {
+        let devices = &self.context.devices;
+        self.resident.store(resident && devices.iter().all(|device| Arc::ptr_eq(device, &devices[0])), Relaxed);
+        self.parent.iter().for_each(|parent| parent.set_resident(resident));
+    }
+
     /// Whether commands must hold the object. The driver keeps the memory itself, but a pool must know when it is idle.
     pub(crate) fn is_pooled(&self) -> bool {
         self.pool.is_some() || self.parent.as_ref().is_some_and(|parent| parent.is_pooled())
@@ -105,15 +120,18 @@ impl Drop for Mem {
         if !crate::is_live() {
             return;
         }
-        // Drivers never free an object that is still mapped.
         let mappings = take(&mut *lock(&self.mappings));
-        for (address, map) in &mappings {
-            let _ =
-                map.queue.as_ref().map(|queue| queue.after(&[]).send_unmap(self, *address, Some(map), Uses::default()));
-        }
         let reusable = mappings.is_empty() && !self.exposed.load(Relaxed);
+        // Drivers never free an object that is still mapped.
+        if let Some(handle) = (!mappings.is_empty()).then(|| self.handle.retain().ok()).flatten() {
+            self.handle.when_safe(move || mappings.iter().for_each(|mapping| unmap(&handle, mapping)));
+        }
         if let Some(pool) = self.pool.as_ref().filter(|_| reusable).and_then(Weak::upgrade) {
             pool.take_back(&self.handle, self.size);
         }
     }
+}
+
+fn unmap(mem: &Handle, (address, map): &(usize, Arc<Event>)) {
+    let _ = map.queue.as_ref().map(|queue| queue.after(&[]).send_unmap(mem, *address, Some(map), Uses::default()));
 }

@@ -4,6 +4,7 @@
 //! two old ones, so a command costs the same however many are pending.
 
 use crate::event::{any_failed, any_gate};
+use crate::stall::{self, Debt};
 use crate::{Event, Keep, Queue, lock, notice};
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -12,6 +13,8 @@ use std::sync::{Arc, Mutex};
 const SHORT: usize = 256;
 
 struct Entry {
+    /// Declared first, so that it does not put off the release of the rest.
+    _debt: Debt,
     event: Arc<Event>,
     keep: Vec<Keep>,
     /// The event stands for all the commands before it.
@@ -47,13 +50,14 @@ impl Lane {
 }
 
 /// Holds `event` and `keep` until the command is done.
-pub(crate) fn hold(event: Arc<Event>, keep: Vec<Keep>) {
-    push(Entry { event, keep, is_fence: false });
+pub(crate) fn hold(event: Arc<Event>, keep: Vec<Keep>, toll: usize) {
+    let _debt = Debt::new(if event.handle.stalls() { toll } else { 0 });
+    push(Entry { _debt, event, keep, is_fence: false });
 }
 
 /// Holds `keep` until the commands before `marker` are done.
 pub(crate) fn hold_behind(marker: Arc<Event>, keep: Keep) {
-    push(Entry { event: marker, keep: vec![keep], is_fence: true });
+    push(Entry { _debt: Debt::default(), event: marker, keep: vec![keep], is_fence: true });
 }
 
 fn push(entry: Entry) {
@@ -69,7 +73,10 @@ fn push(entry: Entry) {
         lanes.len() - 1
     });
     let lane = &mut lanes[at];
-    lane.retire(2, &mut done);
+    // Entries that only owe a toll are retired together, when the tolls have added up.
+    if !(entry.keep.is_empty() && event.handle.stalls()) {
+        lane.retire(2, &mut done);
+    }
     if !lane.in_order && lane.entries.len() >= lane.search_at {
         lane.search(&mut done);
     }
@@ -78,11 +85,14 @@ fn push(entry: Entry) {
     discard(done);
 }
 
-/// Makes the commands of dropped queues hold `keep` too.
-pub(crate) fn extend_orphans(keep: &Keep) {
-    let mut lanes = lock(&LANES);
-    let orphans = lanes.iter_mut().filter(|lane| lane.queue.is_none()).flat_map(|lane| &mut lane.entries);
-    orphans.for_each(|entry| entry.keep.push(keep.clone()));
+/// Makes the listed commands of `queue`, or of the dropped queues, hold `keep` too.
+pub(crate) fn extend(queue: Option<&Queue>, keep: &Keep) {
+    for lane in lock(&LANES).iter_mut().filter(|lane| lane.queue == queue.map(|queue| queue.handle.address())) {
+        for entry in lane.entries.iter_mut().rev().take(if lane.in_order { 1 } else { usize::MAX }) {
+            entry.keep.push(keep.clone());
+            entry.is_fence |= lane.in_order;
+        }
+    }
 }
 
 /// Lets go of what finished commands held.
@@ -91,11 +101,15 @@ pub fn reap() {
         let mut done = Vec::new();
         sweep(&mut lock(&LANES), &mut done);
         discard(done);
+        stall::catch_up();
     }
 }
 
 fn sweep(lanes: &mut Vec<Lane>, done: &mut Vec<Entry>) {
     lanes.retain_mut(|lane| {
+        if lane.in_order && !any_failed() && lane.entries.back().is_some_and(|last| last.event.is_done()) {
+            done.extend(lane.entries.drain(..));
+        }
         lane.retire(usize::MAX, done);
         if (!lane.in_order || any_failed()) && (2..=SHORT).contains(&lane.entries.len()) {
             lane.search(done);

@@ -8,13 +8,11 @@ use std::sync::{Arc, OnceLock};
 pub struct Platform {
     pub(crate) handle: Handle,
     pub(crate) extensions: String,
-    pub(crate) is_nvidia: bool,
 }
 
 object! { Platform, PLATFORM,
     fn describe(handle: Handle) -> Result<Self> {
-        let is_nvidia = handle.text(cl::PLATFORM_VENDOR)?.starts_with("NVIDIA");
-        Ok(Self { extensions: handle.text(cl::PLATFORM_EXTENSIONS)?, is_nvidia, handle })
+        Ok(Self { extensions: handle.text(cl::PLATFORM_EXTENSIONS)?, handle })
     }
 }
 

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 pub(crate) const CONTEXT: usize = 32 << 20;
 pub(crate) const PROGRAM: usize = 1 << 20;
 pub(crate) const QUEUE: usize = 256 << 10;
+/// The least that a memory object costs.
+pub(crate) const MEM: usize = 4 << 10;
 
 static TOTAL: AtomicUsize = AtomicUsize::new(0);
 

@@ -16,13 +16,15 @@ pub struct Program {
     pub(crate) handle: Handle,
     pub(crate) context: Arc<Context>,
     busy: AtomicBool,
+    prints: Mutex<Option<bool>>,
     _charge: Charge,
 }
 
 object! { Program, PROGRAM,
     fn describe(handle: Handle) -> Result<Self> {
         let (context, busy) = (handle.context()?, AtomicBool::new(false));
-        Ok(Self { named: Mutex::default(), handle, context, busy, _charge: Charge::new(pressure::PROGRAM) })
+        let (named, prints) = Default::default();
+        Ok(Self { named, handle, context, busy, prints, _charge: Charge::new(pressure::PROGRAM) })
     }
 }
 
@@ -52,11 +54,14 @@ impl Program {
         Busy(self.clone())
     }
 
-    /// The program's own kernel of that name, made on first use.
+    /// The program's own kernel of that name, if it has been made.
+    #[inline]
+    pub fn known_kernel(&self, name: &[u8]) -> Option<Arc<Kernel>> {
+        lock(&self.named).get(name).cloned()
+    }
+
+    /// Makes the program's own kernel of that name.
     pub fn kernel_named(&self, name: &[u8]) -> Result<Arc<Kernel>> {
-        if let Some(kernel) = lock(&self.named).get(name) {
-            return Ok(kernel.clone());
-        }
         let kernel = Arc::new(Kernel::new(self.kernel_handle(name)?, None)?);
         lock(&self.named).insert(name.into(), kernel.clone());
         Ok(kernel)
@@ -65,6 +70,15 @@ impl Program {
     /// A program cannot be rebuilt while it has kernels.
     pub fn forget_kernels(&self) {
         take(&mut *lock(&self.named));
+        *lock(&self.prints) = None;
+    }
+
+    /// Whether the built program calls printf. NVIDIA's driver runs such a kernel inside the call that launches it.
+    pub(crate) fn may_print(&self) -> bool {
+        *lock(&self.prints).get_or_insert_with(|| {
+            let binaries = self.handle.binaries(cl::PROGRAM_BINARY_SIZES, cl::PROGRAM_BINARIES);
+            binaries.ok().is_none_or(|all| all.iter().any(|binary| binary.windows(6).any(|name| name == b"printf")))
+        })
     }
 
     /// Adds the compiler's log to `error`.

@@ -5,8 +5,11 @@ use crate::flags::QueueFlags;
 use crate::generated as cl;
 use crate::object::{self, object};
 use crate::pressure::{self, Charge};
+use crate::staging::Staging;
+use crate::stall::toll;
 use crate::trace::Trace;
-use crate::{Context, Device, Error, Event, Handle, Host, Keep, Mem, Result, Triple, lock, notice, pending};
+use crate::uses::Uses;
+use crate::{Context, Device, Error, Event, Handle, Keep, Result, lock, pending};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 
@@ -16,6 +19,7 @@ pub struct Queue {
     pub(crate) device: Arc<Device>,
     pub(crate) in_order: bool,
     pub(crate) trace: Option<Weak<Trace>>,
+    pub(crate) staging: Mutex<Staging>,
     progress: Mutex<Progress>,
     /// Set once another library may enqueue commands that are not counted.
     exposed: AtomicBool,
@@ -46,6 +50,7 @@ object! { Queue, QUEUE,
             device: handle.relative(cl::QUEUE_DEVICE)?,
             in_order: !flags.contains(QueueFlags::OUT_OF_ORDER),
             trace: None,
+            staging: Mutex::default(),
             progress: Mutex::default(),
             exposed: AtomicBool::new(false),
             _charge: Charge::new(pressure::QUEUE),
@@ -83,9 +88,10 @@ impl Queue {
     }
 
     fn marker(self: &Arc<Self>) -> Result<Arc<Event>> {
+        self.handle.admit(toll::CALL)?;
         let marker = Arc::new(Event::of(self.bare_marker()?, Some(self.clone())));
-        if any_gate() {
-            pending::hold(marker.clone(), Vec::new());
+        if any_gate() || self.handle.stalls() {
+            pending::hold(marker.clone(), Vec::new(), toll::CALL);
         }
         Ok(marker)
     }
@@ -100,9 +106,9 @@ impl Queue {
         passed
     }
 
-    /// Lets the driver tidy up (printf, reference counts), unless newer commands would make that block.
+    /// Lets the driver tidy up (printf, reference counts), unless other commands would make that block.
     pub fn conclude(&self) -> Result<()> {
-        if self.is_busy() { Ok(()) } else { self.finish_idle() }
+        if self.is_busy() || self.handle.admit(toll::CALL).is_err() { Ok(()) } else { self.finish_idle() }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -110,21 +116,18 @@ impl Queue {
         progress.enqueued > progress.drained
     }
 
-    /// Whether the driver copies ordinary host memory inside the enqueueing call, after waiting there for the queue.
-    /// NVIDIA's does for large transfers, and finishes small ones much later unless they block.
-    pub fn copies_in_call(&self) -> bool {
-        self.device.platform.is_nvidia
-    }
-
     /// Holds `keep` until the queues that `wanted` selects have run what they have now.
     pub(crate) fn outlast(keep: &Keep, wanted: impl Fn(&Self) -> bool) {
         for queue in object::all::<Self>().iter().filter(|queue| queue.is_busy() && wanted(queue)) {
-            if let Ok(marker) = queue.marker() {
+            if queue.handle.stalls() {
+                // All its commands are listed, and a marker might stall.
+                pending::extend(Some(queue), keep);
+            } else if let Ok(marker) = queue.marker() {
                 pending::hold_behind(marker, keep.clone());
                 queue.nudge();
             }
         }
-        pending::extend_orphans(keep);
+        pending::extend(None, keep);
     }
 
     /// Flushes, unless a driver that runs commands inside clFlush (Oclgrind) might wait for the caller.
@@ -137,8 +140,10 @@ impl Queue {
 
 impl Drop for Queue {
     /// The last release of a busy queue may block, so it is put off until the queue is idle.
+    /// Where the driver stalls, every pending command holds its queue.
     fn drop(&mut self) {
         if crate::is_live()
+            && !self.handle.stalls()
             && self.is_busy()
             && let (Ok(marker), Ok(reference)) = (self.bare_marker(), self.handle.retain())
         {
@@ -157,42 +162,6 @@ pub struct Enqueue<'a> {
     pub(crate) blocking: u32,
 }
 
-/// What a command needs while it is pending, and what a trace says of it.
-#[derive(Default)]
-pub(crate) struct Uses<'a> {
-    pub keep: Vec<Keep>,
-    pub bytes: Option<usize>,
-    pub kernel: Option<(&'a str, Triple, usize)>,
-    /// The platform of the first memory object, and that of one that differs.
-    pub platforms: [Option<usize>; 2],
-}
-
-impl Uses<'_> {
-    pub fn moving(bytes: usize) -> Self {
-        Self { bytes: Some(bytes), ..Self::default() }
-    }
-
-    /// The specification forbids releasing an object while its command waits for a user event.
-    pub fn mem(mut self, mem: &Arc<Mem>) -> Self {
-        let platform = Some(mem.handle.platform());
-        self.platforms[usize::from(self.platforms[0].is_some() && self.platforms[0] != platform)] = platform;
-        if mem.is_pooled() || any_gate() { self.holding(mem.clone()) } else { self }
-    }
-
-    pub fn host(self, host: &Host) -> Self {
-        self.holding(host.keep())
-    }
-
-    pub fn holding(mut self, keep: Keep) -> Self {
-        self.keep.push(keep);
-        self
-    }
-
-    pub fn callback(self, ticket: &Arc<notice::Ticket>) -> Self {
-        self.holding(ticket.clone())
-    }
-}
-
 impl Enqueue<'_> {
     /// Makes a transfer block in the driver. That cannot be interrupted, so it is for a short one on an idle queue.
     pub fn blocking(self) -> Self {
@@ -202,6 +171,8 @@ impl Enqueue<'_> {
     pub(crate) fn check(&self, uses: &Uses) -> Result<()> {
         let events = self.events.iter().map(|event| event.handle.platform());
         uses.platforms.into_iter().flatten().chain(events).try_for_each(|it| self.queue.handle.check_platform(it))?;
+        // Even an idle queue may share its channel with a busy one.
+        self.queue.handle.admit(uses.toll().max(if self.blocking == cl::TRUE { toll::UNKNOWN } else { 0 }))?;
         self.events.iter().for_each(|event| event.note_awaited());
         // PoCL would accept the command and never run it.
         if any_failed() && self.events.iter().any(|event| event.has_failed()) {
@@ -223,9 +194,11 @@ impl Enqueue<'_> {
         if let Some(trace) = self.queue.trace.as_ref().and_then(Weak::upgrade) {
             trace.record(&event, &uses);
         }
+        uses.strangers.iter().filter(|_| uses.kernel.is_some()).for_each(|mem| mem.set_resident(true));
         // PoCL aborts if a user event fails a command whose event nobody holds.
-        if !uses.keep.is_empty() || any_gate() {
-            pending::hold(event.clone(), uses.keep);
+        if !uses.keep.is_empty() || any_gate() || self.queue.handle.stalls() {
+            let toll = uses.toll();
+            pending::hold(event.clone(), uses.keep, toll);
         }
         event
     }

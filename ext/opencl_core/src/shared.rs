@@ -93,7 +93,7 @@ impl Drop for Block {
     fn drop(&mut self) {
         if crate::is_live() {
             lock(&BLOCKS).remove(&self.address);
-            let _ = self.give_back();
+            self.give_back();
         }
     }
 }

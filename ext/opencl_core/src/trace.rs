@@ -1,6 +1,6 @@
 //! The commands of the queues that were made while a trace was on.
 
-use crate::queue::Uses;
+use crate::uses::Uses;
 use crate::{Error, Event, Result, lock};
 use std::mem::take;
 use std::sync::{Arc, Mutex, Weak};

@@ -9,7 +9,7 @@ use magnus::{Class as _, DataTypeFunctions, RArray, RClass, Ruby, Value};
 use opencl_core::generated as cl;
 use opencl_core::{
     Accelerator, CommandBuffer, Context, Device, Error, Event, Kernel, Mem, Object, Owner, Platform, Program, Queue,
-    Sampler,
+    Sampler, stall,
 };
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -161,9 +161,10 @@ fn share(call: &Call) -> Result<()> {
 }
 
 fn release(call: &Call) -> Result<()> {
+    let backlog = stall::backlog();
     drop(with(call.arg(0), |handle| handle.owner.take())?);
     upkeep::settle(call.ruby);
-    Ok(())
+    if stall::backlog() > backlog { upkeep::clear_backlog(call.ruby) } else { Ok(()) }
 }
 
 fn same(call: &Call) -> Result<bool> {

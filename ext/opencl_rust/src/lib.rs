@@ -8,6 +8,7 @@ mod call;
 mod arguments;
 mod classes;
 mod convert;
+mod detour;
 mod handle;
 mod known;
 mod options;

@@ -1,10 +1,12 @@
 //! Giving memory back in time.
 
-use crate::call::Result;
+use crate::call::{Fault, Result};
+use crate::detour::{self, Attempt};
 use crate::sys::pin;
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value, kwargs};
-use opencl_core::{Pool, pending, pressure};
+use opencl_core::{Error, Pool, pending, pressure, stall};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// How far the driver's memory may grow, at least, between collections.
@@ -23,7 +25,14 @@ pub fn settle(ruby: &Ruby) {
 pub fn collect(ruby: &Ruby, full: bool) -> Result<()> {
     settle(ruby);
     let _: Value = ruby.module_gc().funcall("start", (kwargs!(ruby, "full_mark" => full),))?;
+    clear_backlog(ruby)
+}
+
+/// Like [`settle`], and waits for the releases that need an idle device.
+pub fn clear_backlog(ruby: &Ruby) -> Result<()> {
     settle(ruby);
+    detour::unstalled(ruby, stall::clear_backlog)?;
+    pin::settle(ruby);
     Ok(())
 }
 
@@ -43,22 +52,28 @@ fn relieve(ruby: &Ruby) -> Result<()> {
     Ok(())
 }
 
-/// Runs `attempt`, and once more after freeing all that can be freed if the driver was short of memory.
+/// Runs `attempt` without stalling, and once more after freeing all that can be freed if the driver was short of memory.
 #[inline]
-pub fn retrying<T>(ruby: &Ruby, attempt: impl Fn() -> opencl_core::Result<T>) -> Result<T> {
-    match attempt() {
-        Err(error) if error.is_shortage() => {
+pub fn retrying<T: Send + 'static>(ruby: &Ruby, attempt: impl Attempt<T>) -> Result<T> {
+    attempt().or_else(|error| recover(ruby, error, Arc::new(attempt)))
+}
+
+#[cold]
+fn recover<T: Send + 'static>(ruby: &Ruby, error: Error, attempt: Arc<dyn Attempt<T>>) -> Result<T> {
+    match if error.would_stall() { detour::take(ruby, attempt.clone()) } else { Err(error.into()) } {
+        Err(Fault::OpenCl(error)) if error.is_shortage() => {
             collect(ruby, true)?;
             Pool::clear_all();
-            Ok(attempt()?)
+            clear_backlog(ruby)?;
+            detour::unstalled(ruby, move || attempt())
         }
-        result => Ok(result?),
+        result => result,
     }
 }
 
 /// [`retrying`] for a call that makes an object.
-pub fn creating<T>(ruby: &Ruby, attempt: impl Fn() -> opencl_core::Result<T>) -> Result<T> {
+pub fn creating<T: Send + 'static>(ruby: &Ruby, attempt: impl Attempt<T>) -> Result<T> {
     pin::settle(ruby);
     relieve(ruby)?;
-    retrying(ruby, attempt)
+    retrying(ruby, move || stall::admit_call().and_then(|()| attempt()))
 }

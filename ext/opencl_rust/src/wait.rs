@@ -4,9 +4,10 @@
 
 use crate::call::{Fault, Result};
 use crate::sys::gvl;
-use crate::upkeep;
+use crate::{detour, upkeep};
 use magnus::Ruby;
-use opencl_core::{Event, Program, Queue, lock, pending};
+use opencl_core::stall::Turn;
+use opencl_core::{Event, Handle, Object, Program, Queue, lock, pending};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -45,25 +46,18 @@ fn poll(start: Instant, deadline: Instant, done: &impl Fn() -> bool) -> bool {
     true
 }
 
-/// Runs `flush`, then waits for `done`. Neither may touch Ruby.
-fn until(ruby: &Ruby, flush: impl Fn() -> opencl_core::Result<()>, done: impl Fn() -> bool) -> Result<()> {
-    let (start, flushed) = (Instant::now(), Cell::new(false));
-    let wait = |time| -> opencl_core::Result<bool> {
-        if !flushed.replace(true) {
-            flush()?;
-        }
-        Ok(poll(start, Instant::now() + time, &done))
-    };
-    let contended = lock(&CONTENDED).is_some_and(|at| start.duration_since(at) < CONTENTION_LASTS);
-    if !pending::needs_caller() && wait(if contended { CONTENDED_PATIENCE } else { PATIENCE })? {
+/// Waits for `done`, which must not touch Ruby, and first for a moment with the GVL if it may be `patient`.
+fn until(ruby: &Ruby, patient: bool, done: impl Fn() -> bool) -> Result<()> {
+    let start = Instant::now();
+    if patient && poll(start, start + patience(start), &done) {
         return Ok(());
     }
     loop {
-        if let Some((finished, ended)) = gvl::without(|| (wait(SLICE), Instant::now())) {
+        if let Some((finished, ended)) = gvl::without(|| (poll(start, Instant::now() + SLICE, &done), Instant::now())) {
             if ended.elapsed() > CONTENDED_PATIENCE {
                 *lock(&CONTENDED) = Some(Instant::now());
             }
-            if finished? {
+            if finished {
                 return Ok(());
             }
         }
@@ -71,17 +65,43 @@ fn until(ruby: &Ruby, flush: impl Fn() -> opencl_core::Result<()>, done: impl Fn
     }
 }
 
+fn patience(now: Instant) -> Duration {
+    let contended = lock(&CONTENDED).is_some_and(|at| now.duration_since(at) < CONTENTION_LASTS);
+    if contended { CONTENDED_PATIENCE } else { PATIENCE }
+}
+
+/// Waits for what needs no Ruby thread to come about.
+pub fn briefly(ruby: &Ruby, done: impl Fn() -> bool) -> Result<()> {
+    until(ruby, true, done)
+}
+
+/// Makes a `flush` on the platform of `sample`, and says whether that was possible without a stall.
+fn try_flush(ruby: &Ruby, sample: &Handle, flush: impl Fn() -> opencl_core::Result<()>) -> Result<bool> {
+    // Oclgrind runs commands inside clFlush, and they may need a Ruby thread.
+    let flushed = if sample.stalls() || !pending::needs_caller() { flush() } else { uninterrupted(ruby, flush)? };
+    match flushed {
+        Err(error) if error.would_stall() => Ok(false),
+        flushed => Ok(flushed.map(|()| true)?),
+    }
+}
+
 /// Waits for `events` to complete or fail.
 pub fn done(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
-    if events.is_empty() {
-        return Ok(());
-    }
+    let Some(first) = events.first() else { return Ok(()) };
     let next = Cell::new(0);
     let all_done = || {
         next.set(next.get() + events[next.get()..].iter().take_while(|event| event.is_done()).count());
         next.get() == events.len()
     };
-    until(ruby, || events.iter().try_for_each(|event| event.flush()), all_done)
+    let flush = |events: &[Arc<Event>]| events.iter().try_for_each(|event| event.flush());
+    if !try_flush(ruby, first.handle(), || flush(events))? {
+        // NVIDIA's driver starts commands unasked, so most waits can do without the detour.
+        let start = Instant::now();
+        briefly(ruby, || all_done() || start.elapsed() > SPIN)?;
+        let rest = events[next.get()..].to_vec();
+        detour::unstalled(ruby, move || flush(&rest))?;
+    }
+    until(ruby, !pending::needs_caller(), all_done)
 }
 
 pub fn events(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
@@ -94,7 +114,8 @@ pub fn events(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
 /// Waits for the commands that `queue` has now.
 pub fn drain(ruby: &Ruby, queue: &Arc<Queue>) -> Result<()> {
     loop {
-        let fence = upkeep::retrying(ruby, || queue.fence())?;
+        let fenced = queue.clone();
+        let fence = upkeep::retrying(ruby, move || fenced.fence())?;
         done(ruby, fence.event.as_slice())?;
         if queue.pass(&fence) {
             return Ok(());
@@ -109,21 +130,30 @@ pub fn finish(ruby: &Ruby, queue: &Arc<Queue>) -> Result<()> {
     Ok(concluded?)
 }
 
-pub fn flush(ruby: &Ruby, queue: &Queue) -> Result<()> {
-    until(ruby, || queue.flush(), || true)
+pub fn flush(ruby: &Ruby, queue: Arc<Queue>) -> Result<()> {
+    if try_flush(ruby, queue.handle(), || queue.flush())? {
+        return Ok(());
+    }
+    detour::unstalled(ruby, move || queue.flush())
 }
 
 /// Makes a call that takes a while but cannot be interrupted, and lets other threads run meanwhile.
-pub fn uninterrupted<T>(call: impl Fn() -> T) -> T {
-    gvl::without(&call).unwrap_or_else(call)
+fn uninterrupted<T>(ruby: &Ruby, call: impl Fn() -> T) -> Result<T> {
+    loop {
+        match gvl::without(&call) {
+            Some(result) => return Ok(result),
+            None => ruby.thread_check_ints()?,
+        }
+    }
 }
 
-/// Waits until no build is using any of `programs`. That lasts until the caller next calls Ruby.
+/// Waits until no build is using any of `programs`, and no detour is under way. That lasts until the caller next calls
+/// Ruby.
 #[inline]
 pub fn idle(ruby: &Ruby, programs: &[Arc<Program>]) -> Result<()> {
-    let busy = || opencl_core::is_live() && programs.iter().any(|program| program.is_busy());
+    let busy = || Turn::is_taken() || (programs.iter().any(|program| program.is_busy()) && opencl_core::is_live());
     while busy() {
-        until(ruby, || Ok(()), || !busy())?;
+        briefly(ruby, || !busy())?;
     }
     Ok(())
 }
@@ -146,12 +176,12 @@ pub fn offload<T: Send + 'static>(
     let marks = (programs.iter().map(Program::occupy).collect::<Vec<_>>(), Running);
     let spawned = thread::Builder::new().stack_size(STACK).spawn(move || (work(), drop(marks)).0);
     let worker = spawned.map_err(|error| Fault::new(ruby.exception_thread_error(), error.to_string()))?;
-    until(ruby, || Ok(()), || worker.is_finished())?;
+    briefly(ruby, || worker.is_finished())?;
     Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
 }
 
 /// Gives the driver up to `grace` to become idle, and says whether it did.
 pub fn quiesce(grace: Duration) -> bool {
     let start = Instant::now();
-    poll(start, start + grace, &|| pending::is_empty() && OFFLOADED.load(Ordering::Acquire) == 0)
+    poll(start, start + grace, &|| !Turn::is_taken() && pending::is_empty() && OFFLOADED.load(Ordering::Acquire) == 0)
 }

@@ -8,7 +8,8 @@ use crate::command_buffer::Revision;
 use crate::device::GL_SHARING;
 use crate::generated as cl;
 use crate::notice::Ticket;
-use crate::queue::Uses;
+use crate::stall::toll;
+use crate::uses::Uses;
 use crate::{Block, CommandBuffer, Enqueue, Error, Event, Kernel, Mem, Queue, Range, Result};
 use std::ffi::c_void;
 use std::ptr;
@@ -18,6 +19,7 @@ type Done = Result<Arc<Event>>;
 
 impl Queue {
     pub fn flush(&self) -> Result<()> {
+        self.handle.admit(toll::CALL)?;
         // SAFETY: only a handle is passed.
         unsafe { call!(self.handle.api, clFlush(self.handle.address())) }
     }
@@ -87,8 +89,9 @@ impl Enqueue<'_> {
     pub fn marker(&self) -> Done {
         if self.queue.handle.version() >= 12 {
             // SAFETY: the macro supplies every argument.
-            return unsafe { enqueue!(self, Uses::default(), clEnqueueMarkerWithWaitList()) };
+            return unsafe { enqueue!(self, Uses::default().owing(toll::ROUTINE), clEnqueueMarkerWithWaitList()) };
         }
+        self.check(&Uses::default())?;
         if !self.events.is_empty() {
             self.barrier()?;
         }
@@ -97,8 +100,8 @@ impl Enqueue<'_> {
 
     /// Gives no event before OpenCL 1.2.
     pub fn barrier(&self) -> Result<Option<Arc<Event>>> {
-        self.check(&Uses::default())?;
         if self.queue.handle.version() < 12 {
+            self.check(&Uses::default())?;
             // With no event, the command cannot be counted.
             crate::Object::expose(&**self.queue);
         }
@@ -106,7 +109,9 @@ impl Enqueue<'_> {
         // SAFETY: the count is that of the list.
         unsafe {
             match (api.version, events.count()) {
-                (12.., _) => enqueue!(self, Uses::default(), clEnqueueBarrierWithWaitList()).map(Some),
+                (12.., _) => {
+                    enqueue!(self, Uses::default().owing(toll::ROUTINE), clEnqueueBarrierWithWaitList()).map(Some)
+                }
                 (_, 0) => call!(api, clEnqueueBarrier(queue)).map(|()| None),
                 (_, count) => call!(api, clEnqueueWaitForEvents(queue, count, events.pointer())).map(|()| None),
             }
@@ -176,7 +181,9 @@ impl Enqueue<'_> {
     pub fn migrate(&self, mems: &[Arc<Mem>], flags: u64) -> Done {
         let (list, uses) = (addresses(mems), mems.iter().fold(Uses::default(), Uses::mem));
         // SAFETY: the count is that of the list.
-        unsafe { enqueue!(self, uses, clEnqueueMigrateMemObjects(list.count(), list.pointer(), flags)) }
+        let event = unsafe { enqueue!(self, uses, clEnqueueMigrateMemObjects(list.count(), list.pointer(), flags)) }?;
+        mems.iter().for_each(|mem| mem.set_resident(false));
+        Ok(event)
     }
 
     pub fn hand_over_gl(&self, mems: &[Arc<Mem>], acquire: bool) -> Done {

@@ -7,6 +7,7 @@ use super::{List, addresses};
 use crate::device::USM;
 use crate::generated as cl;
 use crate::object::own;
+use crate::stall::toll;
 use crate::{Argument, Build, Context, Device, Error, Kernel, Platform, Program, Result, Sharing};
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr;
@@ -176,6 +177,7 @@ impl Program {
 
     pub(crate) fn kernel_handle(&self, name: &[u8]) -> Result<Handle> {
         let name = CString::new(name).map_err(|_| Error::new(cl::INVALID_KERNEL_NAME, "the name holds a NUL"))?;
+        self.handle.admit(toll::CALL)?;
         // SAFETY: the name is a C string.
         let address = unsafe { create!(self.handle.api, clCreateKernel(self.handle.address(), name.as_ptr())) };
         self.handle
@@ -187,6 +189,7 @@ impl Program {
     }
 
     pub fn kernels(&self) -> Result<Vec<Arc<Kernel>>> {
+        self.handle.admit(toll::CALL)?;
         let (api, this) = (self.handle.api, self.handle.address());
         // SAFETY: `listing` passes an array with the stated room, or none.
         let made =
@@ -198,6 +201,7 @@ impl Program {
 
 impl Kernel {
     pub(crate) fn cloned_handle(&self) -> Result<Handle> {
+        self.handle.admit(toll::CALL)?;
         // SAFETY: only a handle is passed.
         self.handle.child::<Self>(unsafe { create!(self.handle.api, clCloneKernel(self.handle.address())) }?)
     }

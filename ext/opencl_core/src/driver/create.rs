@@ -334,16 +334,18 @@ impl Context {
 
 impl Block {
     /// Frees the allocation; for `Drop` alone.
-    pub(crate) fn give_back(&mut self) -> Result<()> {
-        let (api, context, start) =
-            (self.context.handle.api, self.context.handle.address(), self.address as *mut c_void);
-        // SAFETY: the block is being dropped, so no command, pointer or view holds it.
-        unsafe {
-            match self.sharing {
-                Sharing::Svm => api.get(&cl::clSVMFree).map(|free| free(context, start)),
-                Sharing::Usm => call!(api, clMemFreeINTEL(context, start)),
-            }
-        }
+    pub(crate) fn give_back(&mut self) {
+        let (context, sharing, address) = (self.context.clone(), self.sharing, self.address);
+        self.context.handle.when_safe(move || {
+            let (api, this, start) = (context.handle.api, context.handle.address(), address as *mut c_void);
+            // SAFETY: the block has been dropped, so no command, pointer or view holds it.
+            let _ = unsafe {
+                match sharing {
+                    Sharing::Svm => api.get(&cl::clSVMFree).map(|free| free(this, start)),
+                    Sharing::Usm => call!(api, clMemFreeINTEL(this, start)),
+                }
+            };
+        });
     }
 }
 

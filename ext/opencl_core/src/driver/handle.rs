@@ -4,6 +4,7 @@ use super::library::{Api, Entry, LOADER};
 use super::query::Query;
 use crate::generated as cl;
 use crate::object::own;
+use crate::stall::{self, Weight};
 use crate::{Context, Error, Object, ParamKind, Platform, Result, find};
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
@@ -26,13 +27,15 @@ pub struct Class {
     context_query: u32,
     /// The kernel parameter that takes it, memory objects aside.
     pub(crate) argument: Option<ParamKind>,
+    /// What its last release waits for, on a driver that stalls.
+    weight: Option<Weight>,
 }
 
 macro_rules! classes {
-    ($($name:ident: $noun:literal $invalid:ident $info:ident $counting:expr, $count:expr, $context:expr, $argument:expr;)*) => {
+    ($($name:ident: $noun:literal $invalid:ident $info:ident $counting:expr, $count:expr, $context:expr, $argument:expr, $weight:expr;)*) => {
         $(pub static $name: Class = {
             #[allow(unused_imports)]
-            use {ParamKind::*, cl::*};
+            use {ParamKind::*, Weight::*, cl::*};
             Class {
                 noun: $noun,
                 invalid: $invalid,
@@ -41,34 +44,36 @@ macro_rules! classes {
                 count_query: $count,
                 context_query: $context,
                 argument: $argument,
+                weight: $weight,
             }
         };)*
     };
 }
 
 classes! {
-    PLATFORM: "a platform" INVALID_PLATFORM clGetPlatformInfo None, 0, 0, None;
+    PLATFORM: "a platform" INVALID_PLATFORM clGetPlatformInfo None, 0, 0, None, None;
     DEVICE: "a device" INVALID_DEVICE clGetDeviceInfo
-        Some([clRetainDevice, clReleaseDevice]), DEVICE_REFERENCE_COUNT, 0, None;
+        Some([clRetainDevice, clReleaseDevice]), DEVICE_REFERENCE_COUNT, 0, None, None;
     CONTEXT: "a context" INVALID_CONTEXT clGetContextInfo
-        Some([clRetainContext, clReleaseContext]), CONTEXT_REFERENCE_COUNT, 0, None;
+        Some([clRetainContext, clReleaseContext]), CONTEXT_REFERENCE_COUNT, 0, None, Some(Heavy);
     QUEUE: "a command queue" INVALID_COMMAND_QUEUE clGetCommandQueueInfo
-        Some([clRetainCommandQueue, clReleaseCommandQueue]), QUEUE_REFERENCE_COUNT, QUEUE_CONTEXT, Some(Queue);
+        Some([clRetainCommandQueue, clReleaseCommandQueue]),
+        QUEUE_REFERENCE_COUNT, QUEUE_CONTEXT, Some(Queue), Some(Light);
     MEM: "a memory object" INVALID_MEM_OBJECT clGetMemObjectInfo
-        Some([clRetainMemObject, clReleaseMemObject]), MEM_REFERENCE_COUNT, MEM_CONTEXT, None;
+        Some([clRetainMemObject, clReleaseMemObject]), MEM_REFERENCE_COUNT, MEM_CONTEXT, None, Some(Heavy);
     PROGRAM: "a program" INVALID_PROGRAM clGetProgramInfo
-        Some([clRetainProgram, clReleaseProgram]), PROGRAM_REFERENCE_COUNT, PROGRAM_CONTEXT, None;
+        Some([clRetainProgram, clReleaseProgram]), PROGRAM_REFERENCE_COUNT, PROGRAM_CONTEXT, None, Some(Heavy);
     KERNEL: "a kernel" INVALID_KERNEL clGetKernelInfo
-        Some([clRetainKernel, clReleaseKernel]), KERNEL_REFERENCE_COUNT, KERNEL_CONTEXT, None;
+        Some([clRetainKernel, clReleaseKernel]), KERNEL_REFERENCE_COUNT, KERNEL_CONTEXT, None, None;
     EVENT: "an event" INVALID_EVENT clGetEventInfo
-        Some([clRetainEvent, clReleaseEvent]), EVENT_REFERENCE_COUNT, EVENT_CONTEXT, None;
+        Some([clRetainEvent, clReleaseEvent]), EVENT_REFERENCE_COUNT, EVENT_CONTEXT, None, Some(Light);
     SAMPLER: "a sampler" INVALID_SAMPLER clGetSamplerInfo
-        Some([clRetainSampler, clReleaseSampler]), SAMPLER_REFERENCE_COUNT, SAMPLER_CONTEXT, Some(Sampler);
+        Some([clRetainSampler, clReleaseSampler]), SAMPLER_REFERENCE_COUNT, SAMPLER_CONTEXT, Some(Sampler), Some(Light);
     ACCELERATOR: "an accelerator" INVALID_ACCELERATOR_INTEL clGetAcceleratorInfoINTEL
         Some([clRetainAcceleratorINTEL, clReleaseAcceleratorINTEL]),
-        ACCELERATOR_REFERENCE_COUNT_INTEL, ACCELERATOR_CONTEXT_INTEL, Some(Sampler);
+        ACCELERATOR_REFERENCE_COUNT_INTEL, ACCELERATOR_CONTEXT_INTEL, Some(Sampler), None;
     COMMAND_BUFFER: "a command buffer" INVALID_COMMAND_BUFFER_KHR clGetCommandBufferInfoKHR
-        Some([clRetainCommandBufferKHR, clReleaseCommandBufferKHR]), COMMAND_BUFFER_REFERENCE_COUNT_KHR, 0, None;
+        Some([clRetainCommandBufferKHR, clReleaseCommandBufferKHR]), COMMAND_BUFFER_REFERENCE_COUNT_KHR, 0, None, None;
 }
 
 static FISSION: [Count; 2] = [cl::clRetainDeviceEXT, cl::clReleaseDeviceEXT];
@@ -150,6 +155,32 @@ impl Handle {
         self.api.platform
     }
 
+    /// Whether the driver's calls may wait for running kernels.
+    #[inline]
+    pub fn stalls(&self) -> bool {
+        self.api.stalls
+    }
+
+    /// Fails if a call that owes `toll` might stall.
+    #[inline]
+    pub(crate) fn admit(&self, toll: usize) -> Result<()> {
+        if self.stalls() { stall::admit(toll) } else { Ok(()) }
+    }
+
+    /// Runs `release`, at once unless it might stall.
+    pub(crate) fn when_safe(&self, release: impl FnOnce() + Send + 'static) {
+        if self.stalls() { stall::when_safe(Weight::Heavy, release) } else { release() }
+    }
+
+    /// What the release of this reference would wait for.
+    #[inline]
+    fn weight(&self) -> Option<Weight> {
+        match self.class.weight.filter(|_| self.stalls()) {
+            Some(Weight::Heavy) if self.is(&MEM) && self.reference_count().is_ok_and(|count| count > 1) => None,
+            weight => weight,
+        }
+    }
+
     /// A driver would read another driver's object as one of its own.
     #[inline]
     pub(crate) fn check_platform(&self, platform: usize) -> Result<()> {
@@ -211,8 +242,12 @@ impl Handle {
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        if crate::is_live() {
-            let _ = self.count(1);
+        let this = Self::view(self.api, self.class, self.address);
+        let release = move || _ = this.count(1);
+        match crate::is_live().then(|| self.weight()) {
+            Some(Some(weight)) => stall::when_safe(weight, release),
+            Some(None) => release(),
+            None => {}
         }
     }
 }

@@ -48,6 +48,11 @@ impl Host {
         self.keep.clone()
     }
 
+    /// How many copies of this there are, counting the commands that use it.
+    pub(crate) fn holders(&self) -> usize {
+        std::sync::Arc::strong_count(&self.keep)
+    }
+
     /// The address, for a command that reads or `writes` the first `size` bytes. Drivers get a pointer no other way.
     pub(super) fn reach(&self, size: usize, writes: bool) -> Result<*mut c_void> {
         if self.address == 0 {
@@ -58,6 +63,14 @@ impl Host {
         }
         fit(0, size, self.length, "the host memory")?;
         Ok(self.address as *mut c_void)
+    }
+
+    /// Fills the first `size` bytes from `source`.
+    pub fn copy_from(&self, source: &Self, size: usize) -> Result<()> {
+        let (to, from) = (self.reach(size, true)?, source.reach(size, false)?);
+        // SAFETY: `reach` checked the bounds of both, and both are kept alive.
+        unsafe { std::ptr::copy(from.cast::<u8>(), to.cast(), size) };
+        Ok(())
     }
 
     /// A copy of the first `size` bytes.

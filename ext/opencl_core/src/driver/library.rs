@@ -91,15 +91,17 @@ impl<F> Entry<F> {
 pub struct Api {
     pub(super) platform: usize,
     pub(crate) version: u32,
+    /// Whether the driver needs [`crate::stall`].
+    pub(super) stalls: bool,
     slots: [AtomicUsize; ENTRY_COUNT],
 }
 
 /// For the calls that come before a platform is known.
-pub(crate) static LOADER: Api = Api::new(0, 10);
+pub(crate) static LOADER: Api = Api::new(0, 10, false);
 
 impl Api {
-    pub(crate) const fn new(platform: usize, version: u32) -> Self {
-        Self { platform, version, slots: [const { AtomicUsize::new(0) }; ENTRY_COUNT] }
+    pub(crate) const fn new(platform: usize, version: u32, stalls: bool) -> Self {
+        Self { platform, version, stalls, slots: [const { AtomicUsize::new(0) }; ENTRY_COUNT] }
     }
 
     #[inline]

@@ -184,10 +184,11 @@ impl Platform {
             return Err(Error::new(cl::PLATFORM_NOT_FOUND_KHR, "").during("clGetPlatformIDs"));
         }
         let handle = |address| {
+            let text = |param| Handle::view(&LOADER, &handle::PLATFORM, address).text(param);
             // "OpenCL 3.0 and so on"
-            let text = Handle::view(&LOADER, &handle::PLATFORM, address).text(cl::PLATFORM_VERSION)?;
-            let version = text.split(' ').nth(1).and_then(|number| number.replace('.', "").parse().ok());
-            let api = Box::leak(Box::new(Api::new(address, version.unwrap_or(10))));
+            let version = text(cl::PLATFORM_VERSION)?.split(' ').nth(1).and_then(|it| it.replace('.', "").parse().ok());
+            let stalls = text(cl::PLATFORM_VENDOR)?.starts_with("NVIDIA");
+            let api = Box::leak(Box::new(Api::new(address, version.unwrap_or(10), stalls)));
             Ok(Handle::new(api, &handle::PLATFORM, address))
         };
         found.into_iter().map(handle).collect()

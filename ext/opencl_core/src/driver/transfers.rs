@@ -7,8 +7,9 @@ use super::List;
 use crate::device::USM;
 use crate::generated as cl;
 use crate::geometry::product;
-use crate::queue::Uses;
-use crate::{Block, Enqueue, Error, Event, Host, Layout, Mem, Origin, Result, Sharing, Triple, lock};
+use crate::stall::toll;
+use crate::uses::Uses;
+use crate::{Block, Enqueue, Error, Event, Handle, Host, Layout, Mem, Origin, Result, Sharing, Triple, lock};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -39,7 +40,7 @@ impl Enqueue<'_> {
 
     pub fn transfer(&self, direction: Direction, mem: &Arc<Mem>, offset: usize, size: usize, host: &Host) -> Done {
         let (buffer, start) = (mem.buffer(offset, size)?, host.reach(size, direction == Read)?);
-        let uses = Uses::moving(size).mem(mem).host(host);
+        let uses = Uses::transferring(size, host).mem(mem);
         // SAFETY: see the module's comment.
         unsafe {
             match direction {
@@ -110,10 +111,9 @@ impl Enqueue<'_> {
 
     pub fn copy(&self, (from, at): (&Arc<Mem>, usize), (to, offset): (&Arc<Mem>, usize), size: usize) -> Done {
         let (source, target) = (from.buffer(at, size)?, to.buffer(offset, size)?);
+        let uses = Uses::moving(size).owing(toll::ROUTINE).mem(from).mem(to);
         // SAFETY: only handles and numbers are passed.
-        unsafe {
-            enqueue!(self, Uses::moving(size).mem(from).mem(to), clEnqueueCopyBuffer(source, target, at, offset, size))
-        }
+        unsafe { enqueue!(self, uses, clEnqueueCopyBuffer(source, target, at, offset, size)) }
     }
 
     pub fn copy_rect(&self, (from, a): (&Arc<Mem>, Layout), (to, b): (&Arc<Mem>, Layout), region: Triple) -> Done {
@@ -166,7 +166,7 @@ impl Enqueue<'_> {
     }
 
     pub fn fill(&self, mem: &Arc<Mem>, pattern: &[u8], offset: usize, size: usize) -> Done {
-        let (buffer, uses) = (mem.buffer(offset, size)?, Uses::moving(size).mem(mem));
+        let (buffer, uses) = (mem.buffer(offset, size)?, Uses::moving(size).owing(toll::ROUTINE).mem(mem));
         // SAFETY: the driver copies the pattern during the call.
         unsafe {
             enqueue!(self, uses, clEnqueueFillBuffer(buffer, pattern.as_ptr().cast(), pattern.len(), offset, size))
@@ -188,11 +188,19 @@ impl Enqueue<'_> {
         // SAFETY: only handles and numbers are passed.
         let event = self.submit(Uses::moving(size).mem(mem), |api, queue, events, event| unsafe {
             let (count, events) = (events.count(), events.pointer());
+            let blocking = self.blocking;
             start =
-                create!(api, clEnqueueMapBuffer(queue, buffer, cl::FALSE, flags, offset, size, count, events, event))?;
+                create!(api, clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, count, events, event))?;
             Ok(())
         })?;
         Ok(Mapping { address: mem.note_mapping(start as usize, &event), event, size, row_pitch: 0, slice_pitch: 0 })
+    }
+
+    /// Maps all of `mem`, which nothing else may hold, for as long as the result lives. It blocks until that is done.
+    pub(crate) fn map_for_good(&self, mem: Arc<Mem>, flags: u64) -> Result<Host> {
+        let Mapping { address, size, .. } = self.blocking().map(&mem, flags, 0, mem.size())?;
+        // SAFETY: the mapping is complete, and only the drop of `mem` can end it.
+        Ok(unsafe { Host::new(address, size, true, Origin::Lent, mem) })
     }
 
     pub fn map_image(&self, mem: &Arc<Mem>, flags: u64, origin: Triple, region: Triple) -> Result<Mapping> {
@@ -230,18 +238,17 @@ impl Enqueue<'_> {
         if found.is_none() && host.origin() != Origin::Foreign {
             return Err(Error::invalid("the pointer is not a current mapping of the memory object"));
         }
-        let event = self.send_unmap(mem, address, found.as_ref().map(|(_, map)| map), Uses::default().mem(mem))?;
+        let event =
+            self.send_unmap(&mem.handle, address, found.as_ref().map(|(_, map)| map), Uses::default().mem(mem))?;
         found.inspect(|(at, _)| drop(lock(&mem.mappings).remove(*at)));
         Ok(event)
     }
 
     /// An unmap that overtook its `map` would crash PoCL, so it waits for it.
-    pub(crate) fn send_unmap(&self, mem: &Mem, address: usize, map: Option<&Arc<Event>>, uses: Uses) -> Done {
+    pub(crate) fn send_unmap(&self, mem: &Handle, address: usize, map: Option<&Arc<Event>>, uses: Uses) -> Done {
         let events: Vec<_> = self.events.iter().chain(map.filter(|map| !map.is_done())).cloned().collect();
         // SAFETY: the driver looks the address up among the object's mappings.
-        unsafe {
-            enqueue!(self.queue.after(&events), uses, clEnqueueUnmapMemObject(mem.handle.address(), address as _))
-        }
+        unsafe { enqueue!(self.queue.after(&events), uses, clEnqueueUnmapMemObject(mem.address(), address as _)) }
     }
 
     /// The address of `size` bytes that must be shared memory.

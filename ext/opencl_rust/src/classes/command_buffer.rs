@@ -1,6 +1,6 @@
 //! `OpenCL::CommandBuffer`
 
-use super::transfers::{copy_arguments, fill_arguments};
+use super::contents::{copy_arguments, fill_arguments};
 use crate::call::{Call, Defined, Result};
 use crate::handle::{object, wrap};
 use crate::options::Options;
@@ -34,7 +34,7 @@ fn replay(call: &Call) -> Result<Value> {
     while let Some(earlier) = commands.obstacle() {
         wait::done(call.ruby, &[earlier])?;
     }
-    Ok(wrap(call.ruby, upkeep::retrying(call.ruby, || commands.replay(&events))?))
+    Ok(wrap(call.ruby, upkeep::retrying(call.ruby, move || commands.replay(&events))?))
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

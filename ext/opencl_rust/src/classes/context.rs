@@ -17,17 +17,18 @@ fn context(call: &Call) -> Result<Value> {
     let ticket = optional(call.arg(1), |id| number(id, "a callback"))?.map(|id| Arc::new(Ticket::new(id)));
     if call.arg(3).to_bool() {
         let kind = flags(call.arg(2))?;
-        return create(call, || Context::of_type(properties.as_deref(), kind, ticket.clone()));
+        return create(call, move || Context::of_type(properties.as_deref(), kind, ticket.clone()));
     }
     let devices = objects(call.arg(2))?;
-    create(call, || Context::new(properties.as_deref(), &devices, ticket.clone()))
+    create(call, move || Context::new(properties.as_deref(), &devices, ticket.clone()))
 }
 
 /// `Native.create_queue(context, device, flags, pairs, traced?)`
 fn queue(call: &Call) -> Result<Value> {
     let (context, device, flags) = (object::<Context>(call.arg(0))?, object(call.arg(1))?, flags(call.arg(2))?);
     let pairs = list(call.arg(3), |word| number(word, "a queue property"))?;
-    create(call, || context.queue(&device, flags, pairs.as_chunks().0, call.arg(4).to_bool()))
+    let traced = call.arg(4).to_bool();
+    create(call, move || context.queue(&device, flags, pairs.as_chunks().0, traced))
 }
 
 /// `Native.create_sampler(context, normalized, addressing, filter, pairs)`
@@ -35,23 +36,23 @@ fn sampler(call: &Call) -> Result<Value> {
     let (context, more) = (object::<Context>(call.arg(0))?, properties(call.arg(4))?.unwrap_or_default());
     let normalized = boolean(call.arg(1), ":normalized_coords")?;
     let basic = [normalized, number(call.arg(2), ":addressing_mode")?, number(call.arg(3), ":filter_mode")?];
-    create(call, || context.sampler(basic, &more))
+    create(call, move || context.sampler(basic, &more))
 }
 
 fn accelerator(call: &Call) -> Result<Value> {
     let (context, kind) = (object::<Context>(call.arg(0))?, number(call.arg(1), "an accelerator type")?);
     let descriptor = bytes(call.arg(2), None)?;
-    create(call, || context.accelerator(kind, &descriptor))
+    create(call, move || context.accelerator(kind, &descriptor))
 }
 
 fn user_event(call: &Call) -> Result<Value> {
     let context = object::<Context>(call.this)?;
-    create(call, || context.user_event())
+    create(call, move || context.user_event())
 }
 
 fn event_from_gl(call: &Call) -> Result<Value> {
     let (context, sync) = (object::<Context>(call.arg(0))?, words(call.arg(1))?.unwrap_or_default());
-    create(call, || context.event_from_gl(sync.first().copied().unwrap_or(0)))
+    create(call, move || context.event_from_gl(sync.first().copied().unwrap_or(0)))
 }
 
 fn set_default_queue(call: &Call) -> Result<Value> {

@@ -7,10 +7,11 @@ use crate::handle::{Handle, object, wrap};
 use crate::options::Options;
 use crate::sys::host::{self, Access};
 use crate::sys::object::{peek, symbol_name, with_bytes};
-use crate::{upkeep, wait};
+use crate::{detour, upkeep, wait};
 use magnus::value::ReprValue;
 use magnus::{Fixnum, Ruby, Value};
 use opencl_core::generated as cl;
+use opencl_core::stall::Turn;
 use opencl_core::{Argument, CommandBuffer, Host, Kernel, Program, Queue, Sharing};
 use std::slice;
 use std::sync::Arc;
@@ -25,11 +26,18 @@ fn set_arg(call: &Call) -> Result<()> {
         let index = Fixnum::from_value(call.arg(0))?.to_i64() as usize;
         peek(call.arg(1), |handle: &Handle| handle.look(|mem| kernel.set_again(index, mem)))?
     };
-    if peek(call.this, |handle: &Handle| handle.look(again)) == Some(Some(Some(true))) {
+    if !Turn::is_taken() && peek(call.this, |handle: &Handle| handle.look(again)) == Some(Some(Some(true))) {
         return Ok(());
     }
     let (kernel, index) = (object::<Kernel>(call.this)?, index(call.arg(0))?);
-    Ok(kernel.set(index, Slot::new(&kernel, index)?.take(call.arg(1), call.arg(2))?)?)
+    let argument = Slot::new(&kernel, index)?.take(call.arg(1), call.arg(2))?;
+    Ok(changeable(call.ruby, &kernel)?.set(index, argument)?)
+}
+
+/// The kernel, once no launch on a detour may be reading its arguments.
+#[inline]
+fn changeable<'a>(ruby: &Ruby, kernel: &'a Kernel) -> Result<&'a Kernel> {
+    wait::idle(ruby, &[]).map(|()| kernel)
 }
 
 /// Converts every value before it sets any, since a conversion may let another thread run.
@@ -37,6 +45,7 @@ fn set_args(call: &Call) -> Result<usize> {
     let kernel = object::<Kernel>(call.this)?;
     let count = kernel.params().len();
     let (arguments, _) = split(call.ruby, &kernel, &call.args[..count.min(call.args.len())])?;
+    let kernel = changeable(call.ruby, &kernel)?;
     arguments.into_iter().enumerate().try_for_each(|(index, argument)| kernel.set(index, argument))?;
     Ok(count)
 }
@@ -48,17 +57,20 @@ fn pointer(value: Value) -> Result<Host> {
 
 fn set_pointer(call: &Call, sharing: Sharing) -> Result<Value> {
     let (kernel, index) = (object::<Kernel>(call.this)?, index(call.arg(0))?);
-    kernel.set(index, kernel.shared(pointer(call.arg(1))?, sharing)?)?;
+    let argument = kernel.shared(pointer(call.arg(1))?, sharing)?;
+    changeable(call.ruby, &kernel)?.set(index, argument)?;
     Ok(call.this)
 }
 
 fn set_pointers(call: &Call, name: u32, sharing: Sharing) -> Result<Value> {
-    object::<Kernel>(call.this)?.set_indirect(name, sharing, list(call.arg(0), pointer)?)?;
+    let (kernel, hosts) = (object(call.this)?, list(call.arg(0), pointer)?);
+    changeable(call.ruby, &kernel)?.set_indirect(name, sharing, hosts)?;
     Ok(call.this)
 }
 
 fn set_flag(call: &Call, name: u32, sharing: Sharing) -> Result<Value> {
-    object::<Kernel>(call.this)?.set_exec_info(name, sharing, &boolean(call.arg(0), "the flag")?.to_ne_bytes())?;
+    let (kernel, flag) = (object(call.this)?, boolean(call.arg(0), "the flag")?);
+    changeable(call.ruby, &kernel)?.set_exec_info(name, sharing, &flag.to_ne_bytes())?;
     Ok(call.this)
 }
 
@@ -68,9 +80,9 @@ fn set_flag(call: &Call, name: u32, sharing: Sharing) -> Result<Value> {
 pub fn launch(
     ruby: &Ruby,
     on: Value,
-    kernel: &Arc<Kernel>,
+    kernel: Arc<Kernel>,
     size: Value,
-    given: Option<&[Argument]>,
+    given: Option<Vec<Argument>>,
     options: Value,
 ) -> Result<Value> {
     let options = Options::new(options)?;
@@ -79,23 +91,23 @@ pub fn launch(
         Some(queue) => queue,
         None if on.is_kind_of(ruby.get_inner(&crate::known::COMMAND_BUFFER)) => {
             super::command_buffer::refuse_events(options)?;
-            return Ok(object::<CommandBuffer>(on)?.launch(kernel, &range, given).map(|()| on)?);
+            return Ok(object::<CommandBuffer>(on)?.launch(&kernel, &range, given.as_deref()).map(|()| on)?);
         }
         None => object(on)?,
     };
     let events = options.events()?;
-    Ok(wrap(ruby, upkeep::retrying(ruby, || queue.after(&events).launch(kernel, &range, given))?))
+    Ok(wrap(ruby, upkeep::retrying(ruby, move || queue.after(&events).launch(&kernel, &range, given.as_deref()))?))
 }
 
 /// `values` are the queue, the work size, the arguments, and perhaps options.
 #[inline]
-fn launch_with(ruby: &Ruby, kernel: &Arc<Kernel>, values: &[Value]) -> Result<Value> {
+fn launch_with(ruby: &Ruby, kernel: Arc<Kernel>, values: &[Value]) -> Result<Value> {
     let [on, size, rest @ ..] = values else {
         let message = format!("kernel {} is called with a queue, a work size and its arguments", kernel.name());
         return Err(Fault::new(ruby.exception_arg_error(), message));
     };
-    let (arguments, options) = split(ruby, kernel, rest)?;
-    launch(ruby, *on, kernel, *size, Some(&arguments), options)
+    let (arguments, options) = split(ruby, &kernel, rest)?;
+    launch(ruby, *on, kernel, *size, Some(arguments), options)
 }
 
 /// The program's kernel for a method name, if it has one.
@@ -106,20 +118,32 @@ fn named(ruby: &Ruby, program: Value, name: Value) -> Result<Option<Arc<Kernel>>
     let (Some(name), Some(program)) = (symbol_name(name), peek(program, Handle::get::<Program>).flatten()) else {
         return Ok(None);
     };
-    if program.is_busy() && with_bytes(name, is_probe) {
+    if (program.is_busy() || Turn::is_taken()) && with_bytes(name, is_probe) {
         return Ok(None);
     }
     wait::idle(ruby, slice::from_ref(&program))?;
-    match with_bytes(name, |name| program.kernel_named(name)) {
-        Ok(kernel) => Ok(Some(kernel)),
-        Err(error) if matches!(error.code(), cl::INVALID_KERNEL_NAME | cl::INVALID_PROGRAM_EXECUTABLE) => Ok(None),
-        Err(error) => Err(error.into()),
+    if let Some(kernel) = with_bytes(name, |name| program.known_kernel(name)) {
+        return Ok(Some(kernel));
     }
+    let name = with_bytes(name, <[u8]>::to_vec);
+    match detour::unstalled(ruby, move || program.kernel_named(&name)) {
+        Err(Fault::OpenCl(error))
+            if matches!(error.code(), cl::INVALID_KERNEL_NAME | cl::INVALID_PROGRAM_EXECUTABLE) =>
+        {
+            Ok(None)
+        }
+        made => made.map(Some),
+    }
+}
+
+fn clone(call: &Call) -> Result<Value> {
+    let kernel = object::<Kernel>(call.arg(0))?;
+    Ok(wrap(call.ruby, detour::unstalled(call.ruby, move || kernel.duplicate())?))
 }
 
 fn method_missing(call: &Call) -> Result<Value> {
     match named(call.ruby, call.this, call.arg(0))? {
-        Some(kernel) => launch_with(call.ruby, &kernel, &call.args[1..]),
+        Some(kernel) => launch_with(call.ruby, kernel, &call.args[1..]),
         None if call.args.len() > 2 => {
             object::<Program>(call.this).and_then(|_| Ok(call.ruby.call_super(call.args)?))
         }
@@ -137,7 +161,7 @@ pub fn define(ruby: &Ruby) -> Defined {
     methods!(ruby, KERNEL,
         "set_arg" 2..=3 => set_arg,
         "set_args" 0..=usize::MAX => set_args,
-        "enqueue_with_args" 2..=usize::MAX => |call| launch_with(call.ruby, &object(call.this)?, call.args),
+        "enqueue_with_args" 2..=usize::MAX => |call| launch_with(call.ruby, object(call.this)?, call.args),
         "suggested_local_work_size" 2..=3 => suggested_local_work_size,
         "set_arg_svm_pointer" 2..=2 => |call| set_pointer(call, Svm),
         "set_svm_ptrs" 1..=1 => |call| set_pointers(call, cl::KERNEL_EXEC_INFO_SVM_PTRS, Svm),
@@ -150,7 +174,7 @@ pub fn define(ruby: &Ruby) -> Defined {
     )?;
     methods!(ruby, PROGRAM, "method_missing" 1..=usize::MAX => method_missing,)?;
     methods!(ruby, Native,
-        "clone_kernel" 1..=1 => |call| Ok(wrap(call.ruby, object::<Kernel>(call.arg(0))?.duplicate()?)),
+        "clone_kernel" 1..=1 => clone,
         "kernel?" 2..=2 => |call| Ok(named(call.ruby, call.arg(0), call.arg(1))?.is_some()),
     )
 }

@@ -12,6 +12,8 @@ use opencl_core::generated as cl;
 use opencl_core::{Context, GlSource, Host, ImageDesc, ImageFormat, Mem, MemFlags};
 use std::mem::offset_of;
 
+type Made = opencl_core::Result<std::sync::Arc<Mem>>;
+
 /// The options that buffers and images share.
 struct Storage {
     flags: MemFlags,
@@ -36,10 +38,8 @@ impl Storage {
     }
 
     /// Makes the object, then unlocks host memory that was only copied.
-    fn create(self, call: &Call, make: impl Fn(&Self) -> opencl_core::Result<std::sync::Arc<Mem>>) -> Result<Value> {
-        let made = create(call, || make(&self));
-        drop(self);
-        made.inspect(|_| crate::sys::pin::settle(call.ruby))
+    fn create(self, call: &Call, make: impl Fn(&Self) -> Made + Send + Sync + 'static) -> Result<Value> {
+        create(call, move || make(&self)).inspect(|_| crate::sys::pin::settle(call.ruby))
     }
 }
 
@@ -50,7 +50,7 @@ pub fn buffer_size(value: Value) -> Result<usize> {
 fn buffer(call: &Call) -> Result<Value> {
     let (context, size) = (object::<Context>(call.this)?, buffer_size(call.arg(0))?);
     Storage::new(call.arg(1))?
-        .create(call, |it| context.buffer(it.properties.as_deref(), it.flags, size, it.host.as_ref()))
+        .create(call, move |it| context.buffer(it.properties.as_deref(), it.flags, size, it.host.as_ref()))
 }
 
 /// The fields of a C struct that was given as an FFI struct or a pointer.
@@ -70,7 +70,7 @@ fn sub_buffer(call: &Call) -> Result<Value> {
     let (parent, kind) = (object::<Mem>(call.this)?, number(call.arg(0), "a buffer creation type")?);
     let (fields, flags) = (Fields::of::<[usize; 2]>(call.arg(1))?, Options::new(call.arg(2))?.flags()?);
     let region = [0, size_of::<usize>()].map(|offset| usize::from_ne_bytes(fields.at(offset)));
-    create(call, || parent.sub_buffer(MemFlags::from_bits_retain(flags), kind, region))
+    create(call, move || parent.sub_buffer(MemFlags::from_bits_retain(flags), kind, region))
 }
 
 fn image(call: &Call) -> Result<Value> {
@@ -85,19 +85,19 @@ fn image(call: &Call) -> Result<Value> {
     let desc = read!(kind: u32, width: usize, height: usize, depth: usize, array_size: usize, row_pitch: usize,
         slice_pitch: usize, mip_levels: u32, samples: u32, buffer: usize);
     Storage::new(call.arg(3))?
-        .create(call, |it| context.image(it.properties.as_deref(), it.flags, format, &desc, it.host.as_ref()))
+        .create(call, move |it| context.image(it.properties.as_deref(), it.flags, format, &desc, it.host.as_ref()))
 }
 
 fn pipe(call: &Call) -> Result<Value> {
     let (context, flags) = (object::<Context>(call.this)?, Options::new(call.arg(2))?.get(key!("flags"))?);
     let size = |at| number_or(cl::INVALID_PIPE_SIZE, call.arg(at), "a pipe's packet size or count");
     let (flags, packet_size, packets) = (mem_flags(flags)?, size(0)?, size(1)?);
-    create(call, || context.pipe(flags, packet_size, packets))
+    create(call, move || context.pipe(flags, packet_size, packets))
 }
 
 fn share_gl(call: &Call, source: GlSource, options: Options) -> Result<Value> {
     let (context, flags) = (object::<Context>(call.this)?, MemFlags::from_bits_retain(options.flags()?));
-    create(call, || context.share_gl(flags, source))
+    create(call, move || context.share_gl(flags, source))
 }
 
 fn gl_object(call: &Call, source: fn(u32) -> GlSource) -> Result<Value> {

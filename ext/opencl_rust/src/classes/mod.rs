@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod command_buffer;
+mod contents;
 mod context;
 mod event;
 mod kernel;
@@ -18,6 +19,7 @@ mod shared;
 mod transfers;
 
 use crate::call::{Call, Defined, Result};
+use crate::detour::Attempt;
 use crate::handle::{Wrapped, wrap};
 use crate::upkeep;
 use magnus::{Ruby, Value};
@@ -27,6 +29,7 @@ pub fn define(ruby: &Ruby) -> Defined {
     let all = [
         callbacks::define,
         command_buffer::define,
+        contents::define,
         context::define,
         event::define,
         kernel::define,
@@ -46,6 +49,6 @@ pub fn define(ruby: &Ruby) -> Defined {
 }
 
 /// Makes an object and wraps it.
-fn create<T: Wrapped>(call: &Call, make: impl Fn() -> opencl_core::Result<Arc<T>>) -> Result<Value> {
+fn create<T: Wrapped>(call: &Call, make: impl Attempt<Arc<T>>) -> Result<Value> {
     upkeep::creating(call.ruby, make).map(|object| wrap(call.ruby, object))
 }

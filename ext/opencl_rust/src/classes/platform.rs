@@ -10,7 +10,8 @@ use opencl_core::{Device, Platform, Program};
 
 fn partition(call: &Call) -> Result<RArray> {
     let (device, properties) = (object::<Device>(call.arg(0))?, words(call.arg(1))?.unwrap_or_default());
-    Ok(wrap_all(call.ruby, upkeep::creating(call.ruby, || device.partition(&properties, call.arg(2).to_bool()))?))
+    let fission = call.arg(2).to_bool();
+    Ok(wrap_all(call.ruby, upkeep::creating(call.ruby, move || device.partition(&properties, fission))?))
 }
 
 fn extension_function(call: &Call) -> Result<Option<usize>> {

@@ -32,8 +32,9 @@ fn set(value: Value, new: Arc<Pool>) -> Result<Value> {
 fn allocate(call: &Call) -> Result<Value> {
     let (pool, size) = (pool(call.this)?, buffer_size(call.arg(0))?);
     // Checked again after any collection, which may have brought a buffer back.
-    let obtain = || pool.reuse(size)?.map_or_else(|| pool.allocate(size), Ok);
-    pool.reuse(size)?.map_or_else(|| super::create(call, obtain), |buffer| Ok(wrap(call.ruby, buffer)))
+    let idle = pool.reuse(size)?;
+    let obtain = move || pool.reuse(size)?.map_or_else(|| pool.allocate(size), Ok);
+    idle.map_or_else(|| super::create(call, obtain), |buffer| Ok(wrap(call.ruby, buffer)))
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

@@ -4,7 +4,7 @@ use super::create;
 use crate::call::{Call, Defined, Result};
 use crate::convert::{bytes, c_string, list, number, objects, optional, text};
 use crate::handle::{object, wrap, wrap_all};
-use crate::{upkeep, wait};
+use crate::{detour, upkeep, wait};
 use magnus::value::ReprValue;
 use magnus::{RArray, Ruby, Value};
 use opencl_core::generated as cl;
@@ -15,26 +15,26 @@ use std::sync::Arc;
 fn from_source(call: &Call) -> Result<Value> {
     let (context, sources) =
         (object::<Context>(call.arg(0))?, list(call.arg(1), |source| text(source, "kernel source"))?);
-    create(call, || context.program_from_source(&sources))
+    create(call, move || context.program_from_source(&sources))
 }
 
 /// The program, and the status of each binary.
 fn from_binaries(call: &Call) -> Result<(Value, Vec<i32>)> {
     let (context, devices) = (object::<Context>(call.arg(0))?, objects(call.arg(1))?);
     let binaries = list(call.arg(2), |binary| text(binary, "a binary"))?;
-    let (program, statuses) = upkeep::creating(call.ruby, || context.program_from_binaries(&devices, &binaries))?;
+    let (program, statuses) = upkeep::creating(call.ruby, move || context.program_from_binaries(&devices, &binaries))?;
     Ok((wrap(call.ruby, program), statuses))
 }
 
 fn from_il(call: &Call) -> Result<Value> {
     let (context, il) = (object::<Context>(call.this)?, text(call.arg(0), "IL")?);
-    create(call, || context.program_from_il(&il))
+    create(call, move || context.program_from_il(&il))
 }
 
 fn from_built_ins(call: &Call) -> Result<Value> {
     let (context, devices) = (object::<Context>(call.arg(0))?, objects(call.arg(1))?);
     let names = c_string(call.arg(2), "the kernels' names")?;
-    create(call, || context.program_from_built_ins(&devices, &names))
+    create(call, move || context.program_from_built_ins(&devices, &names))
 }
 
 /// The devices and the options, which come second and third.
@@ -92,11 +92,13 @@ fn specialize(call: &Call) -> Result<()> {
 
 fn kernel(call: &Call) -> Result<Value> {
     let name = text(call.arg(1).to_r_string()?.as_value(), "a kernel's name")?;
-    Ok(wrap(call.ruby, idle(call)?.kernel(&name)?))
+    let program = idle(call)?;
+    Ok(wrap(call.ruby, detour::unstalled(call.ruby, move || program.kernel(&name))?))
 }
 
 fn kernels(call: &Call) -> Result<RArray> {
-    Ok(wrap_all(call.ruby, idle(call)?.kernels()?))
+    let program = idle(call)?;
+    Ok(wrap_all(call.ruby, detour::unstalled(call.ruby, move || program.kernels())?))
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

@@ -11,18 +11,18 @@ use opencl_core::{Enqueue, Event, Kernel, Mem, Queue};
 use std::slice;
 use std::sync::Arc;
 
+/// What enqueues one command, on any thread.
+pub trait Command<T>: Fn(Enqueue) -> opencl_core::Result<T> + Send + Sync + 'static {}
+impl<T, F: Fn(Enqueue) -> opencl_core::Result<T> + Send + Sync + 'static> Command<T> for F {}
+
 /// Enqueues a command on `queue` behind the options' wait list.
-pub fn submit<T>(queue: Value, options: Options, command: impl Fn(Enqueue) -> opencl_core::Result<T>) -> Result<T> {
+pub fn submit<T: Send + 'static>(queue: Value, options: Options, command: impl Command<T>) -> Result<T> {
     let (ruby, queue, events) = (Ruby::get_with(queue), object::<Queue>(queue)?, options.events()?);
-    upkeep::retrying(&ruby, || command(queue.after(&events)))
+    upkeep::retrying(&ruby, move || command(queue.after(&events)))
 }
 
 /// [`submit`] on the receiver, for a command that gives only an event.
-pub fn enqueue(
-    call: &Call,
-    options: Options,
-    command: impl Fn(Enqueue) -> opencl_core::Result<Arc<Event>>,
-) -> Result<Value> {
+pub fn enqueue(call: &Call, options: Options, command: impl Command<Arc<Event>>) -> Result<Value> {
     submit(call.this, options, command).map(|event| wrap(call.ruby, event))
 }
 
@@ -36,34 +36,34 @@ pub fn conclude(ruby: &Ruby, event: Arc<Event>, blocking: bool) -> Result<Value>
 }
 
 pub fn ndrange(call: &Call) -> Result<Value> {
-    super::kernel::launch(call.ruby, call.this, &object(call.arg(0))?, call.arg(1), None, call.arg(2))
+    super::kernel::launch(call.ruby, call.this, object(call.arg(0))?, call.arg(1), None, call.arg(2))
 }
 
 fn task(call: &Call) -> Result<Value> {
     let (kernel, options) = (object::<Kernel>(call.arg(0))?, Options::new(call.arg(1))?);
     let offset = options.range(call.ruby.into_value(1))?.offset;
-    enqueue(call, options, |next| next.task(&kernel, offset))
+    enqueue(call, options, move |next| next.task(&kernel, offset))
 }
 
 fn marker(call: &Call) -> Result<Value> {
     let (queue, events) = (object::<Queue>(call.this)?, wait_list(call.arg(0))?);
-    Ok(wrap(call.ruby, queue.after(&events).marker()?))
+    Ok(wrap(call.ruby, upkeep::retrying(call.ruby, move || queue.after(&events).marker())?))
 }
 
 fn barrier(call: &Call) -> Result<Option<Value>> {
     let (queue, events) = (object::<Queue>(call.this)?, wait_list(call.arg(0))?);
-    Ok(queue.after(&events).barrier()?.map(|event| wrap(call.ruby, event)))
+    Ok(upkeep::retrying(call.ruby, move || queue.after(&events).barrier())?.map(|event| wrap(call.ruby, event)))
 }
 
 fn migrate(call: &Call) -> Result<Value> {
     let (mems, options) = (objects(call.arg(0))?, Options::new(call.arg(1))?);
     let flags = options.flags()?;
-    enqueue(call, options, |next| next.migrate(&mems, flags))
+    enqueue(call, options, move |next| next.migrate(&mems, flags))
 }
 
 fn hand_over_gl(call: &Call, acquire: bool) -> Result<Value> {
     let mems = objects(call.arg(0))?;
-    enqueue(call, Options::new(call.arg(1))?, |next| next.hand_over_gl(&mems, acquire))
+    enqueue(call, Options::new(call.arg(1))?, move |next| next.hand_over_gl(&mems, acquire))
 }
 
 /// `Native.native_kernel(queue, options, callback, arguments, buffers, offsets)`
@@ -73,14 +73,14 @@ fn native_kernel(call: &Call) -> Result<Value> {
     let offsets = list(call.arg(5), |offset| number(offset, "an offset"))?;
     let buffers: Vec<_> = objects::<Mem>(call.arg(4))?.into_iter().zip(offsets).collect();
     let event =
-        submit(call.arg(0), Options::new(call.arg(1))?, |next| next.native_kernel(&ticket, &arguments, &buffers))?;
+        submit(call.arg(0), Options::new(call.arg(1))?, move |next| next.native_kernel(&ticket, &arguments, &buffers))?;
     Ok(wrap(call.ruby, event))
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
     methods!(ruby, QUEUE,
         "finish" 0..=0 => |call| wait::finish(call.ruby, &object(call.this)?).map(|()| call.this),
-        "flush" 0..=0 => |call| wait::flush(call.ruby, &*object(call.this)?).map(|()| call.this),
+        "flush" 0..=0 => |call| wait::flush(call.ruby, object(call.this)?).map(|()| call.this),
         "enqueue_ndrange_kernel" 2..=3 => ndrange,
         "enqueue_task" 1..=2 => task,
         "enqueue_marker" 0..=1 => marker,

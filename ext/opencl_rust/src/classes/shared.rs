@@ -1,8 +1,8 @@
 //! SVM and USM.
 
+use super::contents::pattern;
 use super::lease::Lease;
 use super::queue::{conclude, enqueue, submit};
-use super::transfers::pattern;
 use crate::call::{Call, Defined, Result};
 use crate::convert::{flags, list, number, optional, properties};
 use crate::handle::{object, wrap};
@@ -19,25 +19,27 @@ use std::sync::Arc;
 /// Allocates from the context, size and options that come first, and gives `[lease, address, size]`.
 fn allocate(
     call: &Call,
-    make: impl Fn(&Arc<Context>, usize, u32) -> opencl_core::Result<Arc<Block>>,
+    make: impl Fn(&Arc<Context>, usize, u32) -> opencl_core::Result<Arc<Block>> + Send + Sync + 'static,
 ) -> Result<(Value, usize, usize)> {
     let (context, size) = (object(call.arg(0))?, number(call.arg(1), "a size")?);
     let alignment = optional(Options::new(call.arg(2))?.get(key!("alignment"))?, |value| number(value, ":alignment"))?;
-    let block = upkeep::creating(call.ruby, || make(&context, size, alignment.unwrap_or(0)))?;
+    let block = upkeep::creating(call.ruby, move || make(&context, size, alignment.unwrap_or(0)))?;
     let address = block.address();
     Ok((Lease::on(call.ruby, block), address, size))
 }
 
 fn allocate_svm(call: &Call) -> Result<(Value, usize, usize)> {
     let flags = Options::new(call.arg(2))?.flags()?;
-    allocate(call, |context, size, alignment| context.svm(flags, size, alignment))
+    allocate(call, move |context, size, alignment| context.svm(flags, size, alignment))
 }
 
 /// `Native.allocate_usm(context, size, options, device, shared?)`
 fn allocate_usm(call: &Call) -> Result<(Value, usize, usize)> {
     let (device, shared) = (optional(call.arg(3), object::<Device>)?, call.arg(4).to_bool());
     let more = properties(Options::new(call.arg(2))?.get(key!("properties"))?)?;
-    allocate(call, |context, size, alignment| context.usm(device.as_deref(), shared, more.as_deref(), size, alignment))
+    allocate(call, move |context, size, alignment| {
+        context.usm(device.as_deref(), shared, more.as_deref(), size, alignment)
+    })
 }
 
 fn block(context: &Arc<Context>, sharing: Sharing, pointer: Value) -> Result<Arc<Block>> {
@@ -56,7 +58,7 @@ fn enqueue_free(call: &Call) -> Result<Value> {
     let ticket = optional(call.arg(3), |id| number(id, "a callback"))?.map(|id| Arc::new(Ticket::blocking(id)));
     let context = object::<Queue>(call.arg(0))?.context().clone();
     let blocks = list(call.arg(1), |pointer| block(&context, Svm, pointer))?;
-    let event = submit(call.arg(0), Options::new(call.arg(2))?, |next| next.free_svm(&blocks, ticket.as_ref()))?;
+    let event = submit(call.arg(0), Options::new(call.arg(2))?, move |next| next.free_svm(&blocks, ticket.as_ref()))?;
     Ok(wrap(call.ruby, event))
 }
 
@@ -81,7 +83,7 @@ fn copy(call: &Call, sharing: Sharing) -> Result<Value> {
     let event = {
         let (to, from) = (host::lend(call.arg(0), Access::Target)?, host::lend(call.arg(1), Access::Source)?);
         let size = size(options, to.length().min(from.length()))?;
-        submit(call.this, options, |next| next.copy_shared(sharing, &to, &from, size))?
+        submit(call.this, options, move |next| next.copy_shared(sharing, &to, &from, size))?
     };
     conclude(call.ruby, event, blocking)
 }
@@ -90,7 +92,7 @@ fn fill(call: &Call, sharing: Sharing) -> Result<Value> {
     let (host, options, size) = target(call, 2)?;
     let pattern = pattern(call.arg(1), options)?;
     let size = if options.is_set(key!("size"))? { size } else { size - size % pattern.len() };
-    enqueue(call, options, |next| next.fill_shared(sharing, &host, &pattern, size))
+    enqueue(call, options, move |next| next.fill_shared(sharing, &host, &pattern, size))
 }
 
 fn map(call: &Call) -> Result<Value> {
@@ -101,7 +103,7 @@ fn map(call: &Call) -> Result<Value> {
 
 fn unmap(call: &Call) -> Result<Value> {
     let host = host::lend(call.arg(0), Access::Target)?;
-    enqueue(call, Options::new(call.arg(1))?, |next| next.unmap_svm(&host))
+    enqueue(call, Options::new(call.arg(1))?, move |next| next.unmap_svm(&host))
 }
 
 fn migrate_svm(call: &Call) -> Result<Value> {
@@ -113,18 +115,18 @@ fn migrate_svm(call: &Call) -> Result<Value> {
         return Err(Error::invalid(format!("{} sizes were given for {} pointers", sizes.len(), hosts.len())).into());
     }
     let parts: Vec<_> = hosts.into_iter().zip(sizes).collect();
-    enqueue(call, options, |next| next.migrate_svm(&parts, flags))
+    enqueue(call, options, move |next| next.migrate_svm(&parts, flags))
 }
 
 fn migrate_usm(call: &Call) -> Result<Value> {
     let (host, options, size) = target(call, 1)?;
     let flags = options.flags()?;
-    enqueue(call, options, |next| next.migrate_usm(&host, size, flags))
+    enqueue(call, options, move |next| next.migrate_usm(&host, size, flags))
 }
 
 fn advise_usm(call: &Call) -> Result<Value> {
     let ((host, options, size), advice) = (target(call, 2)?, number(call.arg(1), "the advice")?);
-    enqueue(call, options, |next| next.advise_usm(&host, size, advice))
+    enqueue(call, options, move |next| next.advise_usm(&host, size, advice))
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

@@ -1,69 +1,102 @@
-//! `OpenCL::CommandQueue`: reads, writes, copies, fills and maps of buffers and images.
+//! `OpenCL::CommandQueue`: reads and writes of buffers and images.
 
-use super::lease::Lease;
-use super::queue::{conclude, enqueue, submit};
+use super::contents::area;
+use super::queue::conclude;
 use crate::call::{Call, Defined, Result};
-use crate::convert::{bytes, flags, region};
+use crate::convert::region;
 use crate::handle::object;
-use crate::options::{Key, Options, key};
+use crate::options::{Options, key};
 use crate::sys::host::{self, Access};
+use crate::sys::{gvl, pin};
 use crate::{upkeep, wait};
 use magnus::{Ruby, Value};
 use opencl_core::Direction::{self, Read, Write};
-use opencl_core::{Enqueue, Error, Event, Host, Mapping, Mem, Origin, Queue, Triple, pending};
+use opencl_core::stall::Turn;
+use opencl_core::{Enqueue, Event, Host, Mem, Object, Origin, Queue, pending};
+use std::slice;
 use std::sync::Arc;
 
-/// A buffer and an offset in it.
-type Place = (Arc<Mem>, usize);
-
-/// Up to this size a driver's copy is too short to give the GVL up for, and NVIDIA's does not wait for the queue.
+/// Up to this size a driver's copy is too short to give the GVL up for.
 const SMALL: usize = 1 << 20;
 /// Up to this size a copy ends well within the time that an interrupt may take.
 const BRIEF: usize = 256 << 20;
 
-/// Runs a transfer between the memory object and the host memory that are the first two arguments.
-/// It moves at most `limit` bytes.
-fn transfer(
-    call: &Call,
-    direction: Direction,
-    (options, limit): (Options, Option<usize>),
-    command: impl Fn(Enqueue, &Arc<Mem>, &Host) -> opencl_core::Result<Arc<Event>>,
-) -> Result<Value> {
-    let (blocking, access) = match direction {
-        Read => (options.is_set(key!("blocking", "blocking_read"))?, Access::Target),
-        Write if options.is_set(key!("blocking", "blocking_write"))? => (true, Access::BlockingSource),
-        Write => (false, Access::Source),
-    };
-    let (queue, mem, events) = (object::<Queue>(call.this)?, object::<Mem>(call.arg(0))?, options.events()?);
-    let host = host::lend(call.arg(1), access)?;
-    let size = limit.unwrap_or(mem.size()).min(host.length());
-    // Where the driver would wait for the queue inside the call, it is done here, where it can be interrupted.
-    let in_call = (blocking || (size > SMALL && host.origin() == Origin::Ordinary))
-        && queue.copies_in_call()
-        && !pending::needs_caller();
-    if in_call {
-        wait::done(call.ruby, &events)?;
-        wait::drain(call.ruby, &queue)?;
+/// A transfer between the memory object and the host memory that are a call's first two arguments.
+struct Transfer {
+    queue: Arc<Queue>,
+    events: Vec<Arc<Event>>,
+    mem: Arc<Mem>,
+    host: Host,
+    blocking: bool,
+}
+
+impl Transfer {
+    fn new(call: &Call, direction: Direction, options: Options) -> Result<Self> {
+        let (blocking, access) = match direction {
+            Read => (options.is_set(key!("blocking", "blocking_read"))?, Access::Target),
+            Write if options.is_set(key!("blocking", "blocking_write"))? => (true, Access::BlockingSource),
+            Write => (false, Access::Source),
+        };
+        let (queue, mem, events) = (object(call.this)?, object(call.arg(0))?, options.events()?);
+        Ok(Self { queue, events, mem, host: host::lend(call.arg(1), access)?, blocking })
     }
-    let (event, waited) = upkeep::retrying(call.ruby, || {
-        let waits = in_call && blocking && size <= BRIEF && !queue.is_busy();
-        let send = || command(if waits { queue.after(&events).blocking() } else { queue.after(&events) }, &mem, &host);
-        if in_call && size > SMALL { wait::uninterrupted(send) } else { send() }.map(|event| (event, waits))
-    })?;
-    drop(host);
-    if waited {
-        upkeep::settle(call.ruby);
+
+    /// Runs `command`, which moves at most `limit` bytes.
+    fn run(
+        self,
+        ruby: &Ruby,
+        limit: Option<usize>,
+        command: impl Fn(Enqueue, &Arc<Mem>, &Host) -> opencl_core::Result<Arc<Event>> + Send + Sync + 'static,
+    ) -> Result<Value> {
+        let Self { queue, events, mem, host, blocking } = self;
+        let size = limit.unwrap_or(mem.size()).min(host.length());
+        // NVIDIA's driver ends a transfer much sooner if the call blocks. What comes before is awaited here instead,
+        // where it can be interrupted.
+        let in_call = blocking && size <= BRIEF && queue.handle().stalls() && !pending::needs_caller();
+        if in_call {
+            wait::done(ruby, &events)?;
+            wait::drain(ruby, &queue)?;
+        }
+        let send = move || {
+            let (next, waits) = (queue.after(&events), in_call && !queue.is_busy());
+            command(if waits { next.blocking() } else { next }, &mem, &host).map(|event| (event, waits))
+        };
+        let turn = (in_call && size > SMALL).then(Turn::take_if_idle).flatten();
+        let (event, waited) = match turn.and_then(|turn| gvl::without(|| turn.run(&send))) {
+            Some(Ok(sent)) => (drop(send), sent).1,
+            _ => upkeep::retrying(ruby, send)?,
+        };
+        if waited {
+            event.queue().inspect(|queue| queue.prepare_staging());
+            upkeep::settle(ruby);
+        }
+        conclude(ruby, event, blocking && !waited)
     }
-    conclude(call.ruby, event, blocking && !waited)
+
+    /// A blocking read by way of `staging`.
+    fn read_through(self, ruby: &Ruby, staging: Host, offset: usize, size: usize) -> Result<Value> {
+        let (Self { queue, events, mem, host, .. }, target) = (self, staging.clone());
+        let event = upkeep::retrying(ruby, move || queue.after(&events).transfer(Read, &mem, offset, size, &target))?;
+        wait::events(ruby, slice::from_ref(&event))?;
+        host.copy_from(&staging, size)?;
+        drop(host);
+        pin::settle(ruby);
+        conclude(ruby, event, false)
+    }
 }
 
 fn linear(call: &Call, direction: Direction) -> Result<Value> {
     let options = Options::new(call.arg(2))?;
     let (offset, size) = (options.offset(key!("offset"))?, options.size(key!("size"))?);
-    transfer(call, direction, (options, size), |next, mem, host| {
-        let size = size.unwrap_or(mem.size().saturating_sub(offset).min(host.length()));
-        next.transfer(direction, mem, offset, size, host)
-    })
+    let transfer = Transfer::new(call, direction, options)?;
+    let Transfer { queue, mem, host, blocking, .. } = &transfer;
+    let size = size.unwrap_or(mem.size().saturating_sub(offset).min(host.length()));
+    let stageable = direction == Read && *blocking && size <= host.length() && host.origin() == Origin::Ordinary;
+    match stageable.then(|| queue.staging(size)).flatten() {
+        Some(staging) => transfer.read_through(call.ruby, staging, offset, size),
+        None => transfer
+            .run(call.ruby, Some(size), move |next, mem, host| next.transfer(direction, mem, offset, size, host)),
+    }
 }
 
 fn rect(call: &Call, direction: Direction) -> Result<Value> {
@@ -95,9 +128,8 @@ fn rect(call: &Call, direction: Direction) -> Result<Value> {
         ),
     };
     let (at, to) = (options.layout(buffer)?, options.layout(host)?);
-    transfer(call, direction, (options, None), |next, mem, host| {
-        next.transfer_rect(direction, (mem, at), (host, to), region)
-    })
+    Transfer::new(call, direction, options)?
+        .run(call.ruby, None, move |next, mem, host| next.transfer_rect(direction, (mem, at), (host, to), region))
 }
 
 fn pixels(call: &Call, direction: Direction) -> Result<Value> {
@@ -107,108 +139,8 @@ fn pixels(call: &Call, direction: Direction) -> Result<Value> {
         Write => [key!("origin"), key!("input_row_pitch"), key!("input_slice_pitch")],
     })?;
     let (_, _, region) = area(call.arg(0), options, key!("origin"))?;
-    transfer(call, direction, (options, None), |next, mem, host| {
-        next.transfer_image(direction, mem, layout, region, host)
-    })
-}
-
-/// An image, an origin, and the region, which by default reaches the far corner.
-fn area(image: Value, options: Options, origin: Key) -> Result<(Arc<Mem>, Triple, Triple)> {
-    let (image, origin) = (object::<Mem>(image)?, options.origin(origin)?);
-    let region = options.region()?.unwrap_or(image.shape()?.rest(origin));
-    Ok((image, origin, region))
-}
-
-pub fn copy_arguments(call: &Call) -> Result<(Options, Place, Place, usize)> {
-    let options = Options::new(call.arg(2))?;
-    let place = |at, key| -> Result<Place> { Ok((object(call.arg(at))?, options.offset(key)?)) };
-    let (from, to) = (place(0, key!("src_offset"))?, place(1, key!("dst_offset"))?);
-    let rest = |(mem, offset): &Place| mem.size().saturating_sub(*offset);
-    let size = options.size(key!("size"))?.unwrap_or(rest(&from).min(rest(&to)));
-    Ok((options, from, to, size))
-}
-
-fn copy(call: &Call) -> Result<Value> {
-    let (options, (from, at), (to, offset), size) = copy_arguments(call)?;
-    enqueue(call, options, |next| next.copy((&from, at), (&to, offset), size))
-}
-
-fn copy_rect(call: &Call) -> Result<Value> {
-    let (from, to, region, options) =
-        (object(call.arg(0))?, object(call.arg(1))?, region(call.arg(2))?, Options::new(call.arg(3))?);
-    let a = options.layout([key!("src_origin"), key!("src_row_pitch"), key!("src_slice_pitch")])?;
-    let b = options.layout([key!("dst_origin"), key!("dst_row_pitch"), key!("dst_slice_pitch")])?;
-    enqueue(call, options, |next| next.copy_rect((&from, a), (&to, b), region))
-}
-
-fn copy_image(call: &Call) -> Result<Value> {
-    let options = Options::new(call.arg(2))?;
-    let (from, a, available) = area(call.arg(0), options, key!("src_origin"))?;
-    let (to, b, room) = area(call.arg(1), options, key!("dst_origin"))?;
-    let region = [0, 1, 2].map(|axis| available[axis].min(room[axis]));
-    enqueue(call, options, |next| next.copy_image((&from, a), (&to, b), region))
-}
-
-fn copy_image_and_buffer(call: &Call, direction: Direction) -> Result<Value> {
-    let options = Options::new(call.arg(2))?;
-    let (image, buffer, origin, offset) = match direction {
-        Read => (call.arg(0), call.arg(1), key!("src_origin"), key!("dst_offset")),
-        Write => (call.arg(1), call.arg(0), key!("dst_origin"), key!("src_offset")),
-    };
-    let ((image, origin, region), buffer, offset) =
-        (area(image, options, origin)?, object(buffer)?, options.offset(offset)?);
-    enqueue(call, options, |next| next.copy_image_and_buffer(direction, (&image, origin), (&buffer, offset), region))
-}
-
-pub fn pattern(value: Value, options: Options) -> Result<Vec<u8>> {
-    let pattern = bytes(value, options.size(key!("pattern_size"))?)?;
-    if !pattern.len().is_power_of_two() || pattern.len() > 128 {
-        return Err(Error::invalid(format!("a pattern is 1, 2, 4 ... or 128 bytes long, not {}", pattern.len())).into());
-    }
-    Ok(pattern)
-}
-
-pub fn fill_arguments(call: &Call) -> Result<(Options, Place, Vec<u8>, usize)> {
-    let (mem, options) = (object::<Mem>(call.arg(0))?, Options::new(call.arg(2))?);
-    let (pattern, offset) = (pattern(call.arg(1), options)?, options.offset(key!("offset"))?);
-    let size = options.size(key!("size"))?.unwrap_or(mem.fillable(offset, pattern.len()));
-    Ok((options, (mem, offset), pattern, size))
-}
-
-fn fill(call: &Call) -> Result<Value> {
-    let (options, (mem, offset), pattern, size) = fill_arguments(call)?;
-    enqueue(call, options, |next| next.fill(&mem, &pattern, offset, size))
-}
-
-fn fill_image(call: &Call) -> Result<Value> {
-    let options = Options::new(call.arg(2))?;
-    let (image, origin, region) = area(call.arg(0), options, key!("origin"))?;
-    // A color for an image with fewer channels may be short; the rest is zero.
-    let given = bytes(call.arg(1), Some(host::lend(call.arg(1), Access::Inspect)?.length().clamp(4, 16)))?;
-    let color = [0, 1, 2, 3].map(|at| given.as_chunks().0.get(at).map_or(0, |word| u32::from_ne_bytes(*word)));
-    enqueue(call, options, |next| next.fill_image(&image, color, origin, region))
-}
-
-/// `Native.map(queue, mem, flags, options, image?)`, which gives `[event, lease, address, size, pitches...]`.
-fn map(call: &Call) -> Result<(Value, Value, usize, usize, usize, usize)> {
-    let (mem, flags, options) = (object::<Mem>(call.arg(1))?, flags(call.arg(2))?, Options::new(call.arg(3))?);
-    let blocking = options.is_set(key!("blocking", "blocking_map"))?;
-    let Mapping { event, address, size, row_pitch, slice_pitch } = if magnus::value::ReprValue::to_bool(call.arg(4)) {
-        let (_, origin, region) = area(call.arg(1), options, key!("origin"))?;
-        submit(call.arg(0), options, |next| next.map_image(&mem, flags, origin, region))?
-    } else {
-        let offset = options.offset(key!("offset"))?;
-        let size = options.size(key!("size"))?.unwrap_or(mem.size().saturating_sub(offset));
-        submit(call.arg(0), options, |next| next.map(&mem, flags, offset, size))?
-    };
-    Ok((conclude(call.ruby, event, blocking)?, Lease::on(call.ruby, mem), address, size, row_pitch, slice_pitch))
-}
-
-/// `Native.unmap(queue, mem, pointer, options)`
-fn unmap(call: &Call) -> Result<Value> {
-    let (mem, host) = (object(call.arg(1))?, host::lend(call.arg(2), Access::Source)?);
-    let event = submit(call.arg(0), Options::new(call.arg(3))?, |next| next.unmap(&mem, &host))?;
-    conclude(call.ruby, event, false)
+    Transfer::new(call, direction, options)?
+        .run(call.ruby, None, move |next, mem, host| next.transfer_image(direction, mem, layout, region, host))
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
@@ -219,16 +151,5 @@ pub fn define(ruby: &Ruby) -> Defined {
         "enqueue_write_buffer_rect" 3..=4 => |call| rect(call, Write),
         "enqueue_read_image" 2..=3 => |call| pixels(call, Read),
         "enqueue_write_image" 2..=3 => |call| pixels(call, Write),
-        "enqueue_copy_buffer" 2..=3 => copy,
-        "enqueue_copy_buffer_rect" 3..=4 => copy_rect,
-        "enqueue_copy_image" 2..=3 => copy_image,
-        "enqueue_copy_image_to_buffer" 2..=3 => |call| copy_image_and_buffer(call, Read),
-        "enqueue_copy_buffer_to_image" 2..=3 => |call| copy_image_and_buffer(call, Write),
-        "enqueue_fill_buffer" 2..=3 => fill,
-        "enqueue_fill_image" 2..=3 => fill_image,
-    )?;
-    methods!(ruby, Native,
-        "map" 5..=5 => map,
-        "unmap" 4..=4 => unmap,
     )
 }

@@ -1,0 +1,82 @@
+//! What a command needs while it is pending, what it owes, and what a trace says of it.
+
+use crate::event::any_gate;
+use crate::stall::toll;
+use crate::{Host, Keep, Mem, Origin, Triple, notice};
+use std::sync::Arc;
+
+/// NVIDIA's driver may copy this much ordinary memory inside the call without holding up other threads for long.
+const COPIED_IN_CALL: usize = 16 << 20;
+
+#[derive(Default)]
+pub(crate) struct Uses<'a> {
+    pub keep: Vec<Keep>,
+    pub bytes: Option<usize>,
+    pub kernel: Option<(&'a str, Triple, usize)>,
+    /// The platform of the first memory object, and that of one that differs.
+    pub platforms: [Option<usize>; 2],
+    /// `None` unless the kind of command is known to the stall guard.
+    toll: Option<usize>,
+    /// Memory objects that a driver which stalls may have yet to move to the device.
+    pub strangers: Vec<Arc<Mem>>,
+}
+
+impl<'a> Uses<'a> {
+    pub fn moving(bytes: usize) -> Self {
+        Self { bytes: Some(bytes), ..Self::default() }
+    }
+
+    pub fn launching(name: &'a str, size: Triple, dimensions: usize) -> Self {
+        Self { kernel: Some((name, size, dimensions)), ..Self::default() }
+    }
+
+    /// A transfer of one run of bytes.
+    pub fn transferring(size: usize, host: &Host) -> Self {
+        let toll = match (host.origin(), size) {
+            (Origin::Lent, _) => toll::ROUTINE,
+            (_, ..=toll::STAGED_BYTES) => toll::STAGED,
+            _ => toll::UNKNOWN,
+        };
+        Self::moving(size).owing(toll).host(host)
+    }
+
+    pub fn owing(self, toll: usize) -> Self {
+        Self { toll: Some(toll.max(self.toll.unwrap_or(0))), ..self }
+    }
+
+    pub fn toll(&self) -> usize {
+        self.toll.unwrap_or(toll::UNKNOWN).max(if self.strangers.is_empty() { 0 } else { toll::UNKNOWN })
+    }
+
+    /// The specification forbids releasing an object while its command waits for a user event.
+    #[inline]
+    pub fn add_mem(&mut self, mem: &Arc<Mem>) {
+        let platform = Some(mem.handle.platform());
+        self.platforms[usize::from(self.platforms[0].is_some() && self.platforms[0] != platform)] = platform;
+        if mem.handle.stalls() && !mem.is_resident() {
+            self.strangers.push(mem.clone());
+        }
+        if mem.is_pooled() || any_gate() {
+            self.keep.push(mem.clone());
+        }
+    }
+
+    pub fn mem(mut self, mem: &Arc<Mem>) -> Self {
+        self.add_mem(mem);
+        self
+    }
+
+    pub fn host(self, host: &Host) -> Self {
+        let long = host.origin() != Origin::Lent && self.bytes.is_some_and(|bytes| bytes > COPIED_IN_CALL);
+        if long { self.owing(toll::SYNCHRONOUS) } else { self }.holding(host.keep())
+    }
+
+    pub fn holding(mut self, keep: Keep) -> Self {
+        self.keep.push(keep);
+        self
+    }
+
+    pub fn callback(self, ticket: &Arc<notice::Ticket>) -> Self {
+        self.holding(ticket.clone())
+    }
+}

@@ -1,0 +1,117 @@
+# frozen_string_literal: true
+
+require "fileutils"
+require_relative "support/helper"
+
+# The calls in which NVIDIA's driver waits for running kernels. Any other driver is given its manners.
+class StallTest < ProcessTest
+  BENCH = <<~RUBY
+    require "timeout"
+    context, queue, spinner = workbench
+    program = context.create_program_with_source(%w[count first].map { "kernel void \#{_1}(global int *v) { v[0]++; }" }).build
+    other = context.create_command_queue(queue.device)
+    spun, known, spare = Array.new(3) { context.create_buffer(64, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: NArray.int(16)) }
+    host = NArray.int(16)
+    svm = context.svm_alloc(64)
+    [known, spare].each { program.count(queue, 1, _1) }
+    spinner.spin(queue, 1, spun, 1)
+    queue.finish
+  RUBY
+  FRESH = "context.create_buffer(64, flags: OpenCL::Mem::%s_HOST_PTR, host_ptr: NArray.int(16))"
+  CALLS = {
+    releasing_a_buffer: "spare.release",
+    collecting_a_buffer: "apart { program.count(other, 1, context.create_buffer(64)); nil }; GC.start",
+    collecting_a_mapped_buffer: "apart { other.enqueue_map_buffer(context.create_buffer(64), 1, blocking: true); nil }; GC.start",
+    releasing_a_program: "program.release",
+    freeing_svm: "context.svm_free(svm)",
+    many_launches: "5000.times { program.count(queue, 1, known) }",
+    many_fills: "5000.times { queue.enqueue_fill_buffer(known, OpenCL::Int1.new(1)) }",
+    many_reads: "5000.times { queue.enqueue_read_buffer(known, host) }",
+    many_markers: "5000.times { queue.enqueue_marker }",
+    a_first_launch: "program.first(other, 1, known)",
+    a_launch_with_used_host_memory: "program.count(other, 1, #{format(FRESH, "USE")})",
+    a_launch_with_copied_host_memory: "program.count(queue, 1, #{format(FRESH, "COPY")})",
+    a_blocking_read_on_an_idle_queue: "other.enqueue_read_buffer(known, host, blocking: true)",
+    a_migration: "other.enqueue_migrate_mem_objects(known, flags: OpenCL::MIGRATE_MEM_OBJECT_HOST)"
+  }.freeze
+  # What needs the lock that a stalled call holds.
+  AFTERWARDS = <<~RUBY
+    [-> { other.finish }, -> { other.flush }, -> { other.enqueue_marker.release }, -> { GC.start }, -> { context.svm_alloc(64) },
+     -> { context.create_command_queue(queue.device) }, -> { spinner.create_kernel("spin") }, -> { other.release }].each { bounded(&_1) }
+  RUBY
+  BOUNDED = "def bounded; Timeout.timeout(0.05) { yield }; rescue Timeout::Error; end"
+
+  def self.driver
+    @driver ||= begin
+      vendor, = Open3.capture2(*RUBY, "-ropencl_ruby_ffi", "-e", "print OpenCL.platforms.first.vendor")
+      vendor.start_with?("NVIDIA") ? {} : { "LIBOPENCL_SO" => staller }
+    end
+  end
+
+  def self.staller
+    File.join(FileUtils.mkdir_p("#{ROOT}/tmp").first, "libstaller.so").tap do |path|
+      system("cc", "-Wall", "-Werror", "-shared", "-fPIC", "-o", path, "#{__dir__}/support/staller.c",
+             "-Wl,--no-as-needed", "-l:libOpenCL.so.1", exception: true)
+    end
+  end
+
+  def bench(code) = script("#{BOUNDED}\n#{BENCH}#{code}", env: StallTest.driver, seconds: 30)
+
+  CALLS.each do |name, call|
+    define_method("test_#{name}_does_not_hang_behind_an_endless_kernel") do
+      assert_equal "ok", bench("spinner.spin(queue, 1, spun, 2**62); queue.flush; bounded { #{call} }; #{AFTERWARDS}print :ok")
+    end
+  end
+
+  def test_an_endless_kernel_that_prints_can_be_interrupted
+    assert_equal "ok", bench(<<~RUBY)
+      printer = context.create_program_with_source('kernel void spin_and_print(global uint *v, ulong rounds) {
+        uint x = v[0]; for (ulong i = 0; i < rounds; i++) x = x * x + i; if (v[1]) printf("%u", x); v[0] = x; }').build
+      [1, 2**62].each { |rounds| queue.finish; bounded { printer.spin_and_print(queue, 1, spun, rounds) } }
+      print :ok
+    RUBY
+  end
+
+  def test_stalled_launches_from_several_threads_each_run_once_with_their_own_arguments
+    assert_equal "[400, 400, 400]", bench(<<~RUBY)
+      buffers = Array.new(3) { #{format(FRESH, "COPY")} }
+      spinner.spin(queue, 1, spun, 2**26)
+      buffers.map { |buffer| Thread.new { 400.times { program.count(queue, 1, buffer) } } }.each(&:join)
+      print(buffers.map { queue.enqueue_read_buffer(_1, host, blocking: true) && host[0] })
+    RUBY
+  end
+
+  def test_what_was_collected_behind_a_kernel_is_freed_when_it_ends
+    assert_equal "ok", bench(<<~RUBY)
+      freed = []
+      note = proc { freed << 1 }
+      held = apart { Array.new(5) { context.create_buffer(64).set_destructor_callback(&note) } }
+      spinner.spin(queue, 1, spun, 2**26)
+      held.clear
+      GC.start
+      eventually("the buffers are freed with no further call") { freed.size == 5 }
+      spinner.spin(queue, 1, spun, 2**26)
+      spare.set_destructor_callback(&note).release
+      eventually("the released one is too") { freed.size == 6 }
+      print :ok
+    RUBY
+  end
+
+  def test_short_blocking_reads_stay_right_once_they_are_staged
+    assert_equal "ok", bench(<<~RUBY)
+      Array.new(2) do |thread|
+        Thread.new do
+          buffer = context.create_buffer(64)
+          300.times do |round|
+            sent, back = [thread, round, -round].pack("l*"), ".".b * 10
+            queue.enqueue_write_buffer(buffer, sent)
+            event = queue.enqueue_read_buffer(buffer, back, offset: 4, size: 8, blocking: true)
+            same "round \#{round}", [back << "!", event.command_type], [sent[4..] + "..!", OpenCL::COMMAND_READ_BUFFER]
+          end
+        end
+      end.each(&:join)
+      must_refuse("a short target") { queue.enqueue_read_buffer(known, +"ab", size: 4, blocking: true) }
+      print :ok
+    RUBY
+  end
+end
