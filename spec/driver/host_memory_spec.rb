@@ -87,6 +87,53 @@ RSpec.describe "host memory" do
     end
   end
 
+  describe "a String under a USE_HOST_PTR buffer" do
+    let(:text) { [1].pack("l") * 256 }
+    let(:over) { context.create_buffer(1024, flags: OpenCL::Mem::USE_HOST_PTR, host_ptr: text) }
+
+    # Only a map makes every driver bring the host's memory up to date.
+    def seen
+      _, mapped = queue.enqueue_map_buffer(over, OpenCL::MapFlags::READ, blocking: true)
+      text.unpack("l*").uniq.tap { queue.enqueue_unmap_mem_object(over, mapped) }
+    end
+
+    it "follows the device, while its copies and slices stay as they were" do
+      over
+      copies = (1..3).map do |round|
+        [text.dup, text[4..], text.b, String.new(text), text.dup.freeze, text.match(/./m).string].tap do
+          program.bump(queue, 256, over, 1)
+          expect(seen).to eq([round + 1])
+        end
+      end
+      expect(copies.map { |round| round.flat_map { _1.unpack("l*") }.uniq }).to eq([[1], [2], [3]])
+    end
+
+    it "follows a sub-buffer, a mapping and a transfer, and forgets what it knew of its characters" do
+      part = over.create_sub_buffer(OpenCL::BUFFER_CREATE_TYPE_REGION, OpenCL::BufferRegion.new(0, 1024))
+      expect(text).to be_ascii_only
+      program.bump(queue, 256, part, 200)
+      expect([seen, text.ascii_only?]).to eq([[201], false])
+      _, mapped = queue.enqueue_map_buffer(over, OpenCL::MapFlags::WRITE, blocking: true)
+      mapped.write_array_of_int32([7] * 256)
+      queue.enqueue_unmap_mem_object(over, mapped)
+      expect(seen).to eq([7])
+      queue.enqueue_read_buffer(buffer_of(9), text, blocking: true)
+      expect(text.unpack("l2")).to eq([9, 7])
+    end
+
+    it "is up to date after a raw wait, and free again once the buffer is gone" do
+      program.bump(queue, 256, over, 1)
+      _, mapped = queue.enqueue_map_buffer(over, OpenCL::MapFlags::READ)
+      OpenCL.clFinish(queue)
+      expect(text.unpack1("l")).to eq(2)
+      expect { text << "x" }.to raise_error(/locked/)
+      queue.enqueue_unmap_mem_object(over, mapped).tap { queue.finish }.release
+      over.release
+      eventually { collect && queue.finish && (text << "x" rescue false) } # rubocop:disable Style/RescueModifier
+      expect(text.unpack("l256a")).to eq([*[2] * 256, "x"])
+    end
+  end
+
   it "refuses targets that are frozen, hold Ruby objects, or are handles" do
     ["abcd", NArray.int(2).freeze].each { |target| expect { read(target) }.to raise_error(FrozenError) }
     [NArray.object(2), NArray.object(2).to_ptr, [0, 0], 4096, buffer, buffer.to_ptr, queue].each do |target|

@@ -85,23 +85,27 @@ impl CommandBuffer {
 
     pub fn launch(&self, kernel: &Arc<Kernel>, range: &Range, given: Option<&[Argument]>) -> Result<()> {
         let arguments = kernel.with_arguments(given, |arguments| Ok(arguments.cloned().collect::<Vec<_>>()))?;
-        kernel.uses(&self.queue.device, range, &mut arguments.iter())?;
+        let uses = kernel.uses(&self.queue.device, range, &mut arguments.iter())?.keep;
         let blocks: Vec<_> = arguments.iter().filter_map(block_of).collect();
         // PoCL 3.1 reads a kernel's arguments at each replay, so each launch gets a kernel of its own.
         let kernel = if self.handle.version() >= 21 { kernel.duplicate()? } else { kernel.clone() };
-        self.record(vec![kernel.clone(), Arc::new(arguments)], |after| self.send_launch(&kernel, range, after))?;
+        self.record(vec![kernel.clone(), Arc::new((arguments, uses))], |after| {
+            self.send_launch(&kernel, range, after)
+        })?;
         lock(&self.state).blocks.extend(blocks);
         Ok(())
     }
 
     pub fn copy(&self, from: (&Arc<Mem>, usize), to: (&Arc<Mem>, usize), size: usize) -> Result<()> {
         [from.0, to.0].iter().try_for_each(|mem| self.handle.check_platform(mem.handle.platform()))?;
-        self.record(vec![from.0.clone(), to.0.clone()], |after| self.send_copy(from, to, size, after))
+        self.record(vec![from.0.clone(), to.0.clone(), Arc::new(to.0.touch())], |after| {
+            self.send_copy(from, to, size, after)
+        })
     }
 
     pub fn fill(&self, mem: &Arc<Mem>, pattern: &[u8], offset: usize, size: usize) -> Result<()> {
         self.handle.check_platform(mem.handle.platform())?;
-        self.record(vec![mem.clone()], |after| self.send_fill(mem, pattern, offset, size, after))
+        self.record(vec![mem.clone(), Arc::new(mem.touch())], |after| self.send_fill(mem, pattern, offset, size, after))
     }
 
     pub fn finalize(&self) -> Result<()> {

@@ -31,6 +31,7 @@ mod staging;
 pub mod stall;
 pub mod trace;
 mod uses;
+mod watch;
 
 pub use argument::{Argument, Bytes, Param, ParamKind, Scalar};
 pub use command_buffer::CommandBuffer;
@@ -55,6 +56,7 @@ pub use pool::Pool;
 pub use program::{Build, Busy, Program};
 pub use queue::{Enqueue, Fence, Queue};
 pub use shared::{Block, Sharing};
+pub use watch::Watch;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -5,10 +5,12 @@ use crate::geometry::fit;
 use crate::object::object;
 use crate::pressure::{self, Charge};
 use crate::uses::Uses;
-use crate::{Context, Error, Event, Handle, ImageDesc, ImageShape, Pool, Query, Result, lock};
+use crate::{
+    Context, Error, Event, Handle, Host, ImageDesc, ImageShape, Keep, MemFlags, Pool, Query, Result, Watch, lock,
+};
 use std::mem::take;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 pub struct Mem {
     pub(crate) handle: Handle,
@@ -23,9 +25,16 @@ pub struct Mem {
     exposed: AtomicBool,
     /// Whether a kernel has used it where it now is.
     resident: AtomicBool,
-    /// Addresses still mapped, each with the event of its map.
-    pub(crate) mappings: Mutex<Vec<(usize, Arc<Event>)>>,
+    pub(crate) mappings: Mutex<Vec<Mapped>>,
+    /// That of the host memory that it lies over.
+    watch: OnceLock<Arc<Watch>>,
     _charge: Charge,
+}
+
+pub(crate) struct Mapped {
+    pub address: usize,
+    pub map: Arc<Event>,
+    _touch: Option<Keep>,
 }
 
 object! { Mem, MEM,
@@ -42,6 +51,7 @@ object! { Mem, MEM,
             exposed: AtomicBool::new(false),
             resident: AtomicBool::new(false),
             mappings: Mutex::default(),
+            watch: OnceLock::new(),
             kind,
             size,
             handle,
@@ -50,6 +60,7 @@ object! { Mem, MEM,
 
     fn expose(&self) {
         self.exposed.store(true, Relaxed);
+        std::mem::forget(self.touch());
         self.parent.iter().for_each(|parent| parent.expose());
     }
 }
@@ -93,8 +104,21 @@ impl Mem {
     }
 
     pub(crate) fn note_mapping(&self, address: usize, map: &Arc<Event>) -> usize {
-        lock(&self.mappings).push((address, map.clone()));
+        lock(&self.mappings).push(Mapped { address, map: map.clone(), _touch: self.touch() });
         address
+    }
+
+    /// Takes on the watch of the `host` memory that the object was made with, if it goes on using that.
+    pub(crate) fn watching(self: Arc<Self>, flags: MemFlags, host: Option<&Host>) -> Arc<Self> {
+        let used = host.filter(|_| flags.contains(MemFlags::USE_HOST_PTR));
+        let _ = used.and_then(|host| host.watch.clone()).map(|watch| self.watch.set(watch));
+        self
+    }
+
+    /// See [`Watch::touch`].
+    #[inline]
+    pub(crate) fn touch(&self) -> Option<Keep> {
+        self.watch.get().map(|watch| watch.touch()).or_else(|| self.parent.as_ref()?.touch())
     }
 
     #[inline]
@@ -132,6 +156,6 @@ impl Drop for Mem {
     }
 }
 
-fn unmap(mem: &Handle, (address, map): &(usize, Arc<Event>)) {
+fn unmap(mem: &Handle, Mapped { address, map, .. }: &Mapped) {
     let _ = map.queue.as_ref().map(|queue| queue.after(&[]).send_unmap(mem, *address, Some(map), Uses::default()));
 }

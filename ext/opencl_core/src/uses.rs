@@ -59,6 +59,7 @@ impl<'a> Uses<'a> {
         if mem.is_pooled() || any_gate() {
             self.keep.push(mem.clone());
         }
+        self.keep.extend(mem.touch());
     }
 
     pub fn mem(mut self, mem: &Arc<Mem>) -> Self {
@@ -66,7 +67,8 @@ impl<'a> Uses<'a> {
         self
     }
 
-    pub fn host(self, host: &Host) -> Self {
+    pub fn host(mut self, host: &Host) -> Self {
+        self.keep.extend(host.watch.as_ref().map(|watch| watch.touch()));
         let long = host.origin() != Origin::Lent && self.bytes.is_some_and(|bytes| bytes > COPIED_IN_CALL);
         if long { self.owing(toll::SYNCHRONOUS) } else { self }.holding(host.keep())
     }

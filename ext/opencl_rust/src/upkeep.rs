@@ -2,7 +2,7 @@
 
 use crate::call::{Fault, Result};
 use crate::detour::{self, Attempt};
-use crate::sys::pin;
+use crate::sys::{mirror, pin};
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value, kwargs};
 use opencl_core::{Error, Pool, pending, pressure, stall};
@@ -16,9 +16,10 @@ const SLACK: usize = 128 << 20;
 static MINOR_FLOOR: AtomicUsize = AtomicUsize::new(0);
 static MAJOR_FLOOR: AtomicUsize = AtomicUsize::new(0);
 
-/// Lets go of what finished commands held.
+/// Lets go of what finished commands held, and shows the program what they did to its Strings.
 pub fn settle(ruby: &Ruby) {
     pending::reap();
+    mirror::refresh(ruby);
     pin::settle(ruby);
 }
 

@@ -7,11 +7,15 @@ module OpenCL
   module Raw
     # These release the GVL, so that callbacks can run while they wait.
     BLOCKING = %i[clFinish clWaitForEvents].freeze
+    # After these, the program may look at what commands did to its host memory.
+    WAITS = /\Acl(Finish|WaitFor|GetEventInfo|Enqueue(Read|Map))/
 
     @functions = {}
 
     class << self
-      def [](name) = @functions[name] ||= attach(name, *RAW_FUNCTIONS[name])
+      def call(name, ...)
+        (@functions[name] ||= attach(name, *RAW_FUNCTIONS[name])).call(...).tap { Native.settle if WAITS.match?(name) }
+      end
 
       private
 
@@ -37,7 +41,7 @@ module OpenCL
   private_constant :Raw
 
   RAW_FUNCTIONS.each_key do |name|
-    body = proc { |*args, &block| Raw[name].call(*args, &block) }
+    body = proc { |*args, &block| Raw.call(name, *args, &block) }
     define_singleton_method(name, body)
     define_method(name, body)
   end

@@ -175,7 +175,7 @@ impl Context {
         size: usize,
         host: Option<&Host>,
     ) -> Result<Arc<Mem>> {
-        own(self.buffer_handle(properties, flags, size, host)?)
+        Ok(own::<Mem>(self.buffer_handle(properties, flags, size, host)?)?.watching(flags, host))
     }
 
     pub(crate) fn buffer_handle(
@@ -245,7 +245,7 @@ impl Context {
         })?;
         let mut image = Mem::describe(handle)?;
         image.parent = parent;
-        Ok(register(image))
+        Ok(register(image).watching(flags, host))
     }
 
     /// Refuses the descriptors on which PoCL ends the process, and gives the object that the image is to lie on.

@@ -1,8 +1,9 @@
 //! Host memory that a command may use.
 
 use crate::geometry::fit;
-use crate::{Error, Keep, Result};
+use crate::{Error, Keep, Result, Watch};
 use std::ffi::c_void;
+use std::sync::Arc;
 
 /// Whose memory it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,13 +24,19 @@ pub struct Host {
     writable: bool,
     origin: Origin,
     keep: Keep,
+    pub(crate) watch: Option<Arc<Watch>>,
 }
 
 impl Host {
     /// # Safety
     /// Unless `address` is null, `length` bytes there can be read, and written if `writable`, while `keep` lives.
     pub unsafe fn new(address: usize, length: usize, writable: bool, origin: Origin, keep: Keep) -> Self {
-        Self { address, length, writable, origin, keep }
+        Self { address, length, writable, origin, keep, watch: None }
+    }
+
+    /// Has the commands that use the memory, or an object over it, tell `watch`.
+    pub fn watched_by(self, watch: Arc<Watch>) -> Self {
+        Self { watch: Some(watch), ..self }
     }
 
     pub fn address(&self) -> usize {
@@ -50,7 +57,7 @@ impl Host {
 
     /// How many copies of this there are, counting the commands that use it.
     pub(crate) fn holders(&self) -> usize {
-        std::sync::Arc::strong_count(&self.keep)
+        Arc::strong_count(&self.keep)
     }
 
     /// The address, for a command that reads or `writes` the first `size` bytes. Drivers get a pointer no other way.
@@ -68,6 +75,7 @@ impl Host {
     /// Fills the first `size` bytes from `source`.
     pub fn copy_from(&self, source: &Self, size: usize) -> Result<()> {
         let (to, from) = (self.reach(size, true)?, source.reach(size, false)?);
+        let _touch = self.watch.as_ref().map(|watch| watch.touch());
         // SAFETY: `reach` checked the bounds of both, and both are kept alive.
         unsafe { std::ptr::copy(from.cast::<u8>(), to.cast(), size) };
         Ok(())

@@ -233,7 +233,7 @@ impl Enqueue<'_> {
 
     pub fn unmap(&self, mem: &Arc<Mem>, host: &Host) -> Done {
         let (address, mappings) = (host.address(), lock(&mem.mappings));
-        let found = mappings.iter().rposition(|(mapped, _)| *mapped == address).map(|at| (at, mappings[at].1.clone()));
+        let found = mappings.iter().rposition(|it| it.address == address).map(|at| (at, mappings[at].map.clone()));
         drop(mappings);
         if found.is_none() && host.origin() != Origin::Foreign {
             return Err(Error::invalid("the pointer is not a current mapping of the memory object"));

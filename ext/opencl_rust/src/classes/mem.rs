@@ -31,7 +31,7 @@ impl Storage {
             Some(text) if text.is_frozen() && flags.contains(MemFlags::READ_ONLY) => {
                 host::lend(text.funcall("dup", ())?, Access::Target)
             }
-            _ => host::lend(value, Access::Target),
+            _ => host::lend(value, Access::Storage),
         };
         let properties = properties(options.get(key!("properties"))?)?;
         Ok(Self { flags, properties, host: optional(options.get(key!("host_ptr"))?, lend)? })

@@ -4,7 +4,7 @@ use crate::call::{Call, Defined, Fault, Result};
 use crate::convert::c_string;
 use crate::handle::wrap;
 use crate::sys::arrays;
-use crate::wait;
+use crate::{upkeep, wait};
 use magnus::{RArray, Ruby, TryConvert};
 use opencl_core::{pending, trace};
 use std::time::Duration;
@@ -38,6 +38,7 @@ pub fn define(ruby: &Ruby) -> Defined {
     methods!(ruby, Native,
         "open" 1..=1 => open,
         "live?" 0..=0 => |_| Ok(opencl_core::is_live()),
+        "settle" 0..=0 => |call| { upkeep::settle(call.ruby); Ok(()) },
         "needs_caller?" 0..=0 => |_| Ok(pending::needs_caller()),
         "start_trace" 0..=0 => |_| Ok(trace::start()?),
         "stop_trace" 0..=0 => stop_trace,

@@ -6,8 +6,8 @@ use crate::call::{Call, Defined, Result};
 use crate::convert::region;
 use crate::handle::object;
 use crate::options::{Options, key};
+use crate::sys::gvl;
 use crate::sys::host::{self, Access};
-use crate::sys::{gvl, pin};
 use crate::{upkeep, wait};
 use magnus::{Ruby, Value};
 use opencl_core::Direction::{self, Read, Write};
@@ -80,7 +80,7 @@ impl Transfer {
         wait::events(ruby, slice::from_ref(&event))?;
         host.copy_from(&staging, size)?;
         drop(host);
-        pin::settle(ruby);
+        upkeep::settle(ruby);
         conclude(ruby, event, false)
     }
 }

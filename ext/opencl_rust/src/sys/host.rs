@@ -1,5 +1,6 @@
 //! The one conversion from a Ruby object to host memory.
 
+use super::mirror::{self, Mirror};
 use super::pin::{self, Pin, quietly};
 use super::{arrays, ffi};
 use crate::call::{Fault, Result, class_name};
@@ -24,6 +25,8 @@ pub enum Access {
     BlockingSource,
     /// The driver writes it.
     Target,
+    /// The driver reads and writes it for as long as a memory object lives.
+    Storage,
     /// The binding copies it at once.
     Inspect,
 }
@@ -48,6 +51,13 @@ pub fn try_lend(value: Value, access: Access) -> Result<Option<Host>> {
     let ruby = Ruby::get_with(value);
     pin::settle(&ruby);
     let mut pin = Pin::default();
+    let mirror = RString::from_value(value).map_or(Ok(None), |string| mirror_of(string, access, &mut pin))?;
+    if let Some((mirror, length)) = mirror {
+        // SAFETY: the mirror is as long as its String, and lasts until the last pin has unlocked that.
+        let host = unsafe { Host::new(mirror.address(), length, true, Origin::Ordinary, Arc::new(pin)) };
+        return Ok(Some(host.watched_by(mirror.watch.clone())));
+    }
+    let access = if access == Access::Storage { Access::Target } else { access };
     let Some(span) = span(value, access, &mut pin)? else { return Ok(None) };
     if access == Access::Target && !span.writable {
         return Err(Fault::new(
@@ -94,24 +104,41 @@ fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option<Span>> {
     view_span(value, pin)
 }
 
-/// A target is unshared and locked. A source is usually a copy-on-write snapshot, which leaves the String free.
-fn string_span(string: RString, access: Access, pin: &mut Pin) -> Result<Span> {
-    let (raw, writable) = (string.as_raw(), access == Access::Target && !string.is_frozen());
-    let long_wait = access == Access::BlockingSource && string.len() > SHORT_STRING && !string.is_frozen();
-    let string = if writable || long_wait || pin::is_locked(raw as usize) {
-        // SAFETY: `raw` is a String, which the pin roots until after the lock is undone.
-        let (close, open) = unsafe {
-            let modify = move || (rb_sys::rb_str_modify(raw), raw).1;
-            // Modifying it again forgets what Ruby had cached about the validity of its characters.
-            let open = move || quietly(|| (rb_sys::rb_str_unlocktmp(raw), modify()).1);
-            (move || Ok(protect(|| rb_sys::rb_str_locktmp(modify())).map(drop)?), open)
-        };
-        pin.lock(raw as usize, close, open)?;
-        string
-    } else {
-        RString::new_frozen(string)
-    };
+/// A String's mirror and length, if it has or needs one. A String that a command is already using gets none.
+fn mirror_of(string: RString, access: Access, pin: &mut Pin) -> Result<Option<(Arc<Mirror>, usize)>> {
+    let known = Mirror::of(string);
+    let is_free = || !string.is_frozen() && !string.is_empty() && !pin::is_locked(string.as_raw() as usize);
+    if known.is_none() && !(access == Access::Storage && is_free()) {
+        return Ok(None);
+    }
+    lock_string(string, pin)?;
+    // SAFETY: the String has just been rooted and locked, and unlocking it ends the mirror.
+    Ok(Some((known.unwrap_or_else(|| unsafe { Mirror::begin(string) }), string.len())))
+}
+
+fn lock_string(string: RString, pin: &mut Pin) -> Result<()> {
+    let raw = string.as_raw();
     pin.root(string.as_value());
+    // SAFETY: `raw` is a String, which the pin roots until after the lock is undone.
+    let (close, unlock) = unsafe {
+        let modify = move || (rb_sys::rb_str_modify(raw), raw).1;
+        // Modifying it again forgets what Ruby had cached about the validity of its characters.
+        let unlock = move || quietly(|| (rb_sys::rb_str_unlocktmp(raw), modify()).1);
+        (move || Ok(protect(|| rb_sys::rb_str_locktmp(modify())).map(drop)?), unlock)
+    };
+    pin.lock(raw as usize, close, move || (mirror::end(raw), unlock()).1)
+}
+
+/// A target is unshared and locked. A source is usually a copy-on-write snapshot, which leaves the String free.
+fn string_span(mut string: RString, access: Access, pin: &mut Pin) -> Result<Span> {
+    let writable = access == Access::Target && !string.is_frozen();
+    let long_wait = access == Access::BlockingSource && string.len() > SHORT_STRING && !string.is_frozen();
+    if writable || long_wait || pin::is_locked(string.as_raw() as usize) {
+        lock_string(string, pin)?;
+    } else {
+        string = RString::new_frozen(string);
+        pin.root(string.as_value());
+    }
     let address = super::object::with_bytes(string, |bytes| bytes.as_ptr() as usize);
     Ok(Span { address, length: string.len(), writable, origin: Origin::Ordinary })
 }

@@ -4,5 +4,6 @@ pub mod arrays;
 pub mod ffi;
 pub mod gvl;
 pub mod host;
+pub mod mirror;
 pub mod object;
 pub mod pin;
