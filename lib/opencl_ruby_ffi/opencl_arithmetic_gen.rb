@@ -74,14 +74,13 @@ module OpenCL
 
   %w[Char UChar Short UShort Int UInt Long ULong Float Double Half].each do |element|
     type = find_type(:"cl_#{element.downcase}")
+    fields = components.each_with_index.map { |name, at| FFI::StructLayout::Number.new(name, at * type.size, type) }
     accessors.each do |width, shared|
       vector = const_set("#{element}#{width}", Class.new(FFI::Struct).include(shared))
       vector.include(HalfVector) if element == "Half"
       # `layout` could only align the whole by aligning each component.
-      builder = FFI::StructLayoutBuilder.new
-      components.first(width).each { builder.add(_1, type) }
-      builder.alignment = type.size * (width == 3 ? 4 : width)
-      vector.instance_variable_set(:@layout, builder.build)
+      size = type.size * (width == 3 ? 4 : width)
+      vector.instance_variable_set(:@layout, FFI::StructLayout.new(fields.first(width), size, size))
     end
     ScalarType::VECTORS[const_set(element, type)] = const_get("#{element}1") unless element == "Half"
   end

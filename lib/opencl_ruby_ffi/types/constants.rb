@@ -27,12 +27,17 @@ module OpenCL
   # The module's constants, from which each class takes its own under shorter names.
   module Constants
     NAMES = OpenCL.constants(false).map!(&:name).sort!.freeze
+    VALUES = NAMES.map { OpenCL.const_get(_1) }.freeze
 
-    # Those that start with `prefix`, by the rest of their name.
+    # Yields those that start with `prefix`: the rest of the name, and the value.
     def self.under(prefix)
-      first = NAMES.bsearch_index { _1 >= prefix }
-      last = NAMES.bsearch_index { _1 > prefix && !_1.start_with?(prefix) } || NAMES.size
-      NAMES[first...last].each_with_object({}) { |name, found| found[name[prefix.size..]] = OpenCL.const_get(name) }
+      return to_enum(:under, prefix) unless block_given?
+
+      at = NAMES.bsearch_index { _1 >= prefix }
+      while NAMES[at]&.start_with?(prefix)
+        yield NAMES[at].delete_prefix(prefix), VALUES[at]
+        at += 1
+      end
     end
   end
   private_constant :Constants

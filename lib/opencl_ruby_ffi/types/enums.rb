@@ -70,7 +70,7 @@ module OpenCL
     ["AddressingMode", Enum, "ADDRESS_"],
     ["FilterMode", Enum, "FILTER_"],
     ["MapFlags", Bitfield, "MAP_", "READ WRITE WRITE_INVALIDATE_REGION"],
-    ["CommandType", Enum, "COMMAND_", Constants.under("COMMAND_").keys.grep_v(/\ABUFFER_/).join(" ")],
+    ["CommandType", Enum, "COMMAND_", Constants.under("COMMAND_").to_h.keys.grep_v(/\ABUFFER_/).join(" ")],
     ["CommandExecutionStatus", EnumInt, "", "COMPLETE RUNNING SUBMITTED QUEUED"],
     ["BuildStatus", EnumInt, "BUILD_", "SUCCESS NONE ERROR IN_PROGRESS"],
     ["GLObjectType", Enum, "GL_OBJECT_"],
@@ -83,7 +83,7 @@ module OpenCL
       [short, full.start_with?("s") ? public_send(full) : const_get(full)]
     end
     type = outer.inject(self, :const_get).const_set(name, Class.new(base))
-    type.send(:members, members || Constants.under(prefix).sort_by(&:last).to_h)
+    type.send(:members, members || Constants.under(prefix).to_a.sort_by(&:last).to_h)
   end
 
   Mem::AllocFlagsINTEL::DEFAULT_INTEL = 0

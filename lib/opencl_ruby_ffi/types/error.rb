@@ -68,8 +68,7 @@ module OpenCL
       end
     end
 
-    Constants::NAMES.each do |name|
-      code = OpenCL.const_get(name)
+    Constants::NAMES.zip(Constants::VALUES) do |name, code|
       next unless code.is_a?(Integer) && code.negative?
 
       define(name, code) unless name.match?(/\ABUILD_(NONE|ERROR|IN_PROGRESS)|LIST_END/)

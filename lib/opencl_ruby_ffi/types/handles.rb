@@ -82,7 +82,7 @@ module OpenCL
     Program => %w[PROGRAM_], Kernel => %w[KERNEL_], Kernel::Arg => %w[KERNEL_ARG_], Event => %w[EVENT_],
     AcceleratorINTEL => %w[ACCELERATOR_] }.each do |type, prefixes|
     prefixes.each do |prefix|
-      Constants.under(prefix).each do |name, value|
+      Constants.under(prefix) do |name, value|
         type.const_set(name, value) if (value >= 0 || type == Image) && !name.start_with?("OBJECT_")
       end
     end

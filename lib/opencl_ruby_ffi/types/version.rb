@@ -7,7 +7,7 @@ module OpenCL
   class Version
     include Comparable
 
-    Constants.under("VERSION_").each { |name, value| const_set(name, value) if name.end_with?("_BITS", "_MASK") }
+    Constants.under("VERSION_") { |name, value| const_set(name, value) if name.end_with?("_BITS", "_MASK") }
 
     class << self
       def major(packed) = Integer(packed) >> (MINOR_BITS + PATCH_BITS)
