@@ -28,7 +28,17 @@ impl Scalar {
         }
     }
 
+    pub fn size(self) -> usize {
+        match self {
+            Self::Signed(size) | Self::Unsigned(size) => size,
+            Self::Half => 2,
+            Self::Float => 4,
+            Self::Double => 8,
+        }
+    }
+
     /// `value` as an integer of this type, if it is one and the value fits.
+    #[inline]
     pub fn integer(self, value: i128) -> Option<Bytes> {
         let (size, least) = match self {
             Self::Signed(size) => (size, -(1_i128 << (8 * size - 1))),
@@ -124,6 +134,7 @@ pub enum Bytes {
 }
 
 impl Bytes {
+    #[inline]
     pub fn new(bytes: &[u8]) -> Self {
         let mut short = [0; 16];
         let Some(start) = short.get_mut(..bytes.len()) else { return Self::Long(bytes.into()) };
@@ -153,7 +164,7 @@ pub enum Argument {
     Mem(Arc<Mem>),
     /// A sampler, a device queue or an accelerator.
     Object(Arc<dyn Object>),
-    Shared(SharedArgument),
+    Shared(Box<SharedArgument>),
 }
 
 /// An address that a kernel uses directly.

@@ -82,7 +82,7 @@ impl Kernel {
         let address = host.address();
         let block = if address == 0 { None } else { Block::reached_by(&self.context, &host)? };
         let owner = block.map_or(SharedOwner::Host(host), |block| SharedOwner::Block(Arc::downgrade(&block)));
-        Ok(Argument::Shared(SharedArgument { address, sharing, owner }))
+        Ok(Argument::Shared(Box::new(SharedArgument { address, sharing, owner })))
     }
 
     pub fn set(&self, index: usize, argument: Argument) -> Result<()> {
@@ -96,15 +96,35 @@ impl Kernel {
     #[inline]
     pub fn set_again(&self, index: usize, mem: &Mem) -> bool {
         match lock(&self.held).arguments.get(index) {
-            Some(Some(argument @ Argument::Mem(held))) if std::ptr::eq(&**held, mem) => {
-                self.send(index, argument).is_ok()
+            Some(Some(Argument::Mem(held))) if std::ptr::eq(&**held, mem) => {
+                self.send_object(index, &mem.handle).is_ok()
             }
             _ => false,
         }
     }
 
+    /// Sets a parameter that is known to be a number, which the kernel need not hold. Says whether that was done.
+    #[inline]
+    pub fn set_number(&self, index: usize, bytes: &[u8]) -> bool {
+        self.params.get(index).is_some_and(|param| matches!(param.kind, ParamKind::Scalar(_)))
+            && self.send_bytes(index, bytes).is_ok()
+    }
+
     /// Gives the memory object, if the argument turned out to be the bytes of its handle.
+    #[inline]
     fn send_checked(&self, index: usize, argument: &Argument) -> Result<Option<Arc<Mem>>> {
+        let sent = match (self.param(index)?.kind, argument) {
+            (ParamKind::Pointer, Argument::Mem(mem)) if mem.kind == cl::MEM_OBJECT_BUFFER => {
+                self.send_object(index, &mem.handle).is_ok()
+            }
+            (_, Argument::Bytes(bytes)) => self.set_number(index, bytes),
+            _ => false,
+        };
+        if sent { Ok(None) } else { self.send_unusual(index, argument) }
+    }
+
+    #[cold]
+    fn send_unusual(&self, index: usize, argument: &Argument) -> Result<Option<Arc<Mem>>> {
         let param = self.param(index)?;
         let send = || {
             let word = match argument {
@@ -150,53 +170,63 @@ impl Kernel {
         Ok(register(copy))
     }
 
-    /// Sets `given`, if there are any, and shows `use_them` the arguments that a launch would now have.
-    pub(crate) fn with_arguments<T>(
+    /// Sets `given`, if there are any, and shows `visit` each argument that a launch would now have.
+    #[inline]
+    pub(crate) fn with_arguments(
         &self,
         given: Option<&[Argument]>,
-        use_them: impl FnOnce(&mut dyn Iterator<Item = &Argument>) -> Result<T>,
-    ) -> Result<T> {
-        let numbered = given.unwrap_or_default().iter().enumerate();
-        if let (Some(given), None) = (given, &self.program) {
+        mut visit: impl FnMut(&Argument) -> Result<()>,
+    ) -> Result<()> {
+        let mut numbered = given.unwrap_or_default().iter().enumerate();
+        if given.is_some() && self.program.is_none() {
             // Every launch of a program's own kernel sets every argument, so none need outlive the command.
-            let mut found = Vec::new();
-            for (index, argument) in numbered {
-                found.extend(self.send_checked(index, argument)?.map(Argument::Mem));
-            }
-            return use_them(&mut given.iter().chain(&found));
+            return numbered.try_for_each(|(index, argument)| match self.send_checked(index, argument)? {
+                Some(found) => visit(&Argument::Mem(found)),
+                None => visit(argument),
+            });
         }
-        for (index, argument) in numbered {
-            self.set(index, argument.clone())?;
-        }
+        numbered.try_for_each(|(index, argument)| self.set(index, argument.clone()))?;
         let held = lock(&self.held);
-        use_them(&mut held.arguments.iter().flatten().chain(held.indirect.values().flatten()))
+        held.arguments.iter().flatten().try_for_each(&mut visit)?;
+        if held.indirect.is_empty() { Ok(()) } else { held.indirect.values().flatten().try_for_each(visit) }
     }
 
-    /// Checks that `arguments` can be used on `device`, and lists what the command must hold.
-    pub(crate) fn uses(
-        &self,
+    /// Sets `given`, checks that the arguments can be used on `device`, and lists what the command must hold.
+    #[inline]
+    pub(crate) fn uses<'a>(
+        &'a self,
         device: &Device,
-        range: &Range,
-        arguments: &mut dyn Iterator<Item = &Argument>,
-    ) -> Result<Uses<'_>> {
-        range.check()?;
-        let mut uses = Uses::launching(&self.name, range.global, range.dimensions()).owing(self.toll.load(Relaxed));
+        range: &'a Range,
+        given: Option<&[Argument]>,
+    ) -> Result<Uses<'a>> {
+        let mut uses = Uses::launching(self, range).owing(self.toll.load(Relaxed));
         let mut local = 0_u64;
-        for argument in arguments {
-            match argument {
-                Argument::Mem(mem) => uses.add_mem(mem),
-                Argument::Object(object) => uses.keep.push(object.clone()),
-                Argument::Empty(size) => local = local.saturating_add(*size as u64),
-                Argument::Shared(shared) => match &shared.owner {
-                    SharedOwner::Block(block) => Block::check_allocated(block.upgrade().as_deref())?,
-                    SharedOwner::Host(host) => uses = uses.host(host),
-                },
-                Argument::Bytes(_) | Argument::Foreign(_) => {}
+        self.with_arguments(given, |argument| match argument {
+            Argument::Bytes(_) => Ok(()),
+            Argument::Mem(mem) => {
+                uses.add_mem(mem);
+                Ok(())
             }
-        }
+            other => note_unusual(other, &mut uses, &mut local),
+        })?;
+        range.check()?;
         device.check_local_memory(local)?;
         Ok(uses)
     }
+}
+
+#[cold]
+fn note_unusual(argument: &Argument, uses: &mut Uses, local: &mut u64) -> Result<()> {
+    match argument {
+        Argument::Object(object) => uses.keep.push(object.clone()),
+        Argument::Empty(size) => *local = local.saturating_add(*size as u64),
+        Argument::Shared(shared) => match &shared.owner {
+            SharedOwner::Block(block) => Block::check_allocated(block.upgrade().as_deref())?,
+            SharedOwner::Host(host) => *uses = std::mem::take(uses).host(host),
+        },
+        Argument::Bytes(_) | Argument::Foreign(_) | Argument::Mem(_) => {}
+    }
+    Ok(())
 }
 
 impl Enqueue<'_> {
@@ -222,8 +252,10 @@ impl Enqueue<'_> {
         if kernel.handle.stalls() && Turn::is_anothers() {
             return Err(Error::stall());
         }
-        let uses = kernel.with_arguments(given, |arguments| kernel.uses(&self.queue.device, range, arguments))?;
-        let uses = if any_gate() { uses.holding(kernel.clone()) } else { uses };
+        let mut uses = kernel.uses(&self.queue.device, range, given)?;
+        if any_gate() {
+            uses.keep.push(kernel.clone());
+        }
         let event = self.send_launch(kernel, (!task).then_some(range), uses);
         if event.is_ok() && kernel.toll.load(Relaxed) == toll::UNKNOWN {
             kernel.toll.store(toll::ROUTINE, Relaxed);

@@ -133,6 +133,12 @@ impl Mem {
         self.parent.iter().for_each(|parent| parent.set_resident(resident));
     }
 
+    /// Whether nothing needs to know of the commands that use it.
+    #[inline]
+    pub(crate) fn is_simple(&self) -> bool {
+        self.pool.is_none() && self.parent.is_none() && self.watch.get().is_none()
+    }
+
     /// Whether commands must hold the object. The driver keeps the memory itself, but a pool must know when it is idle.
     pub(crate) fn is_pooled(&self) -> bool {
         self.pool.is_some() || self.parent.as_ref().is_some_and(|parent| parent.is_pooled())

@@ -54,10 +54,10 @@ impl Program {
         Busy(self.clone())
     }
 
-    /// The program's own kernel of that name, if it has been made.
+    /// The program's own kernel of that name, if it has been made and can be used now.
     #[inline]
     pub fn known_kernel(&self, name: &[u8]) -> Option<Arc<Kernel>> {
-        lock(&self.named).get(name).cloned()
+        (!self.is_busy()).then(|| lock(&self.named).get(name).cloned())?
     }
 
     /// Makes the program's own kernel of that name.

@@ -168,9 +168,14 @@ impl Enqueue<'_> {
         Self { blocking: cl::TRUE, ..self }
     }
 
+    #[inline]
     pub(crate) fn check(&self, uses: &Uses) -> Result<()> {
         let events = self.events.iter().map(|event| event.handle.platform());
-        uses.platforms.into_iter().flatten().chain(events).try_for_each(|it| self.queue.handle.check_platform(it))?;
+        uses.platforms
+            .into_iter()
+            .filter(|it| *it != 0)
+            .chain(events)
+            .try_for_each(|it| self.queue.handle.check_platform(it))?;
         // Even an idle queue may share its channel with a busy one.
         self.queue.handle.admit(uses.toll().max(if self.blocking == cl::TRUE { toll::UNKNOWN } else { 0 }))?;
         self.events.iter().for_each(|event| event.note_awaited());
@@ -186,6 +191,7 @@ impl Enqueue<'_> {
     }
 
     /// Records a command that the driver has accepted.
+    #[inline]
     pub(crate) fn accepted(&self, handle: Handle, uses: Uses) -> Arc<Event> {
         let event = Arc::new(Event::of(handle, Some(self.queue.clone())));
         let mut progress = lock(&self.queue.progress);

@@ -20,7 +20,8 @@ static CURRENT: Mutex<Option<Arc<Trace>>> = Mutex::new(None);
 impl Trace {
     #[cold]
     pub fn record(&self, event: &Arc<Event>, uses: &Uses) {
-        let kernel = uses.kernel.map(|(name, size, dimensions)| (name.to_owned(), size[..dimensions].to_vec()));
+        let kernel =
+            uses.kernel.map(|(kernel, range)| (kernel.name().to_owned(), range.global[..range.dimensions()].to_vec()));
         lock(&self.0).push(Record { event: event.clone(), bytes: uses.bytes, kernel });
     }
 }

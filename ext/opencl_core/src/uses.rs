@@ -2,7 +2,7 @@
 
 use crate::event::any_gate;
 use crate::stall::toll;
-use crate::{Host, Keep, Mem, Origin, Triple, notice};
+use crate::{Host, Keep, Kernel, Mem, Origin, Range, notice};
 use std::sync::Arc;
 
 /// NVIDIA's driver may copy this much ordinary memory inside the call without holding up other threads for long.
@@ -12,9 +12,9 @@ const COPIED_IN_CALL: usize = 16 << 20;
 pub(crate) struct Uses<'a> {
     pub keep: Vec<Keep>,
     pub bytes: Option<usize>,
-    pub kernel: Option<(&'a str, Triple, usize)>,
-    /// The platform of the first memory object, and that of one that differs.
-    pub platforms: [Option<usize>; 2],
+    pub kernel: Option<(&'a Kernel, &'a Range)>,
+    /// The platform of the first memory object, and that of one that differs; 0 for none.
+    pub platforms: [usize; 2],
     /// `None` unless the kind of command is known to the stall guard.
     toll: Option<usize>,
     /// Memory objects that a driver which stalls may have yet to move to the device.
@@ -26,8 +26,8 @@ impl<'a> Uses<'a> {
         Self { bytes: Some(bytes), ..Self::default() }
     }
 
-    pub fn launching(name: &'a str, size: Triple, dimensions: usize) -> Self {
-        Self { kernel: Some((name, size, dimensions)), ..Self::default() }
+    pub fn launching(kernel: &'a Kernel, range: &'a Range) -> Self {
+        Self { kernel: Some((kernel, range)), ..Self::default() }
     }
 
     /// A transfer of one run of bytes.
@@ -48,14 +48,21 @@ impl<'a> Uses<'a> {
         self.toll.unwrap_or(toll::UNKNOWN).max(if self.strangers.is_empty() { 0 } else { toll::UNKNOWN })
     }
 
-    /// The specification forbids releasing an object while its command waits for a user event.
     #[inline]
     pub fn add_mem(&mut self, mem: &Arc<Mem>) {
-        let platform = Some(mem.handle.platform());
-        self.platforms[usize::from(self.platforms[0].is_some() && self.platforms[0] != platform)] = platform;
+        let platform = mem.handle.platform();
+        self.platforms[usize::from(![0, platform].contains(&self.platforms[0]))] = platform;
+        if !mem.is_simple() || any_gate() || (mem.handle.stalls() && !mem.is_resident()) {
+            self.hold_mem(mem);
+        }
+    }
+
+    #[cold]
+    fn hold_mem(&mut self, mem: &Arc<Mem>) {
         if mem.handle.stalls() && !mem.is_resident() {
             self.strangers.push(mem.clone());
         }
+        // The specification forbids releasing an object while its command waits for a user event.
         if mem.is_pooled() || any_gate() {
             self.keep.push(mem.clone());
         }

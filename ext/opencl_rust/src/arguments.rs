@@ -27,7 +27,7 @@ impl<'a> Slot<'a> {
     }
 
     /// A value, or a `[value, size]` pair.
-    #[inline]
+    #[inline(never)]
     pub fn take_pair(&self, value: Value) -> Result<Argument> {
         match RArray::from_value(value) {
             None => self.take(value, Ruby::get_with(value).qnil().as_value()),
@@ -45,7 +45,7 @@ impl<'a> Slot<'a> {
         if Fixnum::from_value(value).is_some() || Float::from_value(value).is_some() {
             return self.number(value);
         }
-        match size.is_none().then(|| ffi::struct_bytes(value)).flatten() {
+        match size.is_none().then(|| ffi::with_struct(value, Bytes::new)).flatten() {
             Some(bytes) => Ok(Argument::Bytes(bytes)),
             None => self.other(value, size),
         }
@@ -144,6 +144,21 @@ fn sharing_of(pointer: Value, address: usize) -> Result<Option<Sharing>> {
     Ok(usm.map(|usm| if usm { Sharing::Usm } else { Sharing::Svm }))
 }
 
+/// What [`Slot::take`] would give for a buffer, a struct or a number that plainly fits.
+#[inline]
+fn usual(kind: ParamKind, value: Value) -> Option<Argument> {
+    let ParamKind::Scalar(scalar) = kind else { return peek(value, Handle::get)?.map(Argument::Mem) };
+    let bytes = match (scalar, Float::from_value(value).map(Float::to_f64)) {
+        (Scalar::Float, Some(real)) if (real as f32).is_finite() => Bytes::new(&(real as f32).to_ne_bytes()),
+        (Scalar::Double, Some(real)) => Bytes::new(&real.to_ne_bytes()),
+        _ => match Fixnum::from_value(value) {
+            Some(integer) => scalar.integer(integer.to_i64().into())?,
+            None => ffi::with_struct(value, Bytes::new)?,
+        },
+    };
+    Some(Argument::Bytes(bytes))
+}
+
 /// Splits what follows a launch's work size into one argument for each parameter, and the options.
 #[inline]
 pub fn split(ruby: &Ruby, kernel: &Kernel, values: &[Value]) -> Result<(Vec<Argument>, Value)> {
@@ -154,7 +169,10 @@ pub fn split(ruby: &Ruby, kernel: &Kernel, values: &[Value]) -> Result<(Vec<Argu
     }
     let mut arguments = Vec::with_capacity(count);
     for (index, value) in values[..count].iter().enumerate() {
-        arguments.push(Slot::new(kernel, index)?.take_pair(*value)?);
+        arguments.push(match usual(kernel.params()[index].kind, *value) {
+            Some(argument) => argument,
+            None => Slot::new(kernel, index)?.take_pair(*value)?,
+        });
     }
     Ok((arguments, values.get(count).copied().unwrap_or(ruby.qnil().as_value())))
 }

@@ -3,6 +3,7 @@
 use crate::call::{Fault, Result};
 use crate::handle::{Wrapped, object};
 use crate::sys::host::{self, Access};
+use crate::sys::object::with_entries;
 use magnus::value::{LazyId, ReprValue};
 use magnus::{Fixnum, Integer, RArray, RHash, RString, Ruby, Value};
 use opencl_core::generated as cl;
@@ -118,6 +119,16 @@ pub fn mem_flags(value: Value) -> Result<MemFlags> {
 /// Up to `most` leading sizes of a list, padded with `rest`, and the list's length. A lone number is a list of one.
 #[inline]
 pub fn sizes(value: Value, most: usize, rest: usize, code: i32, what: &str) -> Result<(Triple, usize)> {
+    let small = |entries: &[Value]| {
+        let size = |at| entries.get(at).map_or(Some(rest), |it| Fixnum::from_value(*it)?.to_i64().try_into().ok());
+        (entries.len() <= most).then_some(([size(0)?, size(1)?, size(2)?], entries.len()))
+    };
+    let usual = RArray::from_value(value).map_or_else(|| small(&[value]), |array| with_entries(array, small));
+    usual.map_or_else(|| any_sizes(value, most, rest, code, what), Ok)
+}
+
+#[cold]
+fn any_sizes(value: Value, most: usize, rest: usize, code: i32, what: &str) -> Result<(Triple, usize)> {
     let mut sizes = [rest; 3];
     let Some(array) = sequence(value)? else {
         sizes[0] = number_or(code, value, what)?;

@@ -23,7 +23,7 @@ pub struct Handle {
     address: Cell<usize>,
 }
 
-typed_data!(Handle, HANDLE, size);
+typed_data!(Handle, HANDLE, size, wb_protected);
 
 impl DataTypeFunctions for Handle {
     fn size(&self) -> usize {

@@ -92,6 +92,9 @@ impl Options {
     pub fn range(self, global: Value) -> Result<Range> {
         let (global, dimensions) = sizes(global, 3, 1, cl::INVALID_GLOBAL_WORK_SIZE, "a global work size")?;
         let mut range = Range::new(dimensions, global)?;
+        if self.0.is_nil() {
+            return Ok(range);
+        }
         let matching = |key, code, what: &str| {
             optional(self.get(key)?, |value| match sizes(value, dimensions, 1, code, what)? {
                 (sizes, length) if length >= dimensions => Ok(sizes),

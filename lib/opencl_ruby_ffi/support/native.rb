@@ -19,7 +19,7 @@ module OpenCL
       end
     end
 
-    # A scalar that the extension initialized has no pointer object until one is asked for.
+    # A scalar that the extension made has no pointer object until one is asked for.
     module InlineScalar
       def pointer
         self[:s0] # makes ffi give memory to one that was never initialized
@@ -27,6 +27,19 @@ module OpenCL
       end
 
       def order(*order) = order.empty? ? pointer.order : self.class.new(pointer.order(*order))
+    end
+
+    # The extension's `new` for scalars skips `initialize`, so it goes as soon as a program has its own.
+    module CustomScalar
+      %i[include prepend method_added].each do |change|
+        define_method(change) do |*args|
+          super(*args).tap do
+            quick = singleton_class.method_defined?(:new, false) && !method(:new).source_location
+            singleton_class.remove_method(:new) if quick && instance_method(:initialize).owner != Scalar
+          end
+        end
+      end
+      private :method_added
     end
 
     class << self
@@ -55,7 +68,7 @@ module OpenCL
 
       def deliver_own = Callbacks.deliver_own
 
-      def inline_scalar(name) = OpenCL.const_get(name).include(InlineScalar)
+      def inline_scalar(name) = OpenCL.const_get(name).include(InlineScalar).extend(CustomScalar)
 
       def ffi_samples
         whole = FFI::MemoryPointer.new(:int32, 6)

@@ -9,7 +9,7 @@ use crate::generated as cl;
 use crate::object::own;
 use crate::stall::toll;
 use crate::{Argument, Build, Context, Device, Error, Kernel, Platform, Program, Result, Sharing};
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{CStr, CString, c_char};
 use std::ptr;
 use std::sync::Arc;
 
@@ -206,20 +206,35 @@ impl Kernel {
         self.handle.child::<Self>(unsafe { create!(self.handle.api, clCloneKernel(self.handle.address())) }?)
     }
 
-    /// For `Kernel::set` and launches alone: they check that the parameter takes the argument, and keep it alive.
     #[inline]
-    pub(crate) fn send(&self, index: usize, argument: &Argument) -> Result<()> {
-        let (api, this, index) = (self.handle.api, self.handle.address(), index as u32);
-        // SAFETY: each value has the stated size, and the driver copies it during the call.
+    pub(crate) fn send_bytes(&self, index: usize, bytes: &[u8]) -> Result<()> {
+        let (api, this) = (self.handle.api, self.handle.address());
+        // SAFETY: the size is that of the slice, which the driver copies during the call.
+        unsafe { call!(api, clSetKernelArg(this, index as u32, bytes.len(), bytes.as_ptr().cast())) }
+    }
+
+    #[inline]
+    fn send_word(&self, index: usize, word: usize) -> Result<()> {
+        // SAFETY: these are the bytes of a local, and aligned as the driver expects of a handle.
+        self.send_bytes(index, unsafe { std::slice::from_raw_parts((&raw const word).cast(), size_of::<usize>()) })
+    }
+
+    #[inline]
+    pub(crate) fn send_object(&self, index: usize, object: &Handle) -> Result<()> {
+        self.send_word(index, self.handle.sibling(object)?)
+    }
+
+    /// The `send` methods are for kernel.rs alone, which checks that the parameter takes the argument, and keeps it alive.
+    pub(crate) fn send(&self, at: usize, argument: &Argument) -> Result<()> {
+        let (api, this, index) = (self.handle.api, self.handle.address(), at as u32);
+        // SAFETY: the driver reads through none of these pointers during the call.
         unsafe {
-            let set = |size, value: *const c_void| call!(api, clSetKernelArg(this, index, size, value));
-            let set_word = |word: usize| set(size_of::<usize>(), (&raw const word).cast());
             match argument {
-                Argument::Bytes(bytes) => set(bytes.len(), bytes.as_ptr().cast()),
-                Argument::Foreign(word) => set_word(*word),
-                Argument::Empty(size) => set(*size, ptr::null()),
-                Argument::Mem(mem) => set_word(self.handle.sibling(&mem.handle)?),
-                Argument::Object(object) => set_word(self.handle.sibling(object.handle())?),
+                Argument::Bytes(bytes) => self.send_bytes(at, bytes),
+                Argument::Foreign(word) => self.send_word(at, *word),
+                Argument::Empty(size) => call!(api, clSetKernelArg(this, index, *size, ptr::null())),
+                Argument::Mem(mem) => self.send_object(at, &mem.handle),
+                Argument::Object(object) => self.send_object(at, object.handle()),
                 Argument::Shared(shared) if shared.sharing == Sharing::Svm => {
                     call!(api, clSetKernelArgSVMPointer(this, index, shared.address as _))
                 }

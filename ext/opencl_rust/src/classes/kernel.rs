@@ -5,11 +5,12 @@ use crate::call::{Call, Defined, Fault, Result};
 use crate::convert::{boolean, list, number_or};
 use crate::handle::{Handle, object, wrap};
 use crate::options::Options;
+use crate::sys::ffi;
 use crate::sys::host::{self, Access};
 use crate::sys::object::{peek, symbol_name, with_bytes};
 use crate::{detour, upkeep, wait};
 use magnus::value::ReprValue;
-use magnus::{Fixnum, Ruby, Value};
+use magnus::{Fixnum, RString, Ruby, Value};
 use opencl_core::generated as cl;
 use opencl_core::stall::Turn;
 use opencl_core::{Argument, CommandBuffer, Host, Kernel, Program, Queue, Sharing};
@@ -21,12 +22,15 @@ fn index(value: Value) -> Result<usize> {
 }
 
 fn set_arg(call: &Call) -> Result<()> {
-    // Loops set the same buffer again and again.
-    let again = |kernel: &Kernel| {
+    // Loops set a number, or the same buffer again and again.
+    let quickly = |kernel: &Kernel| {
         let index = Fixnum::from_value(call.arg(0))?.to_i64() as usize;
-        peek(call.arg(1), |handle: &Handle| handle.look(|mem| kernel.set_again(index, mem)))?
+        match peek(call.arg(1), |handle: &Handle| handle.look(|mem| kernel.set_again(index, mem))) {
+            Some(done) => done,
+            None => (call.args.len() == 2).then(|| ffi::with_struct(call.arg(1), |it| kernel.set_number(index, it)))?,
+        }
     };
-    if !Turn::is_taken() && peek(call.this, |handle: &Handle| handle.look(again)) == Some(Some(Some(true))) {
+    if !Turn::is_taken() && peek(call.this, |handle: &Handle| handle.look(quickly)) == Some(Some(Some(true))) {
         return Ok(());
     }
     let (kernel, index) = (object::<Kernel>(call.this)?, index(call.arg(0))?);
@@ -113,11 +117,19 @@ fn launch_with(ruby: &Ruby, kernel: Arc<Kernel>, values: &[Value]) -> Result<Val
 /// The program's kernel for a method name, if it has one.
 #[inline]
 fn named(ruby: &Ruby, program: Value, name: Value) -> Result<Option<Arc<Kernel>>> {
+    let Some(name) = symbol_name(name) else { return Ok(None) };
+    let known = |program: &Program| with_bytes(name, |name| program.known_kernel(name));
+    match peek(program, |handle: &Handle| handle.look(known)).flatten().flatten() {
+        None => first_named(ruby, program, name),
+        kernel => Ok(kernel),
+    }
+}
+
+#[cold]
+fn first_named(ruby: &Ruby, program: Value, name: RString) -> Result<Option<Arc<Kernel>>> {
     // Ruby probes any object for these, and must not be made to wait or fail.
     let is_probe = |name: &[u8]| matches!(name, b"to_ary" | b"to_a" | b"to_str" | b"to_hash" | b"to_io" | b"to_int");
-    let (Some(name), Some(program)) = (symbol_name(name), peek(program, Handle::get::<Program>).flatten()) else {
-        return Ok(None);
-    };
+    let Some(program) = peek(program, Handle::get::<Program>).flatten() else { return Ok(None) };
     if (program.is_busy() || Turn::is_taken()) && with_bytes(name, is_probe) {
         return Ok(None);
     }

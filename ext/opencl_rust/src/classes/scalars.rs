@@ -1,33 +1,39 @@
-//! A quick `initialize` for `Int1`, `Float1` and their kin, which programs make for every launch.
+//! A quick `new` for `Int1`, `Float1` and their kin, which programs make for every launch.
 
 use crate::call::{Call, Defined, Result};
 use crate::known;
-use crate::sys::ffi;
+use crate::sys::ffi::Mould;
 use magnus::value::ReprValue;
-use magnus::{Fixnum, Float, Module, RClass, Ruby, Value};
+use magnus::{Fixnum, Float, Object, RClass, Ruby, Value};
 use opencl_core::{Bytes, Scalar};
+use std::sync::OnceLock;
 
-/// Leaves all but a plain number that fits to ffi's own conversions.
-#[inline]
-fn initialize(call: &Call, scalar: Scalar) -> Result<()> {
-    let real = || Float::from_value(call.arg(0)).map(Float::to_f64);
-    let bytes = match scalar {
-        Scalar::Float => real().map(|real| Bytes::new(&(real as f32).to_ne_bytes())),
-        Scalar::Double => real().map(|real| Bytes::new(&real.to_ne_bytes())),
-        _ => Fixnum::from_value(call.arg(0)).and_then(|integer| scalar.integer(integer.to_i64().into())),
+/// Leaves subclasses, and all but a plain number that fits, to ffi.
+#[inline(always)]
+fn new(call: &Call, mould: Option<&Mould>, scalar: Scalar) -> Result<Value> {
+    let real = |value| Float::from_value(value).map(Float::to_f64);
+    let bytes = match (call.args, scalar) {
+        ([value], Scalar::Float) => real(*value).map(|real| Bytes::new(&(real as f32).to_ne_bytes())),
+        ([value], Scalar::Double) => real(*value).map(|real| Bytes::new(&real.to_ne_bytes())),
+        ([value], _) => Fixnum::from_value(*value).and_then(|integer| scalar.integer(integer.to_i64().into())),
+        _ => None,
     };
-    if !bytes.is_some_and(|bytes| ffi::initialize_scalar(call.this, &bytes)) {
-        let _: Value = call.ruby.call_super(call.args)?;
+    match bytes.and_then(|bytes| mould?.cast(call.this, &bytes)) {
+        Some(made) => Ok(made),
+        None => Ok(call.ruby.call_super(call.args)?),
     }
-    Ok(())
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
     use Scalar::{Double, Signed, Unsigned};
     macro_rules! scalars {
         ($($name:literal $scalar:expr),*) => {$({
+            static MOULD: OnceLock<Mould> = OnceLock::new();
             let class: RClass = ruby.get_inner(&known::NATIVE).funcall("inline_scalar", ($name,))?;
-            methods!(@ class, Module::define_method, "initialize" 0..=1 => |call| initialize(call, $scalar),)?;
+            let _ = MOULD.set(Mould::of(class, $scalar.size())?);
+            methods!(@ class, Object::define_singleton_method,
+                "new" 0..=usize::MAX => |call| new(call, MOULD.get(), $scalar),
+            )?;
         })*};
     }
     scalars!("Char1" Signed(1), "Short1" Signed(2), "Int1" Signed(4), "Long1" Signed(8), "UChar1" Unsigned(1),

@@ -13,7 +13,7 @@ use crate::known;
 use magnus::rb_sys::{AsRawId, AsRawValue, FromRawValue};
 use magnus::value::{Lazy, LazyId, ReprValue};
 use magnus::{RClass, Ruby, Value};
-use opencl_core::{Bytes, Error, Origin};
+use opencl_core::{Error, Origin};
 use rb_sys::VALUE;
 use std::ffi::{c_int, c_long};
 use std::ptr::NonNull;
@@ -97,52 +97,61 @@ pub fn struct_size(value: Value) -> Option<usize> {
     parts(value).map(|(.., size)| size)
 }
 
-/// The bytes of a struct that has memory of its own, as `Float1.new(2.0)` has.
+/// Shows `look`, which must not call Ruby, the bytes of a struct that has memory of its own, as `Float1.new(2.0)` has.
 #[inline]
-pub fn struct_bytes(value: Value) -> Option<Bytes> {
+pub fn with_struct<R>(value: Value, look: impl FnOnce(&[u8]) -> R) -> Option<R> {
     let (owner, memory, size) = parts(value)?;
     let owned = owner.is_nil() || pointer(owner)?.0.allocated;
     // SAFETY: the struct or its pointer owns storage that has not been freed, and that is long enough.
     (owned && memory.size as usize >= size)
-        .then(|| Bytes::new(unsafe { std::slice::from_raw_parts(memory.address as *const u8, size) }))
+        .then(|| look(unsafe { std::slice::from_raw_parts(memory.address as *const u8, size) }))
 }
 
-/// Initializes a fresh struct of one number with `bytes`, for a third of what a MemoryPointer costs.
-/// Says whether the struct was one.
-#[inline]
-pub fn initialize_scalar(this: Value, bytes: &[u8]) -> bool {
-    let layout = ivar(this.class().as_value(), id!("@layout"));
-    let (Some(fields), Some(described)) =
-        (place::<Struct>(this, &known::FFI_STRUCT), place::<Layout>(layout, &known::FFI_LAYOUT))
-    else {
-        return false;
-    };
-    // SAFETY: these are a Struct's and a StructLayout's C structs. The larger block comes from the allocator that ffi
-    // frees it with, and replaces the old one before anything can start a collection.
-    unsafe {
-        let (fields, described) = (fields.as_ptr(), described.as_ptr());
-        if !(*fields).memory.is_null() || *(*described).size != bytes.len() {
-            return false;
-        }
-        let inline = rb_sys::ruby_xmalloc(size_of::<Inline>() as _).cast::<Inline>();
-        let (address, size) = ((&raw mut (*inline).value) as usize, bytes.len() as c_long);
-        let (memory, layout_object) = (&raw const (*inline).memory, layout.as_raw());
-        inline.write(Inline {
-            fields: Struct { layout: described, memory, layout_object, ..*fields },
-            spare: [0; 3],
-            memory: Memory { address, size, flags: READABLE | WRITABLE, type_size: 1 },
-            value: [0; 8],
-        });
-        (&mut (*inline).value)[..bytes.len()].copy_from_slice(bytes);
-        *slot(this) = inline.cast();
-        // Before ffi 1.16 a struct is freed in a second pass, unless its free function is Ruby's default (-1).
-        if !rb_sys::RTYPEDDATA_P(this.as_raw()) {
-            *slot(this).sub(1).cast::<isize>() = -1;
-        }
-        rb_sys::rb_gc_writebarrier(this.as_raw(), layout_object);
-        rb_sys::ruby_xfree(fields.cast());
+/// What it takes to make the structs of one class, each of one number, for a fifth of what ffi's `new` costs.
+pub struct Mould {
+    class: VALUE,
+    /// A struct as ffi allocates it. Like the layout, it is never collected or moved.
+    blank: VALUE,
+    layout: VALUE,
+}
+
+impl Mould {
+    pub fn of(class: RClass, size: usize) -> std::result::Result<Self, magnus::Error> {
+        let ruby = Ruby::get_with(class);
+        let (blank, layout): (Value, _) = (class.funcall("allocate", ())?, ivar(class.as_value(), id!("@layout")));
+        // SAFETY: this is a StructLayout's C struct.
+        let sized = place::<Layout>(layout, &known::FFI_LAYOUT).is_some_and(|it| unsafe { *it.read().size } == size);
+        assert!(sized && size <= 8 && place::<Struct>(blank, &known::FFI_STRUCT).is_some());
+        [class.as_value(), blank, layout].into_iter().for_each(|it| ruby.gc_register_mark_object(it));
+        Ok(Self { class: class.as_raw(), blank: blank.as_raw(), layout: layout.as_raw() })
     }
-    true
+
+    /// A struct that holds `bytes`, as many as the class's size, unless `class` is another.
+    #[inline]
+    pub fn cast(&self, class: Value, bytes: &[u8]) -> Option<Value> {
+        // SAFETY: `of` checked the blank and the layout. The block comes from the allocator that ffi frees it with,
+        // and the object is given the blank's type, or its mark function.
+        (class.as_raw() == self.class).then(|| unsafe {
+            let (blank, layout) = (slot(Value::from_raw(self.blank)), *slot(Value::from_raw(self.layout)));
+            let inline = rb_sys::ruby_xmalloc(size_of::<Inline>() as _).cast::<Inline>();
+            let (address, size) = ((&raw mut (*inline).value) as usize, bytes.len() as c_long);
+            let (memory, layout_object) = (&raw const (*inline).memory, self.layout);
+            inline.write(Inline {
+                fields: Struct { layout: layout.cast(), memory, layout_object, ..*(*blank).cast() },
+                spare: [0; 3],
+                memory: Memory { address, size, flags: READABLE | WRITABLE, type_size: 1 },
+                value: [0; 8],
+            });
+            (&mut (*inline).value)[..bytes.len()].copy_from_slice(bytes);
+            Value::from_raw(if rb_sys::RTYPEDDATA_P(self.blank) {
+                rb_sys::rb_data_typed_object_wrap(self.class, inline.cast(), rb_sys::RTYPEDDATA_TYPE(self.blank))
+            } else {
+                // Before ffi 1.16 a struct is freed in a second pass, unless its free function is Ruby's default (-1).
+                let free = std::mem::transmute::<isize, rb_sys::RUBY_DATA_FUNC>(-1);
+                rb_sys::rb_data_object_wrap(self.class, inline.cast(), *blank.sub(2).cast(), free)
+            })
+        })
+    }
 }
 
 #[inline]

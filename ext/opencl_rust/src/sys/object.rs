@@ -2,9 +2,9 @@
 
 use magnus::rb_sys::AsRawValue;
 use magnus::value::ReprValue;
-use magnus::{RClass, RString, TypedData, Value};
+use magnus::{RArray, RClass, RString, TypedData, Value};
 use opencl_core::{Class, Context, Handle, Object};
-use rb_sys::{RB_TYPE_P, ruby_value_type::RUBY_T_DATA};
+use rb_sys::{RB_TYPE_P, RTYPEDDATA_P, RTYPEDDATA_TYPE, ruby_value_type::RUBY_T_DATA};
 use std::ffi::c_void;
 use std::ptr;
 
@@ -48,7 +48,8 @@ pub(super) fn slot(value: Value) -> *mut *mut c_void {
 pub fn peek<T: TypedData, R>(value: Value, look: impl FnOnce(&T) -> R) -> Option<R> {
     // SAFETY: a `DataType` is an `rb_data_type_t`; an object of that type holds a `T`, and `value` keeps it alive.
     unsafe {
-        let matches = rb_sys::rb_typeddata_is_kind_of(value.as_raw(), ptr::from_ref(T::data_type()).cast()) != 0;
+        let (raw, wanted) = (value.as_raw(), ptr::from_ref(T::data_type()).cast());
+        let matches = RB_TYPE_P(raw, RUBY_T_DATA) && RTYPEDDATA_P(raw) && RTYPEDDATA_TYPE(raw) == wanted;
         matches.then(|| look(&*(*slot(value)).cast::<T>()))
     }
 }
@@ -58,6 +59,13 @@ pub fn peek<T: TypedData, R>(value: Value, look: impl FnOnce(&T) -> R) -> Option
 pub fn with_bytes<R>(string: RString, look: impl FnOnce(&[u8]) -> R) -> R {
     // SAFETY: only Ruby could change or move the bytes.
     look(unsafe { string.as_slice() })
+}
+
+/// Shows `look`, which must not call Ruby, the entries of `array`.
+#[inline]
+pub fn with_entries<R>(array: RArray, look: impl FnOnce(&[Value]) -> R) -> R {
+    // SAFETY: only Ruby could change or move the entries.
+    look(unsafe { array.as_slice() })
 }
 
 /// The name of a Symbol, without a copy.
