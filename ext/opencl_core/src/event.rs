@@ -1,8 +1,9 @@
 //! Events, and the count of user events that may be holding commands back.
 
 use crate::generated as cl;
-use crate::object::object;
-use crate::{Context, Handle, Queue, Result};
+use crate::object::{object, register};
+use crate::{Context, Error, Handle, Queue, Result};
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -28,6 +29,10 @@ pub struct Event {
     /// The specification does not make an event keep its queue or context alive.
     pub(crate) queue: Option<Arc<Queue>>,
     _context: Option<Arc<Context>>,
+    /// Its place among the commands that the queue counts, from 1.
+    pub(crate) position: u64,
+    /// The type of the command, if the driver's object is a user event that stands in for its event.
+    stands_in_for: Option<NonZeroU32>,
     is_gate: AtomicBool,
     awaited: AtomicBool,
     exposed: AtomicBool,
@@ -50,12 +55,28 @@ object! { Event, EVENT,
     fn expose(&self) {
         self.exposed.store(true, Relaxed);
     }
+
+    fn own_answer(&self, param: u32) -> Option<Vec<u8>> {
+        match (param, self.stands_in_for?) {
+            (cl::EVENT_COMMAND_TYPE, command_type) => Some(command_type.get().to_ne_bytes().into()),
+            (cl::EVENT_COMMAND_QUEUE, _) => Some(self.queue.as_ref()?.handle.address().to_ne_bytes().into()),
+            _ => None,
+        }
+    }
 }
 
 impl Event {
     pub(crate) fn of(handle: Handle, queue: Option<Arc<Queue>>) -> Self {
         let [is_gate, awaited, exposed] = Default::default();
-        Self { handle, queue, _context: None, is_gate, awaited, exposed }
+        Self { handle, queue, _context: None, position: 0, stands_in_for: None, is_gate, awaited, exposed }
+    }
+
+    /// An event like that of a complete command of `queue`.
+    pub(crate) fn standing_in(queue: &Arc<Queue>, command_type: u32) -> Result<Arc<Self>> {
+        let mut event = Self::of(queue.context.user_event_handle()?, Some(queue.clone()));
+        event.send_status(cl::COMPLETE)?;
+        event.stands_in_for = NonZeroU32::new(command_type);
+        Ok(register(event))
     }
 
     pub fn queue(&self) -> Option<&Arc<Queue>> {
@@ -85,6 +106,9 @@ impl Event {
     }
 
     pub fn set_status(&self, status: i32) -> Result<()> {
+        if self.stands_in_for.is_some() {
+            return Err(Error::new(cl::INVALID_EVENT, "it is not a user event"));
+        }
         FAILURES.fetch_add(usize::from(status < cl::COMPLETE), Relaxed);
         self.send_status(status)?;
         self.close_gate();

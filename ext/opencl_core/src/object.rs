@@ -24,6 +24,11 @@ pub trait Object: Any + Send + Sync {
 
     /// Notes that code outside this library has seen the handle.
     fn expose(&self) {}
+
+    /// The answer to a query on which the driver is not to be believed.
+    fn own_answer(&self, _param: u32) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 /// Implements [`Object`] for a struct with a `handle` field.

@@ -18,6 +18,7 @@ pub struct Queue {
     pub(crate) context: Arc<Context>,
     pub(crate) device: Arc<Device>,
     pub(crate) in_order: bool,
+    pub(crate) profiles: bool,
     pub(crate) trace: Option<Weak<Trace>>,
     pub(crate) staging: Mutex<Staging>,
     progress: Mutex<Progress>,
@@ -49,6 +50,7 @@ object! { Queue, QUEUE,
             context: handle.context()?,
             device: handle.relative(cl::QUEUE_DEVICE)?,
             in_order: !flags.contains(QueueFlags::OUT_OF_ORDER),
+            profiles: flags.contains(QueueFlags::PROFILING),
             trace: None,
             staging: Mutex::default(),
             progress: Mutex::default(),
@@ -193,9 +195,10 @@ impl Enqueue<'_> {
     /// Records a command that the driver has accepted.
     #[inline]
     pub(crate) fn accepted(&self, handle: Handle, uses: Uses) -> Arc<Event> {
-        let event = Arc::new(Event::of(handle, Some(self.queue.clone())));
-        let mut progress = lock(&self.queue.progress);
-        (progress.enqueued, progress.newest) = (progress.enqueued + 1, Arc::downgrade(&event));
+        let (mut event, mut progress) = (Event::of(handle, Some(self.queue.clone())), lock(&self.queue.progress));
+        event.position = progress.enqueued + 1;
+        let event = Arc::new(event);
+        (progress.enqueued, progress.newest) = (event.position, Arc::downgrade(&event));
         drop(progress);
         if let Some(trace) = self.queue.trace.as_ref().and_then(Weak::upgrade) {
             trace.record(&event, &uses);

@@ -8,8 +8,8 @@ use magnus::value::{Lazy, ReprValue};
 use magnus::{Class as _, DataTypeFunctions, RArray, RClass, Ruby, Value};
 use opencl_core::generated as cl;
 use opencl_core::{
-    Accelerator, CommandBuffer, Context, Device, Error, Event, Kernel, Mem, Object, Owner, Platform, Program, Queue,
-    Sampler, stall,
+    Accelerator, CommandBuffer, Context, Device, Error, Event, Kernel, Ledger, Mem, Object, Owner, Platform, Program,
+    Queue, Receipt, Sampler, stall,
 };
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -17,24 +17,47 @@ use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Handle {
-    /// `None` once released.
-    owner: RefCell<Option<Owner>>,
+    state: RefCell<State>,
     /// Outlives a release, so that the handle can still be found in a Hash.
     address: Cell<usize>,
+}
+
+#[derive(Default)]
+enum State {
+    #[default]
+    Released,
+    /// A queue's ledger goes with its owner.
+    Owned(Owner, Option<Arc<Ledger>>),
+    /// An event that the program has yet to look at.
+    Unclaimed(Receipt),
 }
 
 typed_data!(Handle, HANDLE, size, wb_protected);
 
 impl DataTypeFunctions for Handle {
     fn size(&self) -> usize {
-        size_of::<Self>() + self.get::<Mem>().map_or(0, |mem| mem.size())
+        size_of::<Self>() + self.look(Mem::size).unwrap_or(0)
     }
 }
 
 impl Handle {
     #[inline]
     pub fn any(&self) -> Option<Arc<dyn Object>> {
-        self.owner.borrow().as_ref().map(|owner| owner.object.clone())
+        if let State::Owned(owner, _) = &*self.state.borrow() {
+            return Some(owner.object.clone());
+        }
+        self.claim().ok()?
+    }
+
+    /// Turns a receipt into its event.
+    #[cold]
+    fn claim(&self) -> opencl_core::Result<Option<Arc<dyn Object>>> {
+        let event = match &*self.state.borrow() {
+            State::Unclaimed(receipt) => receipt.redeem()?,
+            _ => return Ok(None),
+        };
+        self.set(Owner::first(event.clone()));
+        Ok(Some(event))
     }
 
     #[inline]
@@ -45,12 +68,20 @@ impl Handle {
     /// Shows `look`, which must not call Ruby, the object. This saves the two atomic operations of a share.
     #[inline]
     pub fn look<T: Object, R>(&self, look: impl FnOnce(&T) -> R) -> Option<R> {
-        (&*self.owner.borrow().as_ref()?.object as &dyn Any).downcast_ref().map(look)
+        let State::Owned(owner, _) = &*self.state.borrow() else { return None };
+        (&*owner.object as &dyn Any).downcast_ref().map(look)
+    }
+
+    #[inline]
+    fn with_ledger<R>(&self, use_it: impl FnOnce(&Arc<Ledger>) -> R) -> Option<R> {
+        let State::Owned(_, ledger) = &*self.state.borrow() else { return None };
+        ledger.as_ref().map(use_it)
     }
 
     fn set(&self, owner: Owner) {
         self.address.set(owner.object.handle().address());
-        self.owner.replace(Some(owner));
+        let queue = (owner.object.clone() as Arc<dyn Any + Send + Sync>).downcast().ok();
+        self.state.replace(State::Owned(owner, queue.as_ref().and_then(Ledger::of)));
     }
 }
 
@@ -94,8 +125,31 @@ pub fn wrap<T: Wrapped>(ruby: &Ruby, object: Arc<T>) -> Value {
         Some(cl::MEM_OBJECT_PIPE) => &known::PIPE,
         Some(_) => &known::IMAGE,
     };
-    let address = Cell::new(object.handle().address());
-    ruby.wrap_as(Handle { owner: RefCell::new(Some(Owner::first(object))), address }, ruby.get_inner(class)).as_value()
+    let handle = Handle::default();
+    handle.set(Owner::first(object));
+    ruby.wrap_as(handle, ruby.get_inner(class)).as_value()
+}
+
+/// [`wrap`] for the event of a command that programs enqueue by the thousand, and that `queue` has just taken.
+#[inline]
+pub fn wrap_command(ruby: &Ruby, queue: Value, event: Arc<Event>, command_type: u32) -> Value {
+    let mut event = Some(event);
+    let enter =
+        |ledger: &Arc<Ledger>| ledger.enter(event.take()?, command_type).map_err(|back| event = Some(back)).ok();
+    match peek(queue, |handle: &Handle| handle.with_ledger(enter)).flatten().flatten() {
+        Some(receipt) => ruby
+            .wrap_as(
+                Handle { state: State::Unclaimed(receipt).into(), address: 0.into() },
+                ruby.get_inner(&known::EVENT),
+            )
+            .as_value(),
+        None => wrap(ruby, event.expect("the ledger has handed it back")),
+    }
+}
+
+/// Releases the complete events of `queue` that the program has not looked at.
+pub fn retire(queue: Value) {
+    peek(queue, |handle: &Handle| handle.with_ledger(|ledger| ledger.retire()));
 }
 
 pub fn wrap_all<T: Wrapped>(ruby: &Ruby, objects: impl IntoIterator<Item = Arc<T>>) -> RArray {
@@ -127,6 +181,9 @@ pub fn any(value: Value) -> Result<Arc<dyn Object>> {
 
 #[cold]
 fn released(value: Value) -> Fault {
+    if let Some(Err(error)) = peek(value, Handle::claim) {
+        return error.into();
+    }
     kind_of(value).map_or_else(
         |fault| fault,
         |kind| {
@@ -162,7 +219,7 @@ fn share(call: &Call) -> Result<()> {
 
 fn release(call: &Call) -> Result<()> {
     let backlog = stall::backlog();
-    drop(with(call.arg(0), |handle| handle.owner.take())?);
+    drop(with(call.arg(0), |handle| handle.state.take())?);
     upkeep::settle(call.ruby);
     if stall::backlog() > backlog { upkeep::clear_backlog(call.ruby) } else { Ok(()) }
 }
@@ -188,13 +245,13 @@ pub fn define(ruby: &Ruby) -> Defined {
     methods!(ruby, HANDLE,
         "==" 1..=1 => same,
         "eql?" 1..=1 => same,
-        "hash" 0..=0 => |call| with(call.this, |handle| handle.address.get() >> 3),
+        "hash" 0..=0 => |call| with(call.this, |handle| (handle.any(), handle.address.get() >> 3).1),
     )?;
     methods!(ruby, Native,
         "adopt" 3..=4 => adopt,
         "share" 2..=2 => share,
         "release" 1..=1 => release,
-        "released?" 1..=1 => |call| with(call.arg(0), |handle| handle.any().is_none()),
+        "released?" 1..=1 => |call| with(call.arg(0), |handle| matches!(*handle.state.borrow(), State::Released)),
         "address" 1..=1 => |call| Ok(any(call.arg(0))?.handle().address()),
         "expose" 1..=1 => |call| any(call.arg(0)).map(|object| object.expose()),
         "leak" 1..=1 => |call| any(call.arg(0)).map(std::mem::forget),

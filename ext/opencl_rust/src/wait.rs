@@ -26,20 +26,26 @@ const SLICE: Duration = Duration::from_millis(10);
 const PATIENCE: Duration = Duration::from_micros(100);
 const CONTENDED_PATIENCE: Duration = Duration::from_millis(20);
 const CONTENTION_LASTS: Duration = Duration::from_secs(1);
-static CONTENDED: Mutex<Option<Instant>> = Mutex::new(None);
+/// Ruby's time slice is twice this, so a longer gap between waits is taken for a turn of the busy thread.
+const PREEMPTED: Duration = Duration::from_millis(50);
+/// When a busy thread was last noticed, and when the last wait since then began.
+static CONTENDED: Mutex<Option<[Instant; 2]>> = Mutex::new(None);
 
 /// Compilers recurse deeply.
 pub const STACK: usize = 256 << 20;
 static OFFLOADED: AtomicUsize = AtomicUsize::new(0);
 
-fn poll(start: Instant, deadline: Instant, done: &impl Fn() -> bool) -> bool {
+/// How a wait spins.
+type Pause = fn();
+
+fn poll(start: Instant, deadline: Instant, pause: Pause, done: &impl Fn() -> bool) -> bool {
     while !done() {
         let now = Instant::now();
         if now >= deadline {
             return false;
         }
         match now - start {
-            waited if waited < SPIN => thread::yield_now(),
+            waited if waited < SPIN => pause(),
             waited => thread::sleep((waited / SLEEP_SHARE).min(LONGEST_SLEEP)),
         }
     }
@@ -47,15 +53,17 @@ fn poll(start: Instant, deadline: Instant, done: &impl Fn() -> bool) -> bool {
 }
 
 /// Waits for `done`, which must not touch Ruby, and first for a moment with the GVL if it may be `patient`.
-fn until(ruby: &Ruby, patient: bool, done: impl Fn() -> bool) -> Result<()> {
+fn until(ruby: &Ruby, patient: bool, pause: Pause, done: impl Fn() -> bool) -> Result<()> {
     let start = Instant::now();
-    if patient && poll(start, start + patience(start), &done) {
+    if patient && poll(start, start + patience(start), pause, &done) {
         return Ok(());
     }
     loop {
-        if let Some((finished, ended)) = gvl::without(|| (poll(start, Instant::now() + SLICE, &done), Instant::now())) {
+        if let Some((finished, ended)) =
+            gvl::without(|| (poll(start, Instant::now() + SLICE, pause, &done), Instant::now()))
+        {
             if ended.elapsed() > CONTENDED_PATIENCE {
-                *lock(&CONTENDED) = Some(Instant::now());
+                *lock(&CONTENDED) = Some([Instant::now(); 2]);
             }
             if finished {
                 return Ok(());
@@ -66,13 +74,15 @@ fn until(ruby: &Ruby, patient: bool, done: impl Fn() -> bool) -> Result<()> {
 }
 
 fn patience(now: Instant) -> Duration {
-    let contended = lock(&CONTENDED).is_some_and(|at| now.duration_since(at) < CONTENTION_LASTS);
-    if contended { CONTENDED_PATIENCE } else { PATIENCE }
+    let mut contended = lock(&CONTENDED);
+    let lasting = contended.filter(|[noticed, _]| now.duration_since(*noticed) < CONTENTION_LASTS);
+    *contended = lasting.map(|[noticed, last]| [if now.duration_since(last) > PREEMPTED { now } else { noticed }, now]);
+    if contended.is_some() { CONTENDED_PATIENCE } else { PATIENCE }
 }
 
 /// Waits for what needs no Ruby thread to come about.
 pub fn briefly(ruby: &Ruby, done: impl Fn() -> bool) -> Result<()> {
-    until(ruby, true, done)
+    until(ruby, true, thread::yield_now, done)
 }
 
 /// Makes a `flush` on the platform of `sample`, and says whether that was possible without a stall.
@@ -101,7 +111,9 @@ pub fn done(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
         let rest = events[next.get()..].to_vec();
         detour::unstalled(ruby, move || flush(&rest))?;
     }
-    until(ruby, !pending::needs_caller(), all_done)
+    // A CPU driver needs the core. NVIDIA's does not, and a yield is slower than its shortest commands.
+    let pause = if first.handle().stalls() { std::hint::spin_loop } else { thread::yield_now };
+    until(ruby, !pending::needs_caller(), pause, all_done)
 }
 
 pub fn events(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
@@ -183,5 +195,7 @@ pub fn offload<T: Send + 'static>(
 /// Gives the driver up to `grace` to become idle, and says whether it did.
 pub fn quiesce(grace: Duration) -> bool {
     let start = Instant::now();
-    poll(start, start + grace, &|| !Turn::is_taken() && pending::is_empty() && OFFLOADED.load(Ordering::Acquire) == 0)
+    poll(start, start + grace, thread::yield_now, &|| {
+        !Turn::is_taken() && pending::is_empty() && OFFLOADED.load(Ordering::Acquire) == 0
+    })
 }

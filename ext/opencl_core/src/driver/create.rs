@@ -135,8 +135,12 @@ impl Context {
     }
 
     pub fn user_event(&self) -> Result<Arc<Event>> {
+        own(self.user_event_handle()?)
+    }
+
+    pub(crate) fn user_event_handle(&self) -> Result<Handle> {
         // SAFETY: only a handle is passed.
-        self.made(unsafe { create!(self.handle.api, clCreateUserEvent(self.handle.address())) })
+        self.handle.child::<Event>(unsafe { create!(self.handle.api, clCreateUserEvent(self.handle.address())) }?)
     }
 
     pub fn event_from_gl(&self, sync: usize) -> Result<Arc<Event>> {

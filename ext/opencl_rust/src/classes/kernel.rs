@@ -3,7 +3,7 @@
 use crate::arguments::{Slot, split};
 use crate::call::{Call, Defined, Fault, Result};
 use crate::convert::{boolean, list, number_or};
-use crate::handle::{Handle, object, wrap};
+use crate::handle::{Handle, object, wrap, wrap_command};
 use crate::options::Options;
 use crate::sys::ffi;
 use crate::sys::host::{self, Access};
@@ -100,7 +100,8 @@ pub fn launch(
         None => object(on)?,
     };
     let events = options.events()?;
-    Ok(wrap(ruby, upkeep::retrying(ruby, move || queue.after(&events).launch(&kernel, &range, given.as_deref()))?))
+    let event = upkeep::retrying(ruby, move || queue.after(&events).launch(&kernel, &range, given.as_deref()))?;
+    Ok(wrap_command(ruby, on, event, cl::COMMAND_NDRANGE_KERNEL))
 }
 
 /// `values` are the queue, the work size, the arguments, and perhaps options.

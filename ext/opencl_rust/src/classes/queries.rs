@@ -45,7 +45,8 @@ fn info(call: &Call) -> Result<RString> {
         }
     };
     idle_if_program(call, &this)?;
-    Ok(call.ruby.str_from_slice(&this.handle().info(query, param, size)?))
+    let own = matches!(query, Query::Own).then(|| this.own_answer(param)).flatten();
+    Ok(call.ruby.str_from_slice(&own.map_or_else(|| this.handle().info(query, param, size), Ok)?))
 }
 
 fn strings(ruby: &Ruby, strings: Vec<Vec<u8>>) -> RArray {

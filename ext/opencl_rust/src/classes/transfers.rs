@@ -1,16 +1,16 @@
 //! `OpenCL::CommandQueue`: reads and writes of buffers and images.
 
 use super::contents::area;
-use super::queue::conclude;
 use crate::call::{Call, Defined, Result};
 use crate::convert::region;
-use crate::handle::object;
+use crate::handle::{object, retire, wrap, wrap_command};
 use crate::options::{Options, key};
 use crate::sys::gvl;
 use crate::sys::host::{self, Access};
 use crate::{upkeep, wait};
 use magnus::{Ruby, Value};
 use opencl_core::Direction::{self, Read, Write};
+use opencl_core::generated as cl;
 use opencl_core::stall::Turn;
 use opencl_core::{Enqueue, Event, Host, Mem, Object, Origin, Queue, pending};
 use std::slice;
@@ -47,7 +47,7 @@ impl Transfer {
         ruby: &Ruby,
         limit: Option<usize>,
         command: impl Fn(Enqueue, &Arc<Mem>, &Host) -> opencl_core::Result<Arc<Event>> + Send + Sync + 'static,
-    ) -> Result<Value> {
+    ) -> Result<Arc<Event>> {
         let Self { queue, events, mem, host, blocking } = self;
         let size = limit.unwrap_or(mem.size()).min(host.length());
         // NVIDIA's driver ends a transfer much sooner if the call blocks. What comes before is awaited here instead,
@@ -69,19 +69,21 @@ impl Transfer {
         if waited {
             event.queue().inspect(|queue| queue.prepare_staging());
             upkeep::settle(ruby);
+        } else if blocking {
+            wait::events(ruby, slice::from_ref(&event))?;
         }
-        conclude(ruby, event, blocking && !waited)
+        Ok(event)
     }
 
     /// A blocking read by way of `staging`.
-    fn read_through(self, ruby: &Ruby, staging: Host, offset: usize, size: usize) -> Result<Value> {
+    fn read_through(self, ruby: &Ruby, staging: Host, offset: usize, size: usize) -> Result<Arc<Event>> {
         let (Self { queue, events, mem, host, .. }, target) = (self, staging.clone());
         let event = upkeep::retrying(ruby, move || queue.after(&events).transfer(Read, &mem, offset, size, &target))?;
         wait::events(ruby, slice::from_ref(&event))?;
         host.copy_from(&staging, size)?;
         drop(host);
         upkeep::settle(ruby);
-        conclude(ruby, event, false)
+        Ok(event)
     }
 }
 
@@ -92,11 +94,18 @@ fn linear(call: &Call, direction: Direction) -> Result<Value> {
     let Transfer { queue, mem, host, blocking, .. } = &transfer;
     let size = size.unwrap_or(mem.size().saturating_sub(offset).min(host.length()));
     let stageable = direction == Read && *blocking && size <= host.length() && host.origin() == Origin::Ordinary;
-    match stageable.then(|| queue.staging(size)).flatten() {
+    let blocking = *blocking;
+    let event = match stageable.then(|| queue.staging(size)).flatten() {
         Some(staging) => transfer.read_through(call.ruby, staging, offset, size),
         None => transfer
             .run(call.ruby, Some(size), move |next, mem, host| next.transfer(direction, mem, offset, size, host)),
+    }?;
+    let command_type = if direction == Read { cl::COMMAND_READ_BUFFER } else { cl::COMMAND_WRITE_BUFFER };
+    let event = wrap_command(call.ruby, call.this, event, command_type);
+    if blocking {
+        retire(call.this);
     }
+    Ok(event)
 }
 
 fn rect(call: &Call, direction: Direction) -> Result<Value> {
@@ -128,8 +137,9 @@ fn rect(call: &Call, direction: Direction) -> Result<Value> {
         ),
     };
     let (at, to) = (options.layout(buffer)?, options.layout(host)?);
-    Transfer::new(call, direction, options)?
-        .run(call.ruby, None, move |next, mem, host| next.transfer_rect(direction, (mem, at), (host, to), region))
+    let event = Transfer::new(call, direction, options)?
+        .run(call.ruby, None, move |next, mem, host| next.transfer_rect(direction, (mem, at), (host, to), region))?;
+    Ok(wrap(call.ruby, event))
 }
 
 fn pixels(call: &Call, direction: Direction) -> Result<Value> {
@@ -139,8 +149,9 @@ fn pixels(call: &Call, direction: Direction) -> Result<Value> {
         Write => [key!("origin"), key!("input_row_pitch"), key!("input_slice_pitch")],
     })?;
     let (_, _, region) = area(call.arg(0), options, key!("origin"))?;
-    Transfer::new(call, direction, options)?
-        .run(call.ruby, None, move |next, mem, host| next.transfer_image(direction, mem, layout, region, host))
+    let event = Transfer::new(call, direction, options)?
+        .run(call.ruby, None, move |next, mem, host| next.transfer_image(direction, mem, layout, region, host))?;
+    Ok(wrap(call.ruby, event))
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
