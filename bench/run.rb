@@ -1,11 +1,11 @@
 # frozen_string_literal: true
 
 # Runs the same workloads in C, PyOpenCL, opencl_ruby_ffi 1.3.13 and this gem, taking turns, and prints a table of
-# medians. All use the first device of the first platform.
+# medians. A ratio is the median of those of the rounds. All use the first device of the first platform.
 #
 #   PYTHON    an interpreter that has PyOpenCL
 #   ORIGINAL  the path of a copy of 1.3.13
-#   ROUNDS    turns for each (15)
+#   ROUNDS    turns for each (30)
 #   ONLY      workloads, separated by commas
 require "rbconfig"
 require "tmpdir"
@@ -37,7 +37,9 @@ module Bench
     ["beside_busy_thread", "launches beside a busy Ruby thread", 100_000, "launch", 2]
   ].map { Workload.new(*_1) }.freeze
   OURS = "1.4"
-  ROUNDS = Integer(ENV.fetch("ROUNDS", 15))
+  ROUNDS = Integer(ENV.fetch("ROUNDS", 30))
+  # A process keeps the luck of its memory layout and its core, so the rounds are spread over several.
+  GENERATIONS = 3
   LIBS = { "1.3.13" => ENV["ORIGINAL"]&.then { File.join(_1, "lib") },
            OURS => File.expand_path("../lib", __dir__) }.compact
 
@@ -45,35 +47,37 @@ module Bench
 
   def main
     chosen = WORKLOADS.select { ENV.fetch("ONLY", _1.name).split(",").include?(_1.name) }
-    Dir.mktmpdir { |scratch| report(chosen, start_workers(scratch)) } if chosen.any?
+    Dir.mktmpdir { |scratch| report(chosen, commands(scratch)) } if chosen.any?
     report_require if ENV.fetch("ONLY", "require").include?("require")
   end
 
-  def start_workers(scratch)
+  def commands(scratch)
     system("cc", "-O2", "-o", "#{scratch}/worker", "#{__dir__}/worker.c", *ENV["LDFLAGS"]&.split, "-l:libOpenCL.so.1",
            exception: true)
-    commands = { "C" => ["#{scratch}/worker"], "PyOpenCL" => ENV["PYTHON"]&.then { [_1, "#{__dir__}/worker.py"] },
-                 **LIBS.transform_values { [RbConfig.ruby, "-I", _1, "#{__dir__}/worker.rb"] } }
-    commands.compact.transform_values { IO.popen([*_1, File.read("#{__dir__}/kernel.cl")], "r+") }
+    { "C" => ["#{scratch}/worker"], "PyOpenCL" => ENV["PYTHON"]&.then { [_1, "#{__dir__}/worker.py"] },
+      **LIBS.transform_values { [RbConfig.ruby, "-I", _1, "#{__dir__}/worker.rb"] } }.compact
   end
 
-  def report(workloads, workers)
-    row("ns per operation", *workers.keys, "Ratio", "Target")
-    row(*["---"] * (workers.size + 3))
-    workloads.each do |workload|
-      times = measure(workload, workers)
-      row(workload.title, *workers.keys.map { number(times[_1]) },
-          *verdict(workload, times[OURS], times[workload.against]))
+  def report(workloads, commands)
+    all_rounds = Array.new(GENERATIONS) { generation(workloads, commands) }.transpose.map(&:flatten)
+    row("ns per operation", *commands.keys, "Ratio", "Target")
+    row(*["---"] * (commands.size + 3))
+    workloads.zip(all_rounds) do |workload, rounds|
+      times = commands.keys.map { |name| number(median(rounds.filter_map { _1[name] })) }
+      row(workload.title, *times, *verdict(workload, rounds))
     end
-    workers.each_value(&:close)
+  end
+
+  def generation(workloads, commands)
+    workers = commands.transform_values { IO.popen([*_1, File.read("#{__dir__}/kernel.cl")], "r+") }
+    workloads.map { measure(_1, workers) }.tap { workers.each_value(&:close) }
   end
 
   # The first round warms up and is not counted.
   def measure(workload, workers)
     turns = workers.transform_values { [_1, workload.name] }
     turns[workload.against] = [workers[OURS], workload.against] if WORKLOADS.any? { _1.name == workload.against }
-    rounds = Array.new(ROUNDS + 1) { play(turns.to_a.rotate(_1).to_h, workload.operations) }
-    turns.keys.to_h { |name| [name, median(rounds.drop(1).filter_map { _1[name] })] }
+    Array.new(ROUNDS.fdiv(GENERATIONS).ceil + 1) { play(turns.to_a.rotate(_1).to_h, workload.operations) }.drop(1)
   end
 
   def play(turns, operations)
@@ -83,10 +87,10 @@ module Bench
     end
   end
 
-  def verdict(workload, time, base)
-    return ["", ""] unless time && base
+  def verdict(workload, rounds)
+    ratio = median(rounds.map { _1.values_at(OURS, workload.against) }.select(&:all?).map { _1.inject(:/) })
+    return ["", ""] unless ratio
 
-    ratio = time / base
     ["#{format("%.2f", ratio)} of #{workload.against}",
      workload.limit && "#{workload.limit.round(2)}: #{ratio <= workload.limit ? "met" : "missed"}"]
   end
@@ -94,13 +98,13 @@ module Bench
   def report_require
     commands = { "ffi alone" => %w[-rffi], **LIBS.transform_values { ["-I", _1, "-ropencl_ruby_ffi"] } }
     samples = Array.new(2 * ROUNDS) { commands.transform_values { load_once(_1) } }
-    base = median(samples.map { _1["ffi alone"].first })
     puts
     row("`require`, whole process", "ms", "Ratio (target 1.3)", "MB (target 25)")
     row(*["---"] * 4)
     commands.each_key do |name|
       time, memory = samples.map { _1[name] }.transpose.map { median(_1) }
-      row(name, (time * 1000).round(1), format("%.2f", time / base), (memory / 1000.0).round(1))
+      ratio = median(samples.map { _1[name].first / _1["ffi alone"].first })
+      row(name, (time * 1000).round(1), format("%.2f", ratio), (memory / 1000.0).round(1))
     end
   end
 

@@ -13,7 +13,7 @@ class StallTest < ProcessTest
     spun, known, spare = Array.new(3) { context.create_buffer(64, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: NArray.int(16)) }
     host = NArray.int(16)
     svm = context.svm_alloc(64)
-    [known, spare].each { program.count(queue, 1, _1) }
+    [spare, *[known] * 1100].each { program.count(queue, 1, _1) }
     spinner.spin(queue, 1, spun, 1)
     queue.finish
   RUBY

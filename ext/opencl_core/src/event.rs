@@ -29,8 +29,6 @@ pub struct Event {
     /// The specification does not make an event keep its queue or context alive.
     pub(crate) queue: Option<Arc<Queue>>,
     _context: Option<Arc<Context>>,
-    /// Its place among the commands that the queue counts, from 1.
-    pub(crate) position: u64,
     /// The type of the command, if the driver's object is a user event that stands in for its event.
     stands_in_for: Option<NonZeroU32>,
     is_gate: AtomicBool,
@@ -68,19 +66,15 @@ object! { Event, EVENT,
 impl Event {
     pub(crate) fn of(handle: Handle, queue: Option<Arc<Queue>>) -> Self {
         let [is_gate, awaited, exposed] = Default::default();
-        Self { handle, queue, _context: None, position: 0, stands_in_for: None, is_gate, awaited, exposed }
+        Self { handle, queue, _context: None, stands_in_for: None, is_gate, awaited, exposed }
     }
 
-    /// An event like that of a complete command of `queue`.
-    pub(crate) fn standing_in(queue: &Arc<Queue>, command_type: u32) -> Result<Arc<Self>> {
+    /// An event like that of a command of `queue` that has ended with `status`.
+    pub(crate) fn standing_in(queue: &Arc<Queue>, command_type: u32, status: i32) -> Result<Arc<Self>> {
         let mut event = Self::of(queue.context.user_event_handle()?, Some(queue.clone()));
-        event.send_status(cl::COMPLETE)?;
+        event.send_status(status)?;
         event.stands_in_for = NonZeroU32::new(command_type);
         Ok(register(event))
-    }
-
-    pub fn queue(&self) -> Option<&Arc<Queue>> {
-        self.queue.as_ref()
     }
 
     pub(crate) fn note_awaited(&self) {

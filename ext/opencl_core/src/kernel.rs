@@ -4,11 +4,12 @@ use crate::argument::{SharedArgument, SharedOwner};
 use crate::event::any_gate;
 use crate::generated as cl;
 use crate::object::{object, register};
+use crate::queue::Outcome;
 use crate::stall::{Turn, toll};
 use crate::uses::Uses;
 use crate::{
-    Argument, Block, Context, Device, Enqueue, Error, Event, Handle, Host, Mem, Param, ParamKind, Program, Query,
-    Range, Result, Sharing, find, lock,
+    Argument, Block, Context, Device, Enqueue, Error, Event, Handle, Host, Issued, Mem, Param, ParamKind, Program,
+    Query, Range, Result, Sharing, find, lock,
 };
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -231,7 +232,7 @@ fn note_unusual(argument: &Argument, uses: &mut Uses, local: &mut u64) -> Result
 
 impl Enqueue<'_> {
     /// Launches `kernel`, after setting `arguments` if they are given.
-    pub fn launch(&self, kernel: &Arc<Kernel>, range: &Range, arguments: Option<&[Argument]>) -> Result<Arc<Event>> {
+    pub fn launch(&self, kernel: &Arc<Kernel>, range: &Range, arguments: Option<&[Argument]>) -> Result<Issued> {
         self.launch_as(kernel, range, arguments, false)
     }
 
@@ -242,13 +243,14 @@ impl Enqueue<'_> {
         self.launch_as(kernel, &range, None, self.queue.handle.version() < 20)
     }
 
-    fn launch_as(
+    #[inline]
+    fn launch_as<T: Outcome>(
         &self,
         kernel: &Arc<Kernel>,
         range: &Range,
         given: Option<&[Argument]>,
         task: bool,
-    ) -> Result<Arc<Event>> {
+    ) -> Result<T> {
         if kernel.handle.stalls() && Turn::is_anothers() {
             return Err(Error::stall());
         }

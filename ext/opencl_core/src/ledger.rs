@@ -2,12 +2,16 @@
 //!
 //! Left to the garbage collector, thousands of driver events pile up, and push the driver's and the program's own data
 //! out of the cache. So in a long run of commands the program holds a [`Receipt`] for each, and the event itself is
-//! released as soon as it is known to be complete. A receipt that is presented after that gets a stand-in.
+//! released as soon as it is known to be done. A receipt that is presented after that gets a stand-in.
 
-use crate::event::any_failed;
+use crate::event::{any_failed, any_gate};
 use crate::generated as cl;
-use crate::{Event, Queue, Result, lock};
-use std::collections::VecDeque;
+use crate::queue::{Outcome, Progress};
+use crate::stall::Debt;
+use crate::uses::Uses;
+use crate::{Enqueue, Event, Handle, Queue, Result, lock};
+use std::collections::{BTreeMap, VecDeque};
+use std::mem::take;
 use std::sync::{Arc, Mutex};
 
 /// How many commands get their events outright: at first, and after a stand-in was needed.
@@ -16,77 +20,164 @@ const LATER_GRACE: u32 = 1 << 20;
 /// A program that never waits has its events looked at this often.
 const BATCH: usize = 256;
 
-pub struct Ledger {
-    queue: Arc<Queue>,
-    book: Mutex<Book>,
+/// The queues whose ledgers may have entries.
+static OPEN: Mutex<Vec<Arc<Queue>>> = Mutex::new(Vec::new());
+
+/// The events of one queue for which receipts are out, in the queue's order.
+#[derive(Default)]
+pub(crate) struct Ledger {
+    /// `None` for a queue whose events have more to tell than that they are done, or may end in any order.
+    grace: Option<u32>,
+    is_open: bool,
+    /// The number of the receipt for the first entry, and the last entry's position in the queue.
+    first: u64,
+    last_position: u64,
+    entries: VecDeque<Entry>,
+    /// The statuses of the released events that had failed.
+    failures: BTreeMap<u64, i32>,
 }
 
-struct Book {
-    grace: u32,
-    /// The number of the receipt for the first of `events`.
-    first: u64,
-    events: VecDeque<Arc<Event>>,
+/// A command has an [`Event`] only once something needs it.
+struct Entry {
+    debt: Debt,
+    bare: Option<Handle>,
+    event: Option<Arc<Event>>,
+}
+
+/// What stands for a command.
+pub enum Issued {
+    Event(Arc<Event>),
+    /// The number of a [`Receipt`].
+    Number(u64),
 }
 
 pub struct Receipt {
-    ledger: Arc<Ledger>,
-    number: u64,
-    command_type: u32,
+    pub queue: Arc<Queue>,
+    pub number: u64,
+    pub command_type: u32,
+}
+
+impl Entry {
+    fn status(&self) -> i32 {
+        let handle = self.bare.as_ref().or(self.event.as_ref().map(|event| &event.handle));
+        let status = handle.map(|handle| handle.number(cl::EVENT_COMMAND_EXECUTION_STATUS));
+        status.expect("an entry has one or the other").unwrap_or_else(|error| error.code())
+    }
+
+    fn event(&mut self, queue: &Arc<Queue>) -> Option<Arc<Event>> {
+        if let Some(handle) = self.bare.take() {
+            self.event = Some(Arc::new(Event::of(handle, Some(queue.clone()))));
+        }
+        self.event.clone()
+    }
 }
 
 impl Ledger {
-    /// `None` for a queue whose events have more to tell than that they are complete, or may end in any order.
-    pub fn of(queue: &Arc<Queue>) -> Option<Arc<Self>> {
-        let book = || Mutex::new(Book { grace: FIRST_GRACE, first: 0, events: VecDeque::new() });
-        let suitable = queue.in_order && !queue.profiles && queue.handle.version() >= 11;
-        suitable.then(|| Arc::new(Self { queue: queue.clone(), book: book() }))
+    pub fn new(suitable: bool) -> Self {
+        Self { grace: suitable.then_some(FIRST_GRACE), ..Self::default() }
     }
 
-    /// Takes the event of a command in exchange for a receipt, or hands it back.
+    /// Whether the next command gets a receipt. Where user events can fail, a complete event vouches for no other.
     #[inline]
-    pub fn enter(self: &Arc<Self>, event: Arc<Event>, command_type: u32) -> std::result::Result<Receipt, Arc<Event>> {
-        let mut book = lock(&self.book);
-        // A complete event must vouch for all before it: they are in the queue's order, and no user event has failed.
-        let in_order = event.queue.as_ref().is_some_and(|queue| Arc::ptr_eq(queue, &self.queue))
-            && book.events.back().is_none_or(|last| last.position < event.position);
-        if book.grace > 0 || !in_order || any_failed() {
-            book.grace = book.grace.saturating_sub(1);
-            return Err(event);
+    fn takes_next(&mut self) -> bool {
+        match &mut self.grace {
+            Some(0) => !any_gate() && !any_failed(),
+            Some(grace) => (*grace -= 1, false).1,
+            None => false,
         }
-        let number = book.first + book.events.len() as u64;
-        book.events.push_back(event);
-        if book.events.len().is_multiple_of(BATCH) {
-            book.retire();
-        }
-        Ok(Receipt { ledger: self.clone(), number, command_type })
     }
 
-    /// Releases the events that are complete.
-    pub fn retire(&self) {
-        lock(&self.book).retire();
+    /// The event of the last entry, if its command is at `position`.
+    pub fn event_at(&mut self, position: u64, queue: &Arc<Queue>) -> Option<Arc<Event>> {
+        self.entries.back_mut().filter(|_| position == self.last_position)?.event(queue)
     }
 }
 
-impl Book {
+impl Progress {
+    /// Enters the newest command, and gives the number of its receipt.
+    #[inline]
+    fn enter(&mut self, queue: &Arc<Queue>, entry: Entry) -> u64 {
+        let ledger = &mut self.ledger;
+        if !ledger.is_open {
+            ledger.is_open = true;
+            lock(&OPEN).push(queue.clone());
+        }
+        let number = ledger.first + ledger.entries.len() as u64;
+        ledger.last_position = self.enqueued;
+        ledger.entries.push_back(entry);
+        if ledger.entries.len().is_multiple_of(BATCH) {
+            self.retire();
+        }
+        number
+    }
+
     fn retire(&mut self) {
-        let complete = |event: &Arc<Event>| event.status().is_ok_and(|status| status == cl::COMPLETE);
-        let count = match self.events.back() {
-            _ if any_failed() => 0,
-            Some(last) if complete(last) => self.events.len(),
-            _ => self.events.partition_point(complete),
+        let ledger = &mut self.ledger;
+        let complete = |entry: &Entry| entry.status() == cl::COMPLETE;
+        let mut count = match ledger.entries.back() {
+            Some(last) if complete(last) => ledger.entries.len(),
+            _ => ledger.entries.partition_point(complete),
         };
-        self.events.drain(..count);
-        self.first += count as u64;
+        while let Some(status) = ledger.entries.get(count).map(Entry::status).filter(|status| *status < cl::COMPLETE) {
+            ledger.failures.insert(ledger.first + count as u64, status);
+            count += 1;
+        }
+        Debt::settle(ledger.entries.range_mut(..count).map(|entry| &mut entry.debt));
+        ledger.entries.drain(..count);
+        ledger.first += count as u64;
+        if ledger.entries.is_empty() {
+            self.drained = self.drained.max(ledger.last_position);
+        }
+    }
+}
+
+/// Releases the events that are done.
+pub(crate) fn retire_all() {
+    let mut open = take(&mut *lock(&OPEN));
+    open.retain(|queue| {
+        let mut progress = lock(&queue.progress);
+        progress.retire();
+        progress.ledger.is_open = !progress.ledger.entries.is_empty();
+        progress.ledger.is_open
+    });
+    if !open.is_empty() {
+        lock(&OPEN).append(&mut open);
+    }
+}
+
+impl Outcome for Issued {
+    #[inline]
+    fn of(next: &Enqueue, handle: Handle, uses: Uses) -> Self {
+        let mut progress = lock(&next.queue.progress);
+        if !(uses.keep.is_empty() && uses.strangers.is_empty() && progress.ledger.takes_next()) {
+            drop(progress);
+            return Self::Event(Outcome::of(next, handle, uses));
+        }
+        progress.count(None);
+        let debt = Debt::new(if handle.stalls() { uses.toll() } else { 0 });
+        Self::Number(progress.enter(next.queue, Entry { debt, bare: Some(handle), event: None }))
+    }
+}
+
+impl Queue {
+    /// Takes the event of a command in exchange for a receipt, or hands it back.
+    pub fn enter(self: &Arc<Self>, event: Arc<Event>) -> Issued {
+        let mut progress = lock(&self.progress);
+        if !(std::ptr::eq(progress.newest.as_ptr(), &*event) && progress.ledger.takes_next()) {
+            return Issued::Event(event);
+        }
+        Issued::Number(progress.enter(self, Entry { debt: Debt::default(), bare: None, event: Some(event) }))
     }
 }
 
 impl Receipt {
     pub fn redeem(&self) -> Result<Arc<Event>> {
-        let mut book = lock(&self.ledger.book);
-        if let Some(at) = self.number.checked_sub(book.first) {
-            return Ok(book.events[at as usize].clone());
+        let ledger = &mut lock(&self.queue.progress).ledger;
+        if let Some(at) = self.number.checked_sub(ledger.first) {
+            return Ok(ledger.entries[at as usize].event(&self.queue).expect("an entry has one or the other"));
         }
-        book.grace = LATER_GRACE;
-        Event::standing_in(&self.ledger.queue, self.command_type)
+        ledger.grace = Some(LATER_GRACE);
+        let status = ledger.failures.get(&self.number).copied().unwrap_or(cl::COMPLETE);
+        Event::standing_in(&self.queue, self.command_type, status)
     }
 }

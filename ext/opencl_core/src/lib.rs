@@ -50,7 +50,7 @@ pub use flags::MemFlags;
 pub use geometry::{Layout, Range, Triple};
 pub use image::{ImageDesc, ImageFormat, ImageShape};
 pub use kernel::Kernel;
-pub use ledger::{Ledger, Receipt};
+pub use ledger::{Issued, Receipt};
 pub use mem::Mem;
 pub use object::{Keep, Object, Owner, adopt, find};
 pub use platform::Platform;

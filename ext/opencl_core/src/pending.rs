@@ -5,7 +5,7 @@
 
 use crate::event::{any_failed, any_gate};
 use crate::stall::{self, Debt};
-use crate::{Event, Keep, Queue, lock, notice};
+use crate::{Event, Keep, Queue, ledger, lock, notice};
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
@@ -98,6 +98,7 @@ pub(crate) fn extend(queue: Option<&Queue>, keep: &Keep) {
 /// Lets go of what finished commands held.
 pub fn reap() {
     if crate::is_live() {
+        ledger::retire_all();
         let mut done = Vec::new();
         sweep(&mut lock(&LANES), &mut done);
         discard(done);

@@ -3,6 +3,7 @@
 use crate::event::{any_failed, any_gate, failures};
 use crate::flags::QueueFlags;
 use crate::generated as cl;
+use crate::ledger::Ledger;
 use crate::object::{self, object};
 use crate::pressure::{self, Charge};
 use crate::staging::Staging;
@@ -18,21 +19,33 @@ pub struct Queue {
     pub(crate) context: Arc<Context>,
     pub(crate) device: Arc<Device>,
     pub(crate) in_order: bool,
-    pub(crate) profiles: bool,
     pub(crate) trace: Option<Weak<Trace>>,
     pub(crate) staging: Mutex<Staging>,
-    progress: Mutex<Progress>,
+    pub(crate) progress: Mutex<Progress>,
     /// Set once another library may enqueue commands that are not counted.
     exposed: AtomicBool,
     _charge: Charge,
 }
 
 #[derive(Default)]
-struct Progress {
+pub(crate) struct Progress {
     /// Commands enqueued so far, and how many of them are known to be done.
-    enqueued: u64,
-    drained: u64,
-    newest: Weak<Event>,
+    pub enqueued: u64,
+    pub drained: u64,
+    /// Dangling if only the ledger has the newest command's event.
+    pub newest: Weak<Event>,
+    pub ledger: Ledger,
+}
+
+impl Progress {
+    #[inline]
+    pub fn count(&mut self, event: Option<&Arc<Event>>) {
+        (self.enqueued, self.newest) = (self.enqueued + 1, event.map_or_else(Weak::new, Arc::downgrade));
+    }
+
+    fn newest(&mut self, queue: &Arc<Queue>) -> Option<Arc<Event>> {
+        self.newest.upgrade().or_else(|| self.ledger.event_at(self.enqueued, queue))
+    }
 }
 
 /// The end of what a queue held at some moment.
@@ -46,14 +59,14 @@ pub struct Fence {
 object! { Queue, QUEUE,
     fn describe(handle: Handle) -> Result<Self> {
         let flags = QueueFlags::from_bits_retain(handle.number(cl::QUEUE_PROPERTIES)?);
+        let plain = !flags.intersects(QueueFlags::OUT_OF_ORDER | QueueFlags::PROFILING) && handle.version() >= 11;
         Ok(Self {
             context: handle.context()?,
             device: handle.relative(cl::QUEUE_DEVICE)?,
             in_order: !flags.contains(QueueFlags::OUT_OF_ORDER),
-            profiles: flags.contains(QueueFlags::PROFILING),
             trace: None,
             staging: Mutex::default(),
-            progress: Mutex::default(),
+            progress: Mutex::new(Progress { ledger: Ledger::new(plain), ..Progress::default() }),
             exposed: AtomicBool::new(false),
             _charge: Charge::new(pressure::QUEUE),
             handle,
@@ -76,9 +89,8 @@ impl Queue {
     }
 
     pub fn fence(self: &Arc<Self>) -> Result<Fence> {
-        let progress = lock(&self.progress);
-        let (count, idle, newest) =
-            (progress.enqueued, progress.enqueued == progress.drained, progress.newest.upgrade());
+        let mut progress = lock(&self.progress);
+        let (count, idle, newest) = (progress.enqueued, progress.enqueued == progress.drained, progress.newest(self));
         drop(progress);
         let counted = !self.exposed.load(Relaxed) && crate::is_live();
         let event = match newest {
@@ -122,8 +134,10 @@ impl Queue {
     pub(crate) fn outlast(keep: &Keep, wanted: impl Fn(&Self) -> bool) {
         for queue in object::all::<Self>().iter().filter(|queue| queue.is_busy() && wanted(queue)) {
             if queue.handle.stalls() {
-                // All its commands are listed, and a marker might stall.
+                // A marker might stall, and every command is in the ledger or on the pending list.
                 pending::extend(Some(queue), keep);
+                let newest = lock(&queue.progress).newest(queue);
+                newest.into_iter().for_each(|event| pending::hold_behind(event, keep.clone()));
             } else if let Ok(marker) = queue.marker() {
                 pending::hold_behind(marker, keep.clone());
                 queue.nudge();
@@ -191,21 +205,23 @@ impl Enqueue<'_> {
         queues.filter(|queue| !Arc::ptr_eq(queue, self.queue)).for_each(|queue| queue.nudge());
         Ok(())
     }
+}
 
-    /// Records a command that the driver has accepted.
-    #[inline]
-    pub(crate) fn accepted(&self, handle: Handle, uses: Uses) -> Arc<Event> {
-        let (mut event, mut progress) = (Event::of(handle, Some(self.queue.clone())), lock(&self.queue.progress));
-        event.position = progress.enqueued + 1;
-        let event = Arc::new(event);
-        (progress.enqueued, progress.newest) = (event.position, Arc::downgrade(&event));
-        drop(progress);
-        if let Some(trace) = self.queue.trace.as_ref().and_then(Weak::upgrade) {
+/// What a command gives once the driver has accepted it.
+pub(crate) trait Outcome {
+    fn of(next: &Enqueue, handle: Handle, uses: Uses) -> Self;
+}
+
+impl Outcome for Arc<Event> {
+    fn of(next: &Enqueue, handle: Handle, uses: Uses) -> Self {
+        let event = Arc::new(Event::of(handle, Some(next.queue.clone())));
+        lock(&next.queue.progress).count(Some(&event));
+        if let Some(trace) = next.queue.trace.as_ref().and_then(Weak::upgrade) {
             trace.record(&event, &uses);
         }
         uses.strangers.iter().filter(|_| uses.kernel.is_some()).for_each(|mem| mem.set_resident(true));
         // PoCL aborts if a user event fails a command whose event nobody holds.
-        if !uses.keep.is_empty() || any_gate() || self.queue.handle.stalls() {
+        if !uses.keep.is_empty() || any_gate() || next.queue.handle.stalls() {
             let toll = uses.toll();
             pending::hold(event.clone(), uses.keep, toll);
         }

@@ -48,6 +48,11 @@ impl Debt {
         }
         Self(toll)
     }
+
+    /// Ends many debts for the cost of one.
+    pub fn settle<'a>(debts: impl Iterator<Item = &'a mut Self>) {
+        drop(Self(debts.map(|debt| take(&mut debt.0)).sum()));
+    }
 }
 
 impl Drop for Debt {

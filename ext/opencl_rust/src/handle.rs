@@ -8,7 +8,7 @@ use magnus::value::{Lazy, ReprValue};
 use magnus::{Class as _, DataTypeFunctions, RArray, RClass, Ruby, Value};
 use opencl_core::generated as cl;
 use opencl_core::{
-    Accelerator, CommandBuffer, Context, Device, Error, Event, Kernel, Ledger, Mem, Object, Owner, Platform, Program,
+    Accelerator, CommandBuffer, Context, Device, Error, Event, Issued, Kernel, Mem, Object, Owner, Platform, Program,
     Queue, Receipt, Sampler, stall,
 };
 use std::any::Any;
@@ -26,8 +26,7 @@ pub struct Handle {
 enum State {
     #[default]
     Released,
-    /// A queue's ledger goes with its owner.
-    Owned(Owner, Option<Arc<Ledger>>),
+    Owned(Owner),
     /// An event that the program has yet to look at.
     Unclaimed(Receipt),
 }
@@ -43,7 +42,7 @@ impl DataTypeFunctions for Handle {
 impl Handle {
     #[inline]
     pub fn any(&self) -> Option<Arc<dyn Object>> {
-        if let State::Owned(owner, _) = &*self.state.borrow() {
+        if let State::Owned(owner) = &*self.state.borrow() {
             return Some(owner.object.clone());
         }
         self.claim().ok()?
@@ -68,20 +67,13 @@ impl Handle {
     /// Shows `look`, which must not call Ruby, the object. This saves the two atomic operations of a share.
     #[inline]
     pub fn look<T: Object, R>(&self, look: impl FnOnce(&T) -> R) -> Option<R> {
-        let State::Owned(owner, _) = &*self.state.borrow() else { return None };
+        let State::Owned(owner) = &*self.state.borrow() else { return None };
         (&*owner.object as &dyn Any).downcast_ref().map(look)
-    }
-
-    #[inline]
-    fn with_ledger<R>(&self, use_it: impl FnOnce(&Arc<Ledger>) -> R) -> Option<R> {
-        let State::Owned(_, ledger) = &*self.state.borrow() else { return None };
-        ledger.as_ref().map(use_it)
     }
 
     fn set(&self, owner: Owner) {
         self.address.set(owner.object.handle().address());
-        let queue = (owner.object.clone() as Arc<dyn Any + Send + Sync>).downcast().ok();
-        self.state.replace(State::Owned(owner, queue.as_ref().and_then(Ledger::of)));
+        self.state.replace(State::Owned(owner));
     }
 }
 
@@ -130,26 +122,14 @@ pub fn wrap<T: Wrapped>(ruby: &Ruby, object: Arc<T>) -> Value {
     ruby.wrap_as(handle, ruby.get_inner(class)).as_value()
 }
 
-/// [`wrap`] for the event of a command that programs enqueue by the thousand, and that `queue` has just taken.
+/// [`wrap`] for a command of `queue` that may have a receipt in place of an event.
 #[inline]
-pub fn wrap_command(ruby: &Ruby, queue: Value, event: Arc<Event>, command_type: u32) -> Value {
-    let mut event = Some(event);
-    let enter =
-        |ledger: &Arc<Ledger>| ledger.enter(event.take()?, command_type).map_err(|back| event = Some(back)).ok();
-    match peek(queue, |handle: &Handle| handle.with_ledger(enter)).flatten().flatten() {
-        Some(receipt) => ruby
-            .wrap_as(
-                Handle { state: State::Unclaimed(receipt).into(), address: 0.into() },
-                ruby.get_inner(&known::EVENT),
-            )
-            .as_value(),
-        None => wrap(ruby, event.expect("the ledger has handed it back")),
-    }
-}
-
-/// Releases the complete events of `queue` that the program has not looked at.
-pub fn retire(queue: Value) {
-    peek(queue, |handle: &Handle| handle.with_ledger(|ledger| ledger.retire()));
+pub fn wrap_issued(ruby: &Ruby, queue: Arc<Queue>, issued: Issued, command_type: u32) -> Value {
+    let state = match issued {
+        Issued::Event(event) => return wrap(ruby, event),
+        Issued::Number(number) => State::Unclaimed(Receipt { queue, number, command_type }).into(),
+    };
+    ruby.wrap_as(Handle { state, address: 0.into() }, ruby.get_inner(&known::EVENT)).as_value()
 }
 
 pub fn wrap_all<T: Wrapped>(ruby: &Ruby, objects: impl IntoIterator<Item = Arc<T>>) -> RArray {

@@ -59,8 +59,9 @@ pub fn retrying<T: Send + 'static>(ruby: &Ruby, attempt: impl Attempt<T>) -> Res
     attempt().or_else(|error| recover(ruby, error, Arc::new(attempt)))
 }
 
+/// The rest of [`retrying`], after a first attempt has failed.
 #[cold]
-fn recover<T: Send + 'static>(ruby: &Ruby, error: Error, attempt: Arc<dyn Attempt<T>>) -> Result<T> {
+pub fn recover<T: Send + 'static>(ruby: &Ruby, error: Error, attempt: Arc<dyn Attempt<T>>) -> Result<T> {
     match if error.would_stall() { detour::take(ruby, attempt.clone()) } else { Err(error.into()) } {
         Err(Fault::OpenCl(error)) if error.is_shortage() => {
             collect(ruby, true)?;

@@ -8,6 +8,7 @@ use crate::command_buffer::Revision;
 use crate::device::GL_SHARING;
 use crate::generated as cl;
 use crate::notice::Ticket;
+use crate::queue::Outcome;
 use crate::stall::toll;
 use crate::uses::Uses;
 use crate::{Block, CommandBuffer, Enqueue, Error, Event, Kernel, Mem, Queue, Range, Result};
@@ -75,15 +76,15 @@ impl Event {
 impl Enqueue<'_> {
     /// Has `send(api, queue, wait list, event)` enqueue the command.
     #[inline]
-    pub(super) fn submit(
+    pub(super) fn submit<T: Outcome>(
         &self,
         uses: Uses,
         send: impl FnOnce(&Api, usize, &List<usize>, *mut usize) -> Result<()>,
-    ) -> Done {
+    ) -> Result<T> {
         self.check(&uses)?;
         let (queue, mut event) = (&self.queue.handle, 0);
         send(queue.api, queue.address(), &addresses(self.events), &raw mut event)?;
-        Ok(self.accepted(queue.child::<Event>(event)?, uses))
+        Ok(T::of(self, queue.child::<Event>(event)?, uses))
     }
 
     pub fn marker(&self) -> Done {
@@ -95,7 +96,7 @@ impl Enqueue<'_> {
         if !self.events.is_empty() {
             self.barrier()?;
         }
-        Ok(self.accepted(self.queue.bare_marker()?, Uses::default()))
+        Ok(Outcome::of(self, self.queue.bare_marker()?, Uses::default()))
     }
 
     /// Gives no event before OpenCL 1.2.
@@ -120,7 +121,7 @@ impl Enqueue<'_> {
 
     /// With no `range`, a task.
     #[inline]
-    pub(crate) fn send_launch(&self, kernel: &Kernel, range: Option<&Range>, uses: Uses) -> Done {
+    pub(crate) fn send_launch<T: Outcome>(&self, kernel: &Kernel, range: Option<&Range>, uses: Uses) -> Result<T> {
         let kernel = self.queue.handle.sibling(&kernel.handle)?;
         // SAFETY: the arrays have three entries, and a range has at most three dimensions.
         unsafe {

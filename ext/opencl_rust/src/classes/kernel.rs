@@ -3,7 +3,7 @@
 use crate::arguments::{Slot, split};
 use crate::call::{Call, Defined, Fault, Result};
 use crate::convert::{boolean, list, number_or};
-use crate::handle::{Handle, object, wrap, wrap_command};
+use crate::handle::{Handle, object, wrap, wrap_issued};
 use crate::options::Options;
 use crate::sys::ffi;
 use crate::sys::host::{self, Access};
@@ -100,8 +100,12 @@ pub fn launch(
         None => object(on)?,
     };
     let events = options.events()?;
-    let event = upkeep::retrying(ruby, move || queue.after(&events).launch(&kernel, &range, given.as_deref()))?;
-    Ok(wrap_command(ruby, on, event, cl::COMMAND_NDRANGE_KERNEL))
+    // As in `upkeep::retrying`, but the queue is not shared with a closure unless that is needed.
+    let issued = queue.after(&events).launch(&kernel, &range, given.as_deref()).or_else(|error| {
+        let queue = queue.clone();
+        upkeep::recover(ruby, error, Arc::new(move || queue.after(&events).launch(&kernel, &range, given.as_deref())))
+    })?;
+    Ok(wrap_issued(ruby, queue, issued, cl::COMMAND_NDRANGE_KERNEL))
 }
 
 /// `values` are the queue, the work size, the arguments, and perhaps options.

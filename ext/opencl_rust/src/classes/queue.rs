@@ -2,7 +2,7 @@
 
 use crate::call::{Call, Defined, Result};
 use crate::convert::{bytes, list, number, objects};
-use crate::handle::{object, retire, wrap};
+use crate::handle::{object, wrap};
 use crate::options::{Options, wait_list};
 use crate::{upkeep, wait};
 use magnus::{Ruby, Value};
@@ -33,12 +33,6 @@ pub fn conclude(ruby: &Ruby, event: Arc<Event>, blocking: bool) -> Result<Value>
         wait::events(ruby, slice::from_ref(&event))?;
     }
     Ok(wrap(ruby, event))
-}
-
-fn finish(call: &Call) -> Result<Value> {
-    wait::finish(call.ruby, &object(call.this)?)?;
-    retire(call.this);
-    Ok(call.this)
 }
 
 pub fn ndrange(call: &Call) -> Result<Value> {
@@ -85,7 +79,7 @@ fn native_kernel(call: &Call) -> Result<Value> {
 
 pub fn define(ruby: &Ruby) -> Defined {
     methods!(ruby, QUEUE,
-        "finish" 0..=0 => finish,
+        "finish" 0..=0 => |call| wait::finish(call.ruby, &object(call.this)?).map(|()| call.this),
         "flush" 0..=0 => |call| wait::flush(call.ruby, object(call.this)?).map(|()| call.this),
         "enqueue_ndrange_kernel" 2..=3 => ndrange,
         "enqueue_task" 1..=2 => task,

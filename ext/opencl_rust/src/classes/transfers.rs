@@ -3,7 +3,7 @@
 use super::contents::area;
 use crate::call::{Call, Defined, Result};
 use crate::convert::region;
-use crate::handle::{object, retire, wrap, wrap_command};
+use crate::handle::{object, wrap, wrap_issued};
 use crate::options::{Options, key};
 use crate::sys::gvl;
 use crate::sys::host::{self, Access};
@@ -56,6 +56,7 @@ impl Transfer {
         if in_call {
             wait::done(ruby, &events)?;
             wait::drain(ruby, &queue)?;
+            queue.prepare_staging();
         }
         let send = move || {
             let (next, waits) = (queue.after(&events), in_call && !queue.is_busy());
@@ -67,7 +68,6 @@ impl Transfer {
             _ => upkeep::retrying(ruby, send)?,
         };
         if waited {
-            event.queue().inspect(|queue| queue.prepare_staging());
             upkeep::settle(ruby);
         } else if blocking {
             wait::events(ruby, slice::from_ref(&event))?;
@@ -94,18 +94,15 @@ fn linear(call: &Call, direction: Direction) -> Result<Value> {
     let Transfer { queue, mem, host, blocking, .. } = &transfer;
     let size = size.unwrap_or(mem.size().saturating_sub(offset).min(host.length()));
     let stageable = direction == Read && *blocking && size <= host.length() && host.origin() == Origin::Ordinary;
-    let blocking = *blocking;
+    let queue = queue.clone();
     let event = match stageable.then(|| queue.staging(size)).flatten() {
         Some(staging) => transfer.read_through(call.ruby, staging, offset, size),
         None => transfer
             .run(call.ruby, Some(size), move |next, mem, host| next.transfer(direction, mem, offset, size, host)),
     }?;
     let command_type = if direction == Read { cl::COMMAND_READ_BUFFER } else { cl::COMMAND_WRITE_BUFFER };
-    let event = wrap_command(call.ruby, call.this, event, command_type);
-    if blocking {
-        retire(call.this);
-    }
-    Ok(event)
+    let issued = queue.enter(event);
+    Ok(wrap_issued(call.ruby, queue, issued, command_type))
 }
 
 fn rect(call: &Call, direction: Direction) -> Result<Value> {

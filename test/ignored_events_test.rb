@@ -1,0 +1,96 @@
+# frozen_string_literal: true
+
+require_relative "support/helper"
+require_relative "../spec/support/recorder_library"
+
+# In a long run of commands, the driver's events are released early, and the program must not be able to tell.
+# Each test has a process of its own, since a failed user event ends early release for good.
+class IgnoredEventsTest < ProcessTest
+  RUN = <<~RUBY
+    context, queue = open_device
+    program = context.create_program_with_source("kernel void bump(global int *v) { v[0]++; }").build
+    host = NArray.int(1)
+    counter = context.create_buffer(4, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: host)
+    events = Array.new(1200) { program.bump(queue, 1, counter) }
+  RUBY
+  RECORDED = <<~RUBY.freeze
+    require "#{ROOT}/spec/support/recorder"
+    Recorder.reset
+    context, queue = open_device
+    kernel = context.create_program_with_source("source").create_kernel("k")
+    report = ->(status) { Recorder.script(OpenCL::EVENT_COMMAND_EXECUTION_STATUS, [status].pack("l")) }
+    launch = ->(count) { Array.new(count) { queue.enqueue_ndrange_kernel(kernel, 1) } }
+    first = launch[1024]
+    before = Recorder.live
+  RUBY
+
+  def run_on(code, **options) = assert_equal("ok", script("#{code}print :ok", **options))
+  def recorded(code) = run_on(RECORDED + code, env: { "LIBOPENCL_SO" => RecorderLibrary.build })
+
+  def test_they_answer_like_the_first_however_late_they_are_looked_at
+    run_on(RUN + <<~RUBY)
+      queue.finish
+      facts = ->(it) { [it.command_execution_status.to_i, it.command_type.to_i, it.command_queue, it.context, it.inspect] }
+      same "the answers", events.map(&facts).uniq, [facts[events.first]]
+      same "distinct events", [events.uniq.size, events.last.dup], [1200, events.last]
+      same "an adopted copy", facts[OpenCL::Event.new(FFI::Pointer.new(events.last.to_ptr.address))], facts[events.first]
+      [-> { _1.set_status(0) }, -> { _1.profiling_command_end }].each do |misuse|
+        same "the error", *events.values_at(0, -1).map { |event| (misuse[event] rescue $!.class) }
+      end
+    RUBY
+  end
+
+  def test_they_serve_in_waits_wait_lists_callbacks_and_hashes_and_can_be_released
+    run_on(RUN + <<~RUBY)
+      events << queue.enqueue_write_buffer(context.create_buffer(4), host) << queue.enqueue_read_buffer(counter, host, blocking: true)
+      queue.finish
+      places = { events[-3] => :launch }
+      fired = Queue.new
+      events[-4].set_callback(OpenCL::COMPLETE) { |_, status| fired << status }
+      OpenCL.wait_for_events([events[-5], program.bump(queue, 1, counter, event_wait_list: events.last(8))])
+      same "what came of them", [host[0], places[events[-3]], fired.pop, *events.last(2).map(&:command_type)],
+           [1200, :launch, 0, OpenCL::COMMAND_WRITE_BUFFER, OpenCL::COMMAND_READ_BUFFER]
+      same "a release", [events[-20].released?, events[-20].release, events[-20].released?], [false, nil, true]
+    RUBY
+  end
+
+  def test_a_wait_for_one_is_a_wait_for_its_command
+    run_on(RUN + <<~RUBY)
+      OpenCL.wait_for_events(events.last)
+      context.create_command_queue(queue.device).enqueue_read_buffer(counter, host, blocking: true)
+      same "the count", host[0], 1200
+    RUBY
+  end
+
+  def test_a_profiling_queue_keeps_its_times
+    run_on(RUN + <<~RUBY)
+      timed = context.create_command_queue(queue.finish.device, properties: OpenCL::CommandQueue::PROFILING_ENABLE)
+      events = Array.new(1200) { program.bump(timed, 1, counter) }
+      timed.finish
+      check "the last ends later", events.last.profiling_command_end > events.first.profiling_command_end
+    RUBY
+  end
+
+  def test_the_driver_s_events_go_when_they_are_complete_and_not_before
+    recorded(<<~RUBY)
+      report[OpenCL::RUNNING]
+      held = launch[600]
+      same "while they run", [Recorder.live - before, held[7].command_execution_status], [600, OpenCL::RUNNING]
+      report[OpenCL::COMPLETE]
+      queue.finish
+      same "afterwards, only the one that was looked at", Recorder.live - before, 1
+      held += launch[10_000]
+      check "with no wait, few are left", Recorder.live - before < 300
+      same "misuses", Recorder.misuses, 0
+    RUBY
+  end
+
+  def test_a_failure_is_remembered
+    recorded(<<~RUBY)
+      report[OpenCL::OUT_OF_RESOURCES]
+      failed = launch[256]
+      same "live events", Recorder.live, before
+      same "the stand-in", Recorder.calls { failed[9].hash }, ["clCreateUserEvent(context)", "clSetUserEventStatus(event, -5)"]
+    RUBY
+  end
+end
