@@ -101,11 +101,13 @@ module Bench
     puts
     row("`require`, whole process", "ms", "Ratio (target 1.3)", "MB (target 25)")
     row(*["---"] * 4)
-    commands.each_key do |name|
-      time, memory = samples.map { _1[name] }.transpose.map { median(_1) }
-      ratio = median(samples.map { _1[name].first / _1["ffi alone"].first })
-      row(name, (time * 1000).round(1), format("%.2f", ratio), (memory / 1000.0).round(1))
-    end
+    commands.each_key { row(_1, *load_figures(samples, _1)) }
+  end
+
+  def load_figures(samples, name)
+    time, memory = samples.map { _1[name] }.transpose.map { median(_1) }
+    ratio = median(samples.map { _1[name].first / _1["ffi alone"].first })
+    [(time * 1000).round(1), format("%.2f", ratio), (memory / 1000.0).round(1)]
   end
 
   def load_once(options)

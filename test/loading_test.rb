@@ -31,6 +31,13 @@ class LoadingTest < ProcessTest
     assert_equal "", succeed(*RUBY, "-w", "-rffi", "-e", code, *paths).lines.grep(%r{#{ROOT}/lib}o).join
   end
 
+  def test_a_scalar_class_that_is_given_an_initialize_uses_it
+    code = "class OpenCL::Int1; alias plain initialize; def initialize(value) = plain(value + 1); end
+            OpenCL::Long1.prepend(Module.new { def initialize(value) = super(value + 2) })
+            p [OpenCL::Int1, OpenCL::Long1, OpenCL::Short1].map { _1.new(1).s0 }"
+    assert_equal "[2, 3, 1]\n", script(code)
+  end
+
   def test_require_starts_no_driver
     assert_equal "false\n", script("p File.read('/proc/self/maps').include?('libpocl')")
   end

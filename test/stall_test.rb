@@ -72,6 +72,34 @@ class StallTest < ProcessTest
     RUBY
   end
 
+  def test_a_mapping_is_gone_once_its_unmap_has_begun
+    assert_equal "ok", bench(<<~RUBY)
+      _, mapped = other.enqueue_map_buffer(known, OpenCL::MapFlags::READ, blocking: true)
+      must_refuse("a bad wait list") { other.enqueue_unmap_mem_object(known, mapped, event_wait_list: [1]) }
+      must_refuse("another buffer") { other.enqueue_unmap_mem_object(spare, mapped) }
+      same "the mapping", mapped.read_int, 1100
+      spinner.spin(queue, 1, spun, 2**62)
+      bounded { spare.release }
+      bounded { other.enqueue_unmap_mem_object(known, mapped) }
+      must_refuse("a read") { mapped.read_int }
+      print :ok
+    RUBY
+  end
+
+  def test_dropped_buffers_do_not_pile_up_on_a_device_that_is_never_idle
+    assert_equal "ok", bench(<<~RUBY)
+      freed = []
+      note = proc { freed << 1 }
+      40.times do |made|
+        spinner.spin(queue, 1, spun, 2**22)
+        apart { context.create_buffer(16 << 20).set_destructor_callback(&note) && nil }
+        GC.start
+        eventually("no more than 256 MiB wait") { made - freed.size < 16 }
+      end
+      print :ok
+    RUBY
+  end
+
   def test_stalled_launches_from_several_threads_each_run_once_with_their_own_arguments
     assert_equal "[400, 400, 400]", bench(<<~RUBY)
       buffers = Array.new(3) { #{format(FRESH, "COPY")} }

@@ -34,6 +34,18 @@ RSpec.describe "the value types" do
       expect([holder[:one], pointer.read_double, scalar.order(:big).s0, scalar.clear.s0]).to eq([OpenCL::Int1.new(1), 0.5, 1 << 24, 0])
     end
 
+    it "have scalars that can be subclassed, copied and changed apart" do
+      doubled = Class.new(OpenCL::Int1) do
+        layout :s0, :int32
+        def initialize(value) = super(2 * value)
+      end
+      first, second = Array.new(2) { OpenCL::Int1.new(3) }
+      copy = first.dup
+      first.s0 = 4
+      expect([doubled.new(3), first, second, copy, OpenCL::Int1.new].map(&:s0)).to eq([6, 4, 3, 3, 0])
+      expect { OpenCL::Int1.new(1, 2) }.to raise_error(ArgumentError)
+    end
+
     it "are made by the scalar types, as in old releases" do
       expect([OpenCL::Float.new(1.5), OpenCL::UShort.new(2), OpenCL::Half.new(3)])
         .to eq([OpenCL::Float1.new(1.5), OpenCL::UShort1.new(2), OpenCL::Half1.new(3)])

@@ -28,7 +28,7 @@ pub struct Mem {
     pub(crate) mappings: Mutex<Vec<Mapped>>,
     /// That of the host memory that it lies over.
     watch: OnceLock<Arc<Watch>>,
-    _charge: Charge,
+    charge: Charge,
 }
 
 pub(crate) struct Mapped {
@@ -45,7 +45,7 @@ object! { Mem, MEM,
         Ok(Self {
             context: handle.context()?,
             shape: is_image.then(|| shape_of(&handle, kind)).transpose()?,
-            _charge: Charge::new(pressure::MEM.max(if parents.is_empty() { size } else { 0 })),
+            charge: Charge::new(pressure::MEM.max(if parents.is_empty() { size } else { 0 })),
             parent: parents.into_iter().next(),
             pool: None,
             exposed: AtomicBool::new(false),
@@ -158,6 +158,10 @@ impl Drop for Mem {
         }
         if let Some(pool) = self.pool.as_ref().filter(|_| reusable).and_then(Weak::upgrade) {
             pool.take_back(&self.handle, self.size);
+        } else {
+            // It goes on counting while its release is put off.
+            let charge = take(&mut self.charge);
+            self.handle.when_safe(move || drop(charge));
         }
     }
 }

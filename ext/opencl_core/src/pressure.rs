@@ -17,6 +17,7 @@ pub fn total() -> usize {
 }
 
 /// Counts towards [`total`] until dropped.
+#[derive(Default)]
 pub(crate) struct Charge(usize);
 
 impl Charge {
