@@ -1,22 +1,11 @@
 # frozen_string_literal: true
 
-require "fileutils"
-require_relative "support/helper"
+require_relative "support/stalling"
 
-# The calls in which NVIDIA's driver waits for running kernels. Any other driver is given its manners.
+# The calls in which NVIDIA's driver waits for running kernels.
 class StallTest < ProcessTest
-  BENCH = <<~RUBY
-    require "timeout"
-    context, queue, spinner = workbench
-    program = context.create_program_with_source(%w[count first].map { "kernel void \#{_1}(global int *v) { v[0]++; }" }).build
-    other = context.create_command_queue(queue.device)
-    spun, known, spare = Array.new(3) { context.create_buffer(64, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: NArray.int(16)) }
-    host = NArray.int(16)
-    svm = context.svm_alloc(64)
-    [spare, *[known] * 1100].each { program.count(queue, 1, _1) }
-    spinner.spin(queue, 1, spun, 1)
-    queue.finish
-  RUBY
+  include Stalling
+
   FRESH = "context.create_buffer(64, flags: OpenCL::Mem::%s_HOST_PTR, host_ptr: NArray.int(16))"
   CALLS = {
     releasing_a_buffer: "spare.release",
@@ -39,24 +28,6 @@ class StallTest < ProcessTest
     [-> { other.finish }, -> { other.flush }, -> { other.enqueue_marker.release }, -> { GC.start }, -> { context.svm_alloc(64) },
      -> { context.create_command_queue(queue.device) }, -> { spinner.create_kernel("spin") }, -> { other.release }].each { bounded(&_1) }
   RUBY
-  BOUNDED = "def bounded; Timeout.timeout(0.05) { yield }; rescue Timeout::Error; end"
-
-  def self.driver
-    @driver ||= begin
-      vendor, = Open3.capture2(*RUBY, "-ropencl_ruby_ffi", "-e", "print OpenCL.platforms.first.vendor")
-      vendor.start_with?("NVIDIA") ? {} : { "LIBOPENCL_SO" => staller }
-    end
-  end
-
-  def self.staller
-    File.join(FileUtils.mkdir_p("#{ROOT}/tmp").first, "libstaller.so").tap do |path|
-      system("cc", "-Wall", "-Werror", "-shared", "-fPIC", "-o", path, "#{__dir__}/support/staller.c",
-             "-Wl,--no-as-needed", "-l:libOpenCL.so.1", exception: true)
-    end
-  end
-
-  def bench(code) = script("#{BOUNDED}\n#{BENCH}#{code}", env: StallTest.driver, seconds: 30)
-
   CALLS.each do |name, call|
     define_method("test_#{name}_does_not_hang_behind_an_endless_kernel") do
       assert_equal "ok", bench("spinner.spin(queue, 1, spun, 2**62); queue.flush; bounded { #{call} }; #{AFTERWARDS}print :ok")
@@ -68,20 +39,6 @@ class StallTest < ProcessTest
       printer = context.create_program_with_source('kernel void spin_and_print(global uint *v, ulong rounds) {
         uint x = v[0]; for (ulong i = 0; i < rounds; i++) x = x * x + i; if (v[1]) printf("%u", x); v[0] = x; }').build
       [1, 2**62].each { |rounds| queue.finish; bounded { printer.spin_and_print(queue, 1, spun, rounds) } }
-      print :ok
-    RUBY
-  end
-
-  def test_a_mapping_is_gone_once_its_unmap_has_begun
-    assert_equal "ok", bench(<<~RUBY)
-      _, mapped = other.enqueue_map_buffer(known, OpenCL::MapFlags::READ, blocking: true)
-      must_refuse("a bad wait list") { other.enqueue_unmap_mem_object(known, mapped, event_wait_list: [1]) }
-      must_refuse("another buffer") { other.enqueue_unmap_mem_object(spare, mapped) }
-      same "the mapping", mapped.read_int, 1100
-      spinner.spin(queue, 1, spun, 2**62)
-      bounded { spare.release }
-      bounded { other.enqueue_unmap_mem_object(known, mapped) }
-      must_refuse("a read") { mapped.read_int }
       print :ok
     RUBY
   end

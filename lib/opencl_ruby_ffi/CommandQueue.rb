@@ -61,14 +61,7 @@ module OpenCL
     # @option options [Array<Event>] :event_wait_list
     # @return [Event]
     def enqueue_unmap_mem_object(mem, pointer, options = {})
-      begun = false
-      Native.unmap(self, mem, pointer, options) { begun = true }
-    rescue Error
-      begun = false
-      raise
-    ensure
-      # An unmap whose call was interrupted may still be carried out.
-      mem.send(:unmapped!, Lease.of(pointer)) if begun && mem.is_a?(Mem)
+      Native.unmap(self, mem, pointer, options).tap { mem.send(:unmapped!, Lease.of(pointer)) if mem.is_a?(Mem) }
     end
 
     # Runs the block as a command, on a device with native kernels.

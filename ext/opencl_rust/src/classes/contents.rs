@@ -7,10 +7,9 @@ use crate::convert::{bytes, flags, region};
 use crate::handle::object;
 use crate::options::{Key, Options, key};
 use crate::sys::host::{self, Access};
-use crate::upkeep;
 use magnus::{Ruby, Value};
 use opencl_core::Direction::{self, Read, Write};
-use opencl_core::{Error, Mapping, Mem, Queue, Triple};
+use opencl_core::{Error, Mapping, Mem, Triple};
 use std::sync::Arc;
 
 /// A buffer and an offset in it.
@@ -111,12 +110,10 @@ fn map(call: &Call) -> Result<(Value, Value, usize, usize, usize, usize)> {
     Ok((conclude(call.ruby, event, blocking)?, Lease::on(call.ruby, lease), address, size, row_pitch, slice_pitch))
 }
 
-/// `Native.unmap(queue, mem, pointer, options)`, which yields once only the driver or an interrupt can stop it.
+/// `Native.unmap(queue, mem, pointer, options)`
 fn unmap(call: &Call) -> Result<Value> {
-    let (queue, mem) = (object::<Queue>(call.arg(0))?, object(call.arg(1))?);
-    let (host, events) = (host::lend(call.arg(2), Access::Source)?, Options::new(call.arg(3))?.events()?);
-    let _: Value = call.ruby.yield_value(())?;
-    let event = upkeep::retrying(call.ruby, move || queue.after(&events).unmap(&mem, &host))?;
+    let (mem, host) = (object(call.arg(1))?, host::lend(call.arg(2), Access::Source)?);
+    let event = submit(call.arg(0), Options::new(call.arg(3))?, move |next| next.unmap(&mem, &host))?;
     conclude(call.ruby, event, false)
 }
 
