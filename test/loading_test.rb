@@ -31,11 +31,12 @@ class LoadingTest < ProcessTest
     assert_equal "", succeed(*RUBY, "-w", "-rffi", "-e", code, *paths).lines.grep(%r{#{ROOT}/lib}o).join
   end
 
-  def test_a_scalar_class_that_is_given_an_initialize_uses_it
+  def test_a_scalar_class_that_is_given_an_initialize_or_a_new_uses_it
     code = "class OpenCL::Int1; alias plain initialize; def initialize(value) = plain(value + 1); end
-            OpenCL::Long1.prepend(Module.new { def initialize(value) = super(value + 2) })
-            p [OpenCL::Int1, OpenCL::Long1, OpenCL::Short1].map { _1.new(1).s0 }"
-    assert_equal "[2, 3, 1]\n", script(code)
+            Module.new.tap { OpenCL::Long1.prepend(_1) }.define_method(:initialize) { |value| super(value + 2) }
+            OpenCL::Char1.extend(Module.new { def new(value) = super(value + 3) })
+            p [OpenCL::Int1, OpenCL::Long1, OpenCL::Char1, OpenCL::Short1].map { _1.new(1).s0 }"
+    assert_equal "[2, 3, 4, 1]\n", script(code)
   end
 
   def test_require_starts_no_driver

@@ -6,7 +6,6 @@ require_relative "support/stalling"
 class StallTest < ProcessTest
   include Stalling
 
-  FRESH = "context.create_buffer(64, flags: OpenCL::Mem::%s_HOST_PTR, host_ptr: NArray.int(16))"
   CALLS = {
     releasing_a_buffer: "spare.release",
     collecting_a_buffer: "apart { program.count(other, 1, context.create_buffer(64)); nil }; GC.start",
@@ -42,18 +41,39 @@ class StallTest < ProcessTest
       print :ok
     RUBY
   end
+end
+
+# What comes of the calls that wait, and of the releases that are put off.
+class AfterStallTest < ProcessTest
+  include Stalling
 
   def test_dropped_buffers_do_not_pile_up_on_a_device_that_is_never_idle
     assert_equal "ok", bench(<<~RUBY)
       freed = []
       note = proc { freed << 1 }
+      open_device.then { |elsewhere, held| held.enqueue_marker(elsewhere.create_user_event) }
       40.times do |made|
-        spinner.spin(queue, 1, spun, 2**22)
         apart { context.create_buffer(16 << 20).set_destructor_callback(&note) && nil }
         GC.start
         eventually("no more than 256 MiB wait") { made - freed.size < 16 }
       end
+      addresses = Array.new(200) { context.svm_alloc(16 << 20).tap { context.svm_free(_1) }.address }
+      check "freed SVM is used again", addresses.uniq.size < 100
       print :ok
+    RUBY
+  end
+
+  def test_finish_and_svm_free_cover_a_command_whose_call_was_interrupted
+    assert_equal "[1, 1]", bench(<<~RUBY)
+      done = [-> { other.finish }, -> { context.svm_free(svm) }].map do |wait|
+        event = spinner.spin(queue, 1, spun, 2**27)
+        fresh = #{format(FRESH, "COPY")}
+        bounded { program.count(other, 1, fresh) }
+        wait.call
+        same "the kernel in the way", event.command_execution_status, OpenCL::COMPLETE
+        other.enqueue_read_buffer(fresh, host, blocking: true) && host[0]
+      end
+      print done
     RUBY
   end
 

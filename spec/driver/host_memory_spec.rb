@@ -121,6 +121,16 @@ RSpec.describe "host memory" do
       expect(text.unpack("l2")).to eq([9, 7])
     end
 
+    it "follows a raw launch, and a write through host_ptr" do
+      kernel = program.create_kernel("bump").tap { _1.set_args(over, 1) }
+      OpenCL.clEnqueueNDRangeKernel(queue, kernel, 1, nil, FFI::MemoryPointer.new(:size_t).write_ulong(256), nil, 0, nil, nil)
+      queue.finish
+      expect(text.unpack1("l")).to eq(over.host_ptr.read_int32)
+      other = "\0".b * 4
+      context.create_buffer(4, flags: OpenCL::Mem::USE_HOST_PTR, host_ptr: other).host_ptr.write_int32(42)
+      expect([seen, other.unpack1("l")]).to eq([[2], 42])
+    end
+
     it "is up to date after a raw wait, and free again once the buffer is gone" do
       program.bump(queue, 256, over, 1)
       _, mapped = queue.enqueue_map_buffer(over, OpenCL::MapFlags::READ)

@@ -37,12 +37,13 @@ RSpec.describe "the value types" do
     it "have scalars that can be subclassed, copied and changed apart" do
       doubled = Class.new(OpenCL::Int1) do
         layout :s0, :int32
-        def initialize(value) = super(2 * value)
+        def initialize(value, times: 1) = super(times * value)
       end
+      %i[include prepend extend].each { doubled.public_send(_1, Module.new) }
       first, second = Array.new(2) { OpenCL::Int1.new(3) }
       copy = first.dup
       first.s0 = 4
-      expect([doubled.new(3), first, second, copy, OpenCL::Int1.new].map(&:s0)).to eq([6, 4, 3, 3, 0])
+      expect([doubled.new(3, times: 2), first, second, copy, OpenCL::Int1.new].map(&:s0)).to eq([6, 4, 3, 3, 0])
       expect { OpenCL::Int1.new(1, 2) }.to raise_error(ArgumentError)
     end
 

@@ -56,7 +56,7 @@ LOCKED(clEnqueueMigrateMemObjects, stall(), )
 LOCKED(clReleaseProgram, stall(), )
 LOCKED(clSVMFree, stall(), )
 LOCKED(clEnqueueNDRangeKernel, if (warm(a1) | cold_argument) stall(); cold_argument = 0; count(&queued, RING),
-       if (!(int)result) note_launch(a1, *(W *)a8))
+       if (!(int)result && a8) note_launch(a1, *(W *)a8))
 
 W clReleaseMemObject(W mem) {
   if ((int)ASK(clGetMemObjectInfo, mem, 0x1105) == 1) pthread_mutex_lock(&lock), stall(), pthread_mutex_unlock(&lock);

@@ -17,6 +17,7 @@ module Stalling
     spinner.spin(queue, 1, spun, 1)
     queue.finish
   RUBY
+  FRESH = "context.create_buffer(64, flags: OpenCL::Mem::%s_HOST_PTR, host_ptr: NArray.int(16))"
   BOUNDED = "def bounded; Timeout.timeout(0.05) { yield }; rescue Timeout::Error; end"
 
   def self.driver

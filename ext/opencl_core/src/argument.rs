@@ -167,6 +167,14 @@ pub enum Argument {
     Shared(Box<SharedArgument>),
 }
 
+impl Argument {
+    pub(crate) fn expose(&self) {
+        if let Self::Mem(mem) = self {
+            mem.expose();
+        }
+    }
+}
+
 /// An address that a kernel uses directly.
 #[derive(Clone)]
 pub struct SharedArgument {

@@ -3,6 +3,7 @@
 use crate::argument::SharedOwner;
 use crate::generated as cl;
 use crate::object::object;
+use crate::stall::toll;
 use crate::uses::Uses;
 use crate::{Argument, Block, Error, Event, Handle, Keep, Kernel, Mem, Query, Queue, Range, Result, device, lock};
 use std::slice;
@@ -84,6 +85,7 @@ impl CommandBuffer {
     }
 
     pub fn launch(&self, kernel: &Arc<Kernel>, range: &Range, given: Option<&[Argument]>) -> Result<()> {
+        self.handle.admit(toll::CALL)?;
         let mut arguments = Vec::new();
         let uses = kernel.uses(&self.queue.device, range, given)?.keep;
         kernel.with_arguments(given, |argument| {

@@ -5,7 +5,7 @@ use crate::event::any_gate;
 use crate::generated as cl;
 use crate::object::{object, register};
 use crate::queue::Outcome;
-use crate::stall::{Turn, toll};
+use crate::stall::toll;
 use crate::uses::Uses;
 use crate::{
     Argument, Block, Context, Device, Enqueue, Error, Event, Handle, Host, Issued, Mem, Param, ParamKind, Program,
@@ -33,12 +33,20 @@ struct Held {
     arguments: Vec<Option<Argument>>,
     /// Shared memory that is reached indirectly, by the exec-info name that declared it.
     indirect: BTreeMap<u32, Vec<Argument>>,
+    /// Set once launches that this library cannot see may use the arguments.
+    exposed: bool,
 }
 
 object! { Kernel, KERNEL,
     fn describe(handle: Handle) -> Result<Self> {
         let program = handle.relative(cl::KERNEL_PROGRAM)?;
         Self::new(handle, Some(program))
+    }
+
+    fn expose(&self) {
+        let mut held = lock(&self.held);
+        held.exposed = true;
+        held.arguments.iter().flatten().for_each(Argument::expose);
     }
 }
 
@@ -48,7 +56,7 @@ impl Kernel {
         let prints = handle.stalls() && handle.relative::<Program>(cl::KERNEL_PROGRAM)?.may_print();
         Ok(Self {
             toll: AtomicUsize::new(if prints { toll::SYNCHRONOUS } else { toll::UNKNOWN }),
-            held: Mutex::new(Held { arguments: vec![None; count as usize], indirect: BTreeMap::new() }),
+            held: Mutex::new(Held { arguments: vec![None; count as usize], indirect: BTreeMap::new(), exposed: false }),
             name: handle.text(cl::KERNEL_FUNCTION_NAME)?,
             params: (0..count).map(|index| Param::of(&handle, index)).collect(),
             context: handle.context()?,
@@ -88,8 +96,13 @@ impl Kernel {
 
     pub fn set(&self, index: usize, argument: Argument) -> Result<()> {
         let argument = self.send_checked(index, &argument)?.map_or(argument, Argument::Mem);
-        // The old argument is dropped after the lock is.
-        let _old = lock(&self.held).arguments[index].replace(argument);
+        let mut held = lock(&self.held);
+        if held.exposed {
+            argument.expose();
+        }
+        let _old = held.arguments[index].replace(argument);
+        // Dropping the old argument may release or enqueue.
+        drop(held);
         Ok(())
     }
 
@@ -251,9 +264,7 @@ impl Enqueue<'_> {
         given: Option<&[Argument]>,
         task: bool,
     ) -> Result<T> {
-        if kernel.handle.stalls() && Turn::is_anothers() {
-            return Err(Error::stall());
-        }
+        kernel.handle.check_turn()?;
         let mut uses = kernel.uses(&self.queue.device, range, given)?;
         if any_gate() {
             uses.keep.push(kernel.clone());

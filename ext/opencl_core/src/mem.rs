@@ -28,7 +28,7 @@ pub struct Mem {
     pub(crate) mappings: Mutex<Vec<Mapped>>,
     /// That of the host memory that it lies over.
     watch: OnceLock<Arc<Watch>>,
-    charge: Charge,
+    _charge: Charge,
 }
 
 pub(crate) struct Mapped {
@@ -45,7 +45,7 @@ object! { Mem, MEM,
         Ok(Self {
             context: handle.context()?,
             shape: is_image.then(|| shape_of(&handle, kind)).transpose()?,
-            charge: Charge::new(pressure::MEM.max(if parents.is_empty() { size } else { 0 })),
+            _charge: Charge::new(pressure::MEM.max(if parents.is_empty() { size } else { 0 })),
             parent: parents.into_iter().next(),
             pool: None,
             exposed: AtomicBool::new(false),
@@ -59,9 +59,8 @@ object! { Mem, MEM,
     }
 
     fn expose(&self) {
-        self.exposed.store(true, Relaxed);
-        std::mem::forget(self.touch());
-        self.parent.iter().for_each(|parent| parent.expose());
+        self.bar_reuse();
+        self.lose_track();
     }
 }
 
@@ -115,6 +114,17 @@ impl Mem {
         self
     }
 
+    /// Keeps a pool from taking the memory back.
+    pub fn bar_reuse(&self) {
+        self.exposed.store(true, Relaxed);
+        self.parent.iter().for_each(|parent| parent.bar_reuse());
+    }
+
+    /// Notes that the host memory under it may change at any time from now on.
+    pub fn lose_track(&self) {
+        std::mem::forget(self.touch());
+    }
+
     /// See [`Watch::touch`].
     #[inline]
     pub(crate) fn touch(&self) -> Option<Keep> {
@@ -154,14 +164,10 @@ impl Drop for Mem {
         let reusable = mappings.is_empty() && !self.exposed.load(Relaxed);
         // Drivers never free an object that is still mapped.
         if let Some(handle) = (!mappings.is_empty()).then(|| self.handle.retain().ok()).flatten() {
-            self.handle.when_safe(move || mappings.iter().for_each(|mapping| unmap(&handle, mapping)));
+            self.handle.when_safe(self.size, move || mappings.iter().for_each(|mapping| unmap(&handle, mapping)));
         }
         if let Some(pool) = self.pool.as_ref().filter(|_| reusable).and_then(Weak::upgrade) {
             pool.take_back(&self.handle, self.size);
-        } else {
-            // It goes on counting while its release is put off.
-            let charge = take(&mut self.charge);
-            self.handle.when_safe(move || drop(charge));
         }
     }
 }

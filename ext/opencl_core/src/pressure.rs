@@ -17,7 +17,6 @@ pub fn total() -> usize {
 }
 
 /// Counts towards [`total`] until dropped.
-#[derive(Default)]
 pub(crate) struct Charge(usize);
 
 impl Charge {

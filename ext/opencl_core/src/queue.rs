@@ -89,6 +89,8 @@ impl Queue {
     }
 
     pub fn fence(self: &Arc<Self>) -> Result<Fence> {
+        // A command whose call was interrupted is not counted yet.
+        self.handle.check_turn()?;
         let mut progress = lock(&self.progress);
         let (count, idle, newest) = (progress.enqueued, progress.enqueued == progress.drained, progress.newest(self));
         drop(progress);

@@ -29,14 +29,13 @@ module OpenCL
       def order(*order) = order.empty? ? pointer.order : self.class.new(pointer.order(*order))
     end
 
-    # The extension's `new` for scalars skips `initialize`, so it goes as soon as a program has its own.
+    # The extension's `new` for scalars skips `initialize` and other `new`s, so it goes once a program may have one.
     module CustomScalar
-      %i[include prepend method_added].each do |change|
+      %i[include prepend extend method_added].each do |change|
         define_method(change) do |*args|
-          super(*args).tap do
-            quick = singleton_class.method_defined?(:new, false) && !method(:new).source_location
-            singleton_class.remove_method(:new) if quick && instance_method(:initialize).owner != Scalar
-          end
+          quick = singleton_class.method_defined?(:new, false) && !method(:new).source_location
+          singleton_class.remove_method(:new) if quick && (change != :method_added || args == [:initialize])
+          super(*args)
         end
       end
       private :method_added

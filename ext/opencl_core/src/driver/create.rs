@@ -340,7 +340,7 @@ impl Block {
     /// Frees the allocation; for `Drop` alone.
     pub(crate) fn give_back(&mut self) {
         let (context, sharing, address) = (self.context.clone(), self.sharing, self.address);
-        self.context.handle.when_safe(move || {
+        self.context.handle.when_safe(self.rest(address), move || {
             let (api, this, start) = (context.handle.api, context.handle.address(), address as *mut c_void);
             // SAFETY: the block has been dropped, so no command, pointer or view holds it.
             let _ = unsafe {

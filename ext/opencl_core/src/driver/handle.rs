@@ -4,7 +4,8 @@ use super::library::{Api, Entry, LOADER};
 use super::query::Query;
 use crate::generated as cl;
 use crate::object::own;
-use crate::stall::{self, Weight};
+use crate::pressure::{self, Charge};
+use crate::stall::{self, Turn, Weight};
 use crate::{Context, Error, Object, ParamKind, Platform, Result, find};
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
@@ -167,9 +168,28 @@ impl Handle {
         if self.stalls() { stall::admit(toll) } else { Ok(()) }
     }
 
-    /// Runs `release`, at once unless it might stall.
-    pub(crate) fn when_safe(&self, release: impl FnOnce() + Send + 'static) {
-        if self.stalls() { stall::when_safe(Weight::Heavy, release) } else { release() }
+    /// Fails while a call on another thread may be about to enqueue a command, or reading a kernel's arguments.
+    #[inline]
+    pub(crate) fn check_turn(&self) -> Result<()> {
+        if self.stalls() && Turn::is_anothers() { Err(Error::stall()) } else { Ok(()) }
+    }
+
+    /// Runs `release`, at once unless it might stall. The `bytes` that it frees go on counting until then.
+    pub(crate) fn when_safe(&self, bytes: usize, release: impl FnOnce() + Send + 'static) {
+        if !self.stalls() {
+            return release();
+        }
+        let charge = Charge::new(bytes);
+        stall::when_safe(Weight::Heavy, move || (release(), drop(charge)).0);
+    }
+
+    /// Roughly what the object costs the driver.
+    fn cost(&self) -> usize {
+        match self {
+            _ if self.is(&MEM) => self.number(cl::MEM_SIZE).unwrap_or(0).max(pressure::MEM),
+            _ if self.is(&CONTEXT) => pressure::CONTEXT,
+            _ => pressure::PROGRAM,
+        }
     }
 
     /// What the release of this reference would wait for.
@@ -245,7 +265,8 @@ impl Drop for Handle {
         let this = Self::view(self.api, self.class, self.address);
         let release = move || _ = this.count(1);
         match crate::is_live().then(|| self.weight()) {
-            Some(Some(weight)) => stall::when_safe(weight, release),
+            Some(Some(Weight::Heavy)) => self.when_safe(self.cost(), release),
+            Some(Some(Weight::Light)) => stall::when_safe(Weight::Light, release),
             Some(None) => release(),
             None => {}
         }

@@ -7,6 +7,7 @@ use super::List;
 use crate::device::USM;
 use crate::generated as cl;
 use crate::geometry::product;
+use crate::mem::Mapped;
 use crate::stall::toll;
 use crate::uses::Uses;
 use crate::{Block, Enqueue, Error, Event, Handle, Host, Layout, Mem, Origin, Result, Sharing, Triple, lock};
@@ -232,15 +233,14 @@ impl Enqueue<'_> {
     }
 
     pub fn unmap(&self, mem: &Arc<Mem>, host: &Host) -> Done {
-        let (address, mappings) = (host.address(), lock(&mem.mappings));
-        let found = mappings.iter().rposition(|it| it.address == address).map(|at| (at, mappings[at].map.clone()));
-        drop(mappings);
+        let address = host.address();
+        let found = lock(&mem.mappings).iter().rfind(|it| it.address == address).map(|it| it.map.clone());
         if found.is_none() && host.origin() != Origin::Foreign {
             return Err(Error::invalid("the pointer is not a current mapping of the memory object"));
         }
-        let event =
-            self.send_unmap(&mem.handle, address, found.as_ref().map(|(_, map)| map), Uses::default().mem(mem))?;
-        found.inspect(|(at, _)| drop(lock(&mem.mappings).remove(*at)));
+        let event = self.send_unmap(&mem.handle, address, found.as_ref(), Uses::default().mem(mem))?;
+        let is_ended = |it: &mut Mapped| found.as_ref().is_some_and(|map| Arc::ptr_eq(map, &it.map));
+        let _ended: Vec<_> = lock(&mem.mappings).extract_if(.., is_ended).collect();
         Ok(event)
     }
 

@@ -2,13 +2,14 @@
 
 use crate::call::{Call, Defined, Result};
 use crate::convert::number;
-use crate::handle::{any, object};
-use crate::sys::gvl;
+use crate::handle::{Handle, any, object};
+use crate::sys::object::peek;
+use crate::sys::{gvl, pin};
 use crate::{known, upkeep};
 use magnus::value::ReprValue;
 use magnus::{IntoValue, Ruby, Value};
 use opencl_core::notice::{self, Body};
-use opencl_core::{Event, lock};
+use opencl_core::{Event, Mem, lock, pending};
 use std::collections::BTreeMap;
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
@@ -34,7 +35,9 @@ fn take(call: &Call) -> Result<Option<(usize, Value)>> {
 /// Sleeps a little while for a notice, and says whether there is one.
 fn pause(call: &Call) -> Result<bool> {
     let posted = gvl::without(|| notice::wait(Duration::from_millis(50)));
-    upkeep::settle(call.ruby);
+    // Not `upkeep::settle`: the program has waited for nothing, so its Strings need no refreshing.
+    pending::reap();
+    pin::settle(call.ruby);
     Ok(posted.unwrap_or(false))
 }
 
@@ -42,7 +45,7 @@ fn on_destruction(call: &Call) -> Result<()> {
     let (object, id) = (any(call.arg(0))?, number(call.arg(1), "a callback")?);
     super::queries::idle_if_program(call, &object)?;
     // A pool would keep the buffer, and the callback would never come.
-    object.expose();
+    peek(call.arg(0), |handle: &Handle| handle.look(Mem::bar_reuse));
     Ok(object.handle().notify_when_destroyed(id)?)
 }
 

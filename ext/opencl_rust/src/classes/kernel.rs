@@ -95,7 +95,8 @@ pub fn launch(
         Some(queue) => queue,
         None if on.is_kind_of(ruby.get_inner(&crate::known::COMMAND_BUFFER)) => {
             super::command_buffer::refuse_events(options)?;
-            return Ok(object::<CommandBuffer>(on)?.launch(&kernel, &range, given.as_deref()).map(|()| on)?);
+            let commands = object::<CommandBuffer>(on)?;
+            return detour::unstalled(ruby, move || commands.launch(&kernel, &range, given.as_deref())).map(|()| on);
         }
         None => object(on)?,
     };

@@ -6,6 +6,7 @@ use crate::convert::{bytes, mem_flags, number, number_or, optional, properties};
 use crate::handle::object;
 use crate::options::{Options, key};
 use crate::sys::host::{self, Access};
+use crate::upkeep;
 use magnus::value::ReprValue;
 use magnus::{RString, Ruby, Value};
 use opencl_core::generated as cl;
@@ -31,7 +32,11 @@ impl Storage {
             Some(text) if text.is_frozen() && flags.contains(MemFlags::READ_ONLY) => {
                 host::lend(text.funcall("dup", ())?, Access::Target)
             }
-            _ => host::lend(value, Access::Storage),
+            _ => {
+                // A String that a finished command still locks would get no mirror.
+                upkeep::settle(&Ruby::get_with(value));
+                host::lend(value, Access::Storage)
+            }
         };
         let properties = properties(options.get(key!("properties"))?)?;
         Ok(Self { flags, properties, host: optional(options.get(key!("host_ptr"))?, lend)? })

@@ -2,10 +2,12 @@
 
 use crate::call::{Call, Defined, Fault, Result};
 use crate::convert::{list, number, optional};
-use crate::handle::{any, object, reference_count};
+use crate::handle::{Handle, any, object, reference_count};
+use crate::sys::object::peek;
 use crate::wait;
 use magnus::{RArray, RString, Ruby, Symbol, TryConvert};
-use opencl_core::{Device, Object, Program, Query};
+use opencl_core::generated as cl;
+use opencl_core::{Device, Mem, Object, Program, Query};
 use std::any::Any;
 use std::sync::Arc;
 
@@ -45,6 +47,9 @@ fn info(call: &Call) -> Result<RString> {
         }
     };
     idle_if_program(call, &this)?;
+    if param == cl::MEM_HOST_PTR {
+        peek(call.arg(0), |handle: &Handle| handle.look(Mem::lose_track));
+    }
     let own = matches!(query, Query::Own).then(|| this.own_answer(param)).flatten();
     Ok(call.ruby.str_from_slice(&own.map_or_else(|| this.handle().info(query, param, size), Ok)?))
 }

@@ -3,6 +3,7 @@
 use crate::call::{Call, Defined, Result};
 use crate::known;
 use crate::sys::ffi::Mould;
+use crate::sys::object::call_super;
 use magnus::value::ReprValue;
 use magnus::{Fixnum, Float, Object, RClass, Ruby, Value};
 use opencl_core::{Bytes, Scalar};
@@ -20,7 +21,7 @@ fn new(call: &Call, mould: Option<&Mould>, scalar: Scalar) -> Result<Value> {
     };
     match bytes.and_then(|bytes| mould?.cast(call.this, &bytes)) {
         Some(made) => Ok(made),
-        None => Ok(call.ruby.call_super(call.args)?),
+        None => Ok(call_super(call.ruby, call.args)?),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::convert::{flags, list, number, optional, properties};
 use crate::handle::{object, wrap};
 use crate::options::{Options, key};
 use crate::sys::host::{self, Access};
-use crate::upkeep;
+use crate::{upkeep, wait};
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
 use opencl_core::Sharing::{self, Svm, Usm};
@@ -49,6 +49,8 @@ fn block(context: &Arc<Context>, sharing: Sharing, pointer: Value) -> Result<Arc
 /// `Native.free_shared(context, pointer, usm?)`, which gives the address.
 fn free(call: &Call) -> Result<usize> {
     let block = block(&object(call.arg(0))?, if call.arg(2).to_bool() { Usm } else { Svm }, call.arg(1))?;
+    // A command on a detour may use it, and is on no queue yet.
+    wait::idle(call.ruby, &[])?;
     block.free();
     Ok(block.address())
 }

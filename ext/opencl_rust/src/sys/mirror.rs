@@ -70,7 +70,7 @@ pub(super) fn end(string: VALUE) {
     let mirror = mirrors.remove(&string);
     ANY.store(!mirrors.is_empty(), Relaxed);
     drop(mirrors);
-    mirror.filter(|mirror| mirror.watch.take_change()).inspect(|mirror| mirror.copy_to(string));
+    mirror.inspect(|mirror| mirror.copy_to(string));
 }
 
 /// Brings up to date the Strings whose mirrors may have changed.

@@ -1,11 +1,11 @@
 //! Quick looks into Ruby objects.
 
-use magnus::rb_sys::AsRawValue;
+use magnus::rb_sys::{AsRawValue, protect};
 use magnus::value::ReprValue;
 use magnus::{RArray, RClass, RString, TypedData, Value};
 use opencl_core::{Class, Context, Handle, Object};
 use rb_sys::{RB_TYPE_P, RTYPEDDATA_P, RTYPEDDATA_TYPE, ruby_value_type::RUBY_T_DATA};
-use std::ffi::c_void;
+use std::ffi::{c_int, c_void};
 use std::ptr;
 
 /// Implements `TypedData` for a type whose class is in `known`. It is freed inside the collector, so its `Drop`
@@ -103,6 +103,17 @@ pub fn current_method(_: &magnus::Ruby) -> Option<Value> {
     unsafe {
         let name = rb_sys::rb_frame_this_func();
         (name != 0).then(|| magnus::rb_sys::FromRawValue::from_raw(rb_sys::rb_id2sym(name)))
+    }
+}
+
+/// Calls the running method's `super` with the same arguments, keywords included.
+pub fn call_super(_: &magnus::Ruby, args: &[Value]) -> Result<Value, magnus::Error> {
+    // SAFETY: a `Value` is a VALUE, the count is that of the slice, and what Ruby returns is a live object.
+    unsafe {
+        let made = protect(|| {
+            rb_sys::rb_call_super_kw(args.len() as c_int, args.as_ptr().cast(), rb_sys::rb_keyword_given_p())
+        });
+        made.map(|made| magnus::rb_sys::FromRawValue::from_raw(made))
     }
 }
 
