@@ -34,9 +34,8 @@ class IgnoredEventsTest < ProcessTest
       same "the answers", events.map(&facts).uniq, [facts[events.first]]
       same "distinct events", [events.uniq.size, events.last.dup], [1200, events.last]
       same "an adopted copy", facts[OpenCL::Event.new(FFI::Pointer.new(events.last.to_ptr.address))], facts[events.first]
-      [-> { _1.set_status(0) }, -> { _1.profiling_command_end }].each do |misuse|
-        same "the error", *events.values_at(0, -1).map { |event| (misuse[event] rescue $!.class) }
-      end
+      must_refuse("a status") { events.last.set_status(0) }
+      same "the error", *events.values_at(0, -1).map { |event| (event.profiling_command_end rescue $!.class) }
     RUBY
   end
 

@@ -18,6 +18,7 @@ use std::time::{Duration, Instant};
 const SPIN: Duration = Duration::from_micros(1000);
 const SLEEP_SHARE: u32 = 128;
 const LONGEST_SLEEP: Duration = Duration::from_millis(1);
+const UNFLUSHED: Duration = Duration::from_micros(50);
 /// Interrupts are checked this often.
 const SLICE: Duration = Duration::from_millis(10);
 
@@ -104,15 +105,18 @@ pub fn done(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
         next.get() == events.len()
     };
     let flush = |events: &[Arc<Event>]| events.iter().try_for_each(|event| event.flush());
+    // A CPU driver needs the core. NVIDIA's does not, and a yield is slower than its shortest commands.
+    let pause = if first.handle().stalls() { std::hint::spin_loop } else { thread::yield_now };
+    let start = Instant::now();
+    // NVIDIA's driver starts commands unasked, so most waits can do without the flush, let alone a detour for it.
+    if first.handle().stalls() && poll(start, start + UNFLUSHED, pause, &all_done) {
+        return Ok(());
+    }
     if !try_flush(ruby, first.handle(), || flush(events))? {
-        // NVIDIA's driver starts commands unasked, so most waits can do without the detour.
-        let start = Instant::now();
         briefly(ruby, || all_done() || start.elapsed() > SPIN)?;
         let rest = events[next.get()..].to_vec();
         detour::unstalled(ruby, move || flush(&rest))?;
     }
-    // A CPU driver needs the core. NVIDIA's does not, and a yield is slower than its shortest commands.
-    let pause = if first.handle().stalls() { std::hint::spin_loop } else { thread::yield_now };
     until(ruby, !pending::needs_caller(), pause, all_done)
 }
 

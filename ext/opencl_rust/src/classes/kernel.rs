@@ -54,20 +54,20 @@ fn set_args(call: &Call) -> Result<usize> {
     Ok(count)
 }
 
-fn pointer(value: Value) -> Result<Host> {
+fn pointer(value: Value, access: Access) -> Result<Host> {
     let null = || Ruby::get_with(value).get_inner(&crate::known::FFI_POINTER).funcall("new", (0,));
-    host::lend(if value.is_nil() { null()? } else { value }, Access::Target)
+    host::lend(if value.is_nil() { null()? } else { value }, access)
 }
 
 fn set_pointer(call: &Call, sharing: Sharing) -> Result<Value> {
     let (kernel, index) = (object::<Kernel>(call.this)?, index(call.arg(0))?);
-    let argument = kernel.shared(pointer(call.arg(1))?, sharing)?;
+    let argument = kernel.shared(pointer(call.arg(1), Access::Storage)?, sharing)?;
     changeable(call.ruby, &kernel)?.set(index, argument)?;
     Ok(call.this)
 }
 
 fn set_pointers(call: &Call, name: u32, sharing: Sharing) -> Result<Value> {
-    let (kernel, hosts) = (object(call.this)?, list(call.arg(0), pointer)?);
+    let (kernel, hosts) = (object(call.this)?, list(call.arg(0), |value| pointer(value, Access::Target))?);
     changeable(call.ruby, &kernel)?.set_indirect(name, sharing, hosts)?;
     Ok(call.this)
 }

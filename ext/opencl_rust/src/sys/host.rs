@@ -25,7 +25,7 @@ pub enum Access {
     BlockingSource,
     /// The driver writes it.
     Target,
-    /// The driver reads and writes it for as long as a memory object lives.
+    /// The driver reads and writes it for as long as a memory object or a kernel argument lasts.
     Storage,
     /// The binding copies it at once.
     Inspect,
