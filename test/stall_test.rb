@@ -57,8 +57,10 @@ class AfterStallTest < ProcessTest
         GC.start
         eventually("no more than 256 MiB wait") { made - freed.size < 16 }
       end
-      addresses = Array.new(200) { context.svm_alloc(16 << 20).tap { context.svm_free(_1) }.address }
-      check "freed SVM is used again", addresses.uniq.size < 100
+      mapped = -> { File.read("/proc/self/status")[/VmSize:\\s*(\\d+)/, 1].to_i << 10 }
+      before = mapped.call
+      200.times { context.svm_free(context.svm_alloc(16 << 20)) }
+      check "freed SVM goes back", mapped.call - before < 1 << 30
       print :ok
     RUBY
   end

@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
 require_relative "../opencl_arithmetic_gen"
-require_relative "../opencl_ruby_ffi_base_gen"
-require_relative "../opencl_ruby_ffi_base"
+require_relative "../types/pointers"
+require_relative "../types/structs"
 require_relative "lease"
 
 module OpenCL
