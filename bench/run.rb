@@ -69,6 +69,7 @@ module Bench
   end
 
   def generation(workloads, commands)
+    warn "measuring one of #{GENERATIONS} sets of processes"
     workers = commands.transform_values { IO.popen([*_1, File.read("#{__dir__}/kernel.cl")], "r+") }
     workloads.map { measure(_1, workers) }.tap { workers.each_value(&:close) }
   end
