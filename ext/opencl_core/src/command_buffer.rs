@@ -87,11 +87,7 @@ impl CommandBuffer {
     pub fn launch(&self, kernel: &Arc<Kernel>, range: &Range, given: Option<&[Argument]>) -> Result<()> {
         self.handle.admit(toll::CALL)?;
         let mut arguments = Vec::new();
-        let uses = kernel.uses(&self.queue.device, range, given)?.keep;
-        kernel.with_arguments(given, |argument| {
-            arguments.push(argument.clone());
-            Ok(())
-        })?;
+        let uses = kernel.uses(&self.queue.device, range, given, |argument| arguments.push(argument.clone()))?.keep;
         let blocks: Vec<_> = arguments.iter().filter_map(block_of).collect();
         // PoCL 3.1 reads a kernel's arguments at each replay, so each launch gets a kernel of its own.
         let kernel = if self.handle.version() >= 21 { kernel.duplicate()? } else { kernel.clone() };

@@ -186,11 +186,7 @@ impl Kernel {
 
     /// Sets `given`, if there are any, and shows `visit` each argument that a launch would now have.
     #[inline]
-    pub(crate) fn with_arguments(
-        &self,
-        given: Option<&[Argument]>,
-        mut visit: impl FnMut(&Argument) -> Result<()>,
-    ) -> Result<()> {
+    fn with_arguments(&self, given: Option<&[Argument]>, mut visit: impl FnMut(&Argument) -> Result<()>) -> Result<()> {
         let mut numbered = given.unwrap_or_default().iter().enumerate();
         if given.is_some() && self.program.is_none() {
             // Every launch of a program's own kernel sets every argument, so none need outlive the command.
@@ -206,22 +202,25 @@ impl Kernel {
     }
 
     /// Sets `given`, checks that the arguments can be used on `device`, and lists what the command must hold.
+    /// `see` is shown each argument on the way.
     #[inline]
     pub(crate) fn uses<'a>(
         &'a self,
         device: &Device,
         range: &'a Range,
         given: Option<&[Argument]>,
+        mut see: impl FnMut(&Argument),
     ) -> Result<Uses<'a>> {
         let mut uses = Uses::launching(self, range).owing(self.toll.load(Relaxed));
         let mut local = 0_u64;
-        self.with_arguments(given, |argument| match argument {
-            Argument::Bytes(_) => Ok(()),
-            Argument::Mem(mem) => {
-                uses.add_mem(mem);
-                Ok(())
+        self.with_arguments(given, |argument| {
+            see(argument);
+            match argument {
+                Argument::Bytes(_) => {}
+                Argument::Mem(mem) => uses.add_mem(mem),
+                other => note_unusual(other, &mut uses, &mut local)?,
             }
-            other => note_unusual(other, &mut uses, &mut local),
+            Ok(())
         })?;
         range.check()?;
         device.check_local_memory(local)?;
@@ -265,7 +264,7 @@ impl Enqueue<'_> {
         task: bool,
     ) -> Result<T> {
         kernel.handle.check_turn()?;
-        let mut uses = kernel.uses(&self.queue.device, range, given)?;
+        let mut uses = kernel.uses(&self.queue.device, range, given, |_| ())?;
         if any_gate() {
             uses.keep.push(kernel.clone());
         }

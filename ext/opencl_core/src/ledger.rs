@@ -154,7 +154,7 @@ impl Outcome for Issued {
             return Self::Event(Outcome::of(next, handle, uses));
         }
         progress.count(None);
-        let debt = Debt::new(if handle.stalls() { uses.toll() } else { 0 });
+        let debt = Debt::new(&handle, uses.toll());
         Self::Number(progress.enter(next.queue, Entry { debt, bare: Some(handle), event: None }))
     }
 }

@@ -51,7 +51,7 @@ impl Lane {
 
 /// Holds `event` and `keep` until the command is done.
 pub(crate) fn hold(event: Arc<Event>, keep: Vec<Keep>, toll: usize) {
-    let _debt = Debt::new(if event.handle.stalls() { toll } else { 0 });
+    let _debt = Debt::new(&event.handle, toll);
     push(Entry { _debt, event, keep, is_fence: false });
 }
 

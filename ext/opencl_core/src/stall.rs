@@ -6,7 +6,7 @@
 //! nothing can stall. Otherwise it fails with [`Error::would_stall`], and the caller repeats it in a [`Turn`], on a
 //! thread that may wait. Releases cannot fail, so they are put off instead.
 
-use crate::{Error, Result, lock, pending};
+use crate::{Error, Handle, Result, lock, pending};
 use std::cell::Cell;
 use std::mem::take;
 use std::sync::Mutex;
@@ -41,8 +41,10 @@ thread_local! {
 pub(crate) struct Debt(usize);
 
 impl Debt {
+    /// Nothing is owed for the `event` of a driver that does not stall.
     #[inline]
-    pub fn new(toll: usize) -> Self {
+    pub fn new(event: &Handle, toll: usize) -> Self {
+        let toll = if event.stalls() { toll } else { 0 };
         if toll > 0 {
             OWED.fetch_add(toll, Relaxed);
         }

@@ -75,7 +75,7 @@ impl<'a> Uses<'a> {
     }
 
     pub fn host(mut self, host: &Host) -> Self {
-        self.keep.extend(host.watch.as_ref().map(|watch| watch.touch()));
+        self.keep.extend(host.touch());
         let long = host.origin() != Origin::Lent && self.bytes.is_some_and(|bytes| bytes > COPIED_IN_CALL);
         if long { self.owing(toll::SYNCHRONOUS) } else { self }.holding(host.keep())
     }

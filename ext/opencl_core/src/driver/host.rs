@@ -55,6 +55,11 @@ impl Host {
         self.keep.clone()
     }
 
+    /// See [`Watch::touch`].
+    pub(crate) fn touch(&self) -> Option<Keep> {
+        self.watch.as_ref().map(|watch| watch.touch())
+    }
+
     /// How many copies of this there are, counting the commands that use it.
     pub(crate) fn holders(&self) -> usize {
         Arc::strong_count(&self.keep)
@@ -75,7 +80,7 @@ impl Host {
     /// Fills the first `size` bytes from `source`.
     pub fn copy_from(&self, source: &Self, size: usize) -> Result<()> {
         let (to, from) = (self.reach(size, true)?, source.reach(size, false)?);
-        let _touch = self.watch.as_ref().map(|watch| watch.touch());
+        let _touch = self.touch();
         // SAFETY: `reach` checked the bounds of both, and both are kept alive.
         unsafe { std::ptr::copy(from.cast::<u8>(), to.cast(), size) };
         Ok(())

@@ -52,9 +52,9 @@ pub fn try_lend(value: Value, access: Access) -> Result<Option<Host>> {
     pin::settle(&ruby);
     let mut pin = Pin::default();
     let mirror = RString::from_value(value).map_or(Ok(None), |string| mirror_of(string, access, &mut pin))?;
-    if let Some((mirror, length)) = mirror {
+    if let Some(mirror) = mirror {
         // SAFETY: the mirror is as long as its String, and lasts until the last pin has unlocked that.
-        let host = unsafe { Host::new(mirror.address(), length, true, Origin::Ordinary, Arc::new(pin)) };
+        let host = unsafe { Host::new(mirror.address(), mirror.length, true, Origin::Ordinary, Arc::new(pin)) };
         return Ok(Some(host.watched_by(mirror.watch.clone())));
     }
     let access = if access == Access::Storage { Access::Target } else { access };
@@ -104,8 +104,8 @@ fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option<Span>> {
     view_span(value, pin)
 }
 
-/// A String's mirror and length, if it has or needs one. A String that a command is already using gets none.
-fn mirror_of(string: RString, access: Access, pin: &mut Pin) -> Result<Option<(Arc<Mirror>, usize)>> {
+/// A String's mirror, if it has or needs one. A String that a command is already using gets none.
+fn mirror_of(string: RString, access: Access, pin: &mut Pin) -> Result<Option<Arc<Mirror>>> {
     let known = Mirror::of(string);
     let is_free = || !string.is_frozen() && !string.is_empty() && !pin::is_locked(string.as_raw() as usize);
     if known.is_none() && !(access == Access::Storage && is_free()) {
@@ -113,7 +113,7 @@ fn mirror_of(string: RString, access: Access, pin: &mut Pin) -> Result<Option<(A
     }
     lock_string(string, pin)?;
     // SAFETY: the String has just been rooted and locked, and unlocking it ends the mirror.
-    Ok(Some((known.unwrap_or_else(|| unsafe { Mirror::begin(string) }), string.len())))
+    Ok(Some(known.unwrap_or_else(|| unsafe { Mirror::begin(string) })))
 }
 
 fn lock_string(string: RString, pin: &mut Pin) -> Result<()> {

@@ -23,7 +23,7 @@ unsafe impl Sync for Chunk {}
 
 pub(super) struct Mirror {
     chunks: Box<[Chunk]>,
-    length: usize,
+    pub length: usize,
     pub watch: Arc<Watch>,
 }
 
