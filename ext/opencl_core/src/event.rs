@@ -2,7 +2,7 @@
 
 use crate::generated as cl;
 use crate::object::{object, register};
-use crate::{Context, Error, Handle, Queue, Result};
+use crate::{Context, Error, Handle, Queue, Result, stall};
 use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -51,6 +51,9 @@ object! { Event, EVENT,
     }
 
     fn expose(&self) {
+        if self.is_private_gate() {
+            stall::unpark();
+        }
         self.exposed.store(true, Relaxed);
     }
 
@@ -103,6 +106,7 @@ impl Event {
         if self.stands_in_for.is_some() {
             return Err(Error::new(cl::INVALID_EVENT, "it is not a user event"));
         }
+        stall::unpark();
         FAILURES.fetch_add(usize::from(status < cl::COMPLETE), Relaxed);
         self.send_status(status)?;
         self.close_gate();

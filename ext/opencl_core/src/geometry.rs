@@ -58,6 +58,7 @@ pub struct Range {
 }
 
 impl Range {
+    #[inline]
     pub fn new(dimensions: usize, global: Triple) -> Result<Self> {
         if !(1..=3).contains(&dimensions) {
             let detail = format!("a work size has 1 to 3 dimensions, not {dimensions}");
@@ -71,6 +72,7 @@ impl Range {
     }
 
     /// Refuses ranges whose arithmetic would wrap in the driver; PoCL does not notice them.
+    #[inline]
     pub fn check(&self) -> Result<()> {
         let global = &self.global[..self.dimensions];
         if !product(global).is_ok_and(|items| isize::try_from(items).is_ok()) {

@@ -80,6 +80,28 @@ impl Kernel {
         })
     }
 
+    #[inline]
+    pub(crate) fn toll(&self) -> usize {
+        self.toll.load(Relaxed)
+    }
+
+    /// Every launch of a program's own kernel sets every argument, so none need outlive the command.
+    #[inline]
+    pub(crate) fn is_programs_own(&self) -> bool {
+        self.program.is_none()
+    }
+
+    /// Whether a launch would use nothing but values and routine memory objects.
+    #[inline]
+    pub(crate) fn holds_only_routine(&self) -> bool {
+        let held = lock(&self.held);
+        let routine = |argument: &Argument| match argument {
+            Argument::Mem(mem) => mem.is_routine(),
+            other => matches!(other, Argument::Bytes(_)),
+        };
+        held.indirect.is_empty() && held.arguments.iter().flatten().all(routine)
+    }
+
     /// How messages refer to a parameter.
     pub fn label(&self, index: usize) -> String {
         let name = self.handle.ask_text(Query::Arg(index as u32), cl::KERNEL_ARG_NAME);
@@ -124,14 +146,20 @@ impl Kernel {
             && self.send_bytes(index, bytes).is_ok()
     }
 
+    /// Sets a parameter that is known to be a pointer to a buffer, without holding that. Says whether that was done.
+    #[inline]
+    pub(crate) fn send_buffer(&self, index: usize, mem: &Mem) -> bool {
+        self.params.get(index).is_some_and(|param| param.kind == ParamKind::Pointer)
+            && mem.kind == cl::MEM_OBJECT_BUFFER
+            && self.send_object(index, &mem.handle).is_ok()
+    }
+
     /// Gives the memory object, if the argument turned out to be the bytes of its handle.
     #[inline]
     fn send_checked(&self, index: usize, argument: &Argument) -> Result<Option<Arc<Mem>>> {
-        let sent = match (self.param(index)?.kind, argument) {
-            (ParamKind::Pointer, Argument::Mem(mem)) if mem.kind == cl::MEM_OBJECT_BUFFER => {
-                self.send_object(index, &mem.handle).is_ok()
-            }
-            (_, Argument::Bytes(bytes)) => self.set_number(index, bytes),
+        let sent = match argument {
+            Argument::Mem(mem) => self.send_buffer(index, mem),
+            Argument::Bytes(bytes) => self.set_number(index, bytes),
             _ => false,
         };
         if sent { Ok(None) } else { self.send_unusual(index, argument) }
@@ -188,8 +216,7 @@ impl Kernel {
     #[inline]
     fn with_arguments(&self, given: Option<&[Argument]>, mut visit: impl FnMut(&Argument) -> Result<()>) -> Result<()> {
         let mut numbered = given.unwrap_or_default().iter().enumerate();
-        if given.is_some() && self.program.is_none() {
-            // Every launch of a program's own kernel sets every argument, so none need outlive the command.
+        if given.is_some() && self.is_programs_own() {
             return numbered.try_for_each(|(index, argument)| match self.send_checked(index, argument)? {
                 Some(found) => visit(&Argument::Mem(found)),
                 None => visit(argument),
@@ -211,7 +238,7 @@ impl Kernel {
         given: Option<&[Argument]>,
         mut see: impl FnMut(&Argument),
     ) -> Result<Uses<'a>> {
-        let mut uses = Uses::launching(self, range).owing(self.toll.load(Relaxed));
+        let mut uses = Uses::launching(self, range).owing(self.toll());
         let mut local = 0_u64;
         self.with_arguments(given, |argument| {
             see(argument);
@@ -269,7 +296,7 @@ impl Enqueue<'_> {
             uses.keep.push(kernel.clone());
         }
         let event = self.send_launch(kernel, (!task).then_some(range), uses);
-        if event.is_ok() && kernel.toll.load(Relaxed) == toll::UNKNOWN {
+        if event.is_ok() && kernel.toll() == toll::UNKNOWN {
             kernel.toll.store(toll::ROUTINE, Relaxed);
         }
         event.map_err(|error| error.about(&format!("kernel {}", kernel.name)))

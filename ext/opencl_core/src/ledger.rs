@@ -77,14 +77,18 @@ impl Ledger {
         Self { grace: suitable.then_some(FIRST_GRACE), ..Self::default() }
     }
 
-    /// Whether the next command gets a receipt. Where user events can fail, a complete event vouches for no other.
+    /// Whether commands get receipts now. Where user events can fail, a complete event vouches for no other.
+    #[inline]
+    pub fn is_taking(&self) -> bool {
+        self.grace == Some(0) && !any_gate() && !any_failed()
+    }
+
+    /// The same, for a command that counts towards the grace.
     #[inline]
     fn takes_next(&mut self) -> bool {
-        match &mut self.grace {
-            Some(0) => !any_gate() && !any_failed(),
-            Some(grace) => (*grace -= 1, false).1,
-            None => false,
-        }
+        let taking = self.is_taking();
+        self.grace = self.grace.map(|grace| grace.saturating_sub(1));
+        taking
     }
 
     /// The event of the last entry, if its command is at `position`.
@@ -94,6 +98,13 @@ impl Ledger {
 }
 
 impl Progress {
+    /// Counts and enters a command that has only the driver's `event`.
+    #[inline]
+    pub fn enter_bare(&mut self, queue: &Arc<Queue>, event: Handle, toll: usize) -> u64 {
+        self.count(None);
+        self.enter(queue, Entry { debt: Debt::new(&event, toll), bare: Some(event), event: None })
+    }
+
     /// Enters the newest command, and gives the number of its receipt.
     #[inline]
     fn enter(&mut self, queue: &Arc<Queue>, entry: Entry) -> u64 {
@@ -111,6 +122,7 @@ impl Progress {
         number
     }
 
+    #[inline(never)]
     fn retire(&mut self) {
         let ledger = &mut self.ledger;
         let complete = |entry: &Entry| entry.status() == cl::COMPLETE;
@@ -153,9 +165,7 @@ impl Outcome for Issued {
             drop(progress);
             return Self::Event(Outcome::of(next, handle, uses));
         }
-        progress.count(None);
-        let debt = Debt::new(&handle, uses.toll());
-        Self::Number(progress.enter(next.queue, Entry { debt, bare: Some(handle), event: None }))
+        Self::Number(progress.enter_bare(next.queue, handle, uses.toll()))
     }
 }
 

@@ -27,6 +27,7 @@ mod pool;
 pub mod pressure;
 mod program;
 mod queue;
+mod routine;
 mod shared;
 mod staging;
 pub mod stall;
@@ -57,6 +58,7 @@ pub use platform::Platform;
 pub use pool::Pool;
 pub use program::{Build, Busy, Program};
 pub use queue::{Enqueue, Fence, Queue};
+pub use routine::Routine;
 pub use shared::{Block, Sharing};
 pub use watch::Watch;
 

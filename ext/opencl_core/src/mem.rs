@@ -143,10 +143,11 @@ impl Mem {
         self.parent.iter().for_each(|parent| parent.set_resident(resident));
     }
 
-    /// Whether nothing needs to know of the commands that use it.
+    /// Whether nothing needs to know of the commands that use it, and using it cannot stall.
     #[inline]
-    pub(crate) fn is_simple(&self) -> bool {
-        self.pool.is_none() && self.parent.is_none() && self.watch.get().is_none()
+    pub(crate) fn is_routine(&self) -> bool {
+        let simple = self.pool.is_none() && self.parent.is_none() && self.watch.get().is_none();
+        simple && (self.resident.load(Relaxed) || !self.handle.stalls())
     }
 
     /// Whether commands must hold the object. The driver keeps the memory itself, but a pool must know when it is idle.

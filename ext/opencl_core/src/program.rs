@@ -12,12 +12,19 @@ use std::sync::{Arc, Mutex};
 
 pub struct Program {
     /// Declared first, so that the kernels are released before the program.
-    named: Mutex<BTreeMap<Box<[u8]>, Arc<Kernel>>>,
+    named: Mutex<Named>,
     pub(crate) handle: Handle,
     pub(crate) context: Arc<Context>,
     busy: AtomicBool,
     prints: Mutex<Option<bool>>,
     _charge: Charge,
+}
+
+#[derive(Default)]
+struct Named {
+    by_name: BTreeMap<Box<[u8]>, Arc<Kernel>>,
+    /// The same kernels, under numbers that the caller uses for their names.
+    by_tag: BTreeMap<usize, Arc<Kernel>>,
 }
 
 object! { Program, PROGRAM,
@@ -54,16 +61,24 @@ impl Program {
         Busy(self.clone())
     }
 
-    /// The program's own kernel of that name, if it has been made and can be used now.
+    /// The program's own kernel of that name, if it has been made and can be used now. It takes on the `tag`.
+    pub fn known_kernel(&self, name: &[u8], tag: Option<usize>) -> Option<Arc<Kernel>> {
+        let mut named = (!self.is_busy()).then(|| lock(&self.named))?;
+        let kernel = named.by_name.get(name)?.clone();
+        named.by_tag.extend(tag.map(|tag| (tag, kernel.clone())));
+        Some(kernel)
+    }
+
+    /// A quicker [`Self::known_kernel`], once that has been given the tag.
     #[inline]
-    pub fn known_kernel(&self, name: &[u8]) -> Option<Arc<Kernel>> {
-        (!self.is_busy()).then(|| lock(&self.named).get(name).cloned())?
+    pub fn tagged_kernel(&self, tag: usize) -> Option<Arc<Kernel>> {
+        (!self.is_busy()).then(|| lock(&self.named).by_tag.get(&tag).cloned())?
     }
 
     /// Makes the program's own kernel of that name.
     pub fn kernel_named(&self, name: &[u8]) -> Result<Arc<Kernel>> {
         let kernel = Arc::new(Kernel::new(self.kernel_handle(name)?, None)?);
-        lock(&self.named).insert(name.into(), kernel.clone());
+        lock(&self.named).by_name.insert(name.into(), kernel.clone());
         Ok(kernel)
     }
 

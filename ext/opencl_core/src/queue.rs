@@ -7,7 +7,7 @@ use crate::ledger::Ledger;
 use crate::object::{self, object};
 use crate::pressure::{self, Charge};
 use crate::staging::Staging;
-use crate::stall::toll;
+use crate::stall::{self, toll};
 use crate::trace::Trace;
 use crate::uses::Uses;
 use crate::{Context, Device, Error, Event, Handle, Keep, Result, lock, pending};
@@ -222,6 +222,9 @@ impl Outcome for Arc<Event> {
             trace.record(&event, &uses);
         }
         uses.strangers.iter().filter(|_| uses.kernel.is_some()).for_each(|mem| mem.set_resident(true));
+        if any_gate() && next.queue.handle.stalls() && next.queue.in_order {
+            stall::park(&next.queue.handle, next.events.iter().any(|event| event.is_private_gate()), uses.toll());
+        }
         // PoCL aborts if a user event fails a command whose event nobody holds.
         if !uses.keep.is_empty() || any_gate() || next.queue.handle.stalls() {
             let toll = uses.toll();

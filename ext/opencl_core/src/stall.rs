@@ -8,6 +8,7 @@
 
 use crate::{Error, Handle, Result, lock, pending};
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::mem::take;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -30,6 +31,9 @@ pub(crate) mod toll {
 }
 
 static OWED: AtomicUsize = AtomicUsize::new(0);
+/// The part of that which is excused for now, and the queues that it comes from.
+static PARKED: AtomicUsize = AtomicUsize::new(0);
+static BLOCKED: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
@@ -67,8 +71,29 @@ impl Drop for Debt {
 }
 
 #[inline]
-fn affords(toll: usize) -> bool {
-    !TAKEN.load(Acquire) && OWED.load(Relaxed) + toll <= toll::LIMIT
+pub(crate) fn affords(toll: usize) -> bool {
+    let excused = if toll < toll::UNKNOWN { PARKED.load(Relaxed) } else { 0 };
+    !TAKEN.load(Acquire) && OWED.load(Relaxed) + toll <= toll::LIMIT + excused
+}
+
+/// Excuses the toll of a routine command if its in-order `queue` waits for a user event, as this one does if `gated`.
+/// The driver keeps such commands off its ring.
+pub(crate) fn park(queue: &Handle, gated: bool, toll: usize) {
+    let mut blocked = lock(&BLOCKED);
+    // During a turn another thread may be setting that event.
+    if gated && !IN_TURN.get() {
+        blocked.insert(queue.address());
+    }
+    if toll == toll::ROUTINE && blocked.contains(&queue.address()) {
+        PARKED.fetch_add(toll, Relaxed);
+    }
+}
+
+/// Makes every toll due, before a user event is set or handed to code that might set it.
+pub(crate) fn unpark() {
+    let mut blocked = lock(&BLOCKED);
+    blocked.clear();
+    PARKED.store(0, Relaxed);
 }
 
 #[inline]

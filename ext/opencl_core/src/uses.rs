@@ -52,7 +52,7 @@ impl<'a> Uses<'a> {
     pub fn add_mem(&mut self, mem: &Arc<Mem>) {
         let platform = mem.handle.platform();
         self.platforms[usize::from(![0, platform].contains(&self.platforms[0]))] = platform;
-        if !mem.is_simple() || any_gate() || (mem.handle.stalls() && !mem.is_resident()) {
+        if !mem.is_routine() || any_gate() {
             self.hold_mem(mem);
         }
     }

@@ -28,7 +28,7 @@ impl<'a> Slot<'a> {
 
     /// A value, or a `[value, size]` pair.
     #[inline(never)]
-    pub fn take_pair(&self, value: Value) -> Result<Argument> {
+    fn take_pair(&self, value: Value) -> Result<Argument> {
         match RArray::from_value(value) {
             None => self.take(value, Ruby::get_with(value).qnil().as_value()),
             Some(pair) if matches!(pair.len(), 1 | 2) => self.take(pair.entry(0)?, pair.entry(1)?),
@@ -144,35 +144,48 @@ fn sharing_of(pointer: Value, address: usize) -> Result<Option<Sharing>> {
     Ok(usm.map(|usm| if usm { Sharing::Usm } else { Sharing::Svm }))
 }
 
-/// What [`Slot::take`] would give for a buffer, a struct or a number that plainly fits.
-#[inline]
-fn usual(kind: ParamKind, value: Value) -> Option<Argument> {
-    let ParamKind::Scalar(scalar) = kind else { return peek(value, Handle::get)?.map(Argument::Mem) };
-    let bytes = match (scalar, Float::from_value(value).map(Float::to_f64)) {
-        (Scalar::Float, Some(real)) if (real as f32).is_finite() => Bytes::new(&(real as f32).to_ne_bytes()),
-        (Scalar::Double, Some(real)) => Bytes::new(&real.to_ne_bytes()),
-        _ => match Fixnum::from_value(value) {
-            Some(integer) => scalar.integer(integer.to_i64().into())?,
-            None => ffi::with_struct(value, Bytes::new)?,
-        },
-    };
-    Some(Argument::Bytes(bytes))
+/// Shows `look`, which must not call Ruby, a Float or an Integer as a `scalar`, if it plainly is one.
+#[inline(always)]
+pub fn with_plain<R>(scalar: Scalar, value: Value, look: impl FnOnce(&[u8]) -> R) -> Option<R> {
+    let real = || Float::from_value(value).map(Float::to_f64);
+    match scalar {
+        Scalar::Float => real().map(|real| real as f32).filter(|it| it.is_finite()).map(|it| look(&it.to_ne_bytes())),
+        Scalar::Double => real().map(|real| look(&real.to_ne_bytes())),
+        _ => scalar.integer(Fixnum::from_value(value)?.to_i64().into()).map(|bytes| look(&bytes)),
+    }
 }
 
-/// Splits what follows a launch's work size into one argument for each parameter, and the options.
+/// The same, or the bytes of a struct.
+#[inline(always)]
+pub fn with_number<R>(scalar: Scalar, value: Value, look: impl FnOnce(&[u8]) -> R) -> Option<R> {
+    let is_plain = Fixnum::from_value(value).is_some() || Float::from_value(value).is_some();
+    if is_plain { with_plain(scalar, value, look) } else { ffi::with_struct(value, look) }
+}
+
+/// Splits what follows a launch's work size into one value for each parameter, and the options.
 #[inline]
-pub fn split(ruby: &Ruby, kernel: &Kernel, values: &[Value]) -> Result<(Vec<Argument>, Value)> {
+pub fn split<'a>(ruby: &Ruby, kernel: &Kernel, values: &'a [Value]) -> Result<(&'a [Value], Value)> {
     let count = kernel.params().len();
-    if !(count..=count + 1).contains(&values.len()) {
-        let detail = format!("kernel {} takes {count} arguments, not {}", kernel.name(), values.len());
-        return Err(Error::new(cl::INVALID_KERNEL_ARGS, detail).into());
+    match values.split_at_checked(count) {
+        Some((values, [])) => Ok((values, ruby.qnil().as_value())),
+        Some((values, [options])) => Ok((values, *options)),
+        _ => {
+            let detail = format!("kernel {} takes {count} arguments, not {}", kernel.name(), values.len());
+            Err(Error::new(cl::INVALID_KERNEL_ARGS, detail).into())
+        }
     }
-    let mut arguments = Vec::with_capacity(count);
-    for (index, value) in values[..count].iter().enumerate() {
-        arguments.push(match usual(kernel.params()[index].kind, *value) {
-            Some(argument) => argument,
-            None => Slot::new(kernel, index)?.take_pair(*value)?,
-        });
+}
+
+/// The arguments for what [`split`] gave.
+#[inline(never)]
+pub fn convert(kernel: &Kernel, values: &[Value]) -> Result<Vec<Argument>> {
+    let mut arguments = Vec::with_capacity(values.len());
+    for (index, (param, value)) in kernel.params().iter().zip(values).enumerate() {
+        let usual = match param.kind {
+            ParamKind::Scalar(scalar) => with_number(scalar, *value, Bytes::new).map(Argument::Bytes),
+            _ => peek(*value, Handle::get).flatten().map(Argument::Mem),
+        };
+        arguments.push(usual.map_or_else(|| Slot { kernel, index, param }.take_pair(*value), Ok)?);
     }
-    Ok((arguments, values.get(count).copied().unwrap_or(ruby.qnil().as_value())))
+    Ok(arguments)
 }

@@ -117,7 +117,7 @@ pub fn mem_flags(value: Value) -> Result<MemFlags> {
 }
 
 /// Up to `most` leading sizes of a list, padded with `rest`, and the list's length. A lone number is a list of one.
-#[inline]
+#[inline(always)]
 pub fn sizes(value: Value, most: usize, rest: usize, code: i32, what: &str) -> Result<(Triple, usize)> {
     let small = |entries: &[Value]| {
         let size = |at| entries.get(at).map_or(Some(rest), |it| Fixnum::from_value(*it)?.to_i64().try_into().ok());

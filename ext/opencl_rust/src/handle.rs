@@ -2,10 +2,11 @@
 
 use crate::call::{Call, Defined, Fault, Result};
 use crate::convert::{number, optional};
-use crate::sys::object::{peek, typed_data};
+use crate::sys::object::peek;
+use crate::sys::wrapper::{self, Page, Stub};
 use crate::{known, upkeep};
 use magnus::value::{Lazy, ReprValue};
-use magnus::{Class as _, DataTypeFunctions, RArray, RClass, Ruby, Value};
+use magnus::{RArray, RClass, Ruby, Value};
 use opencl_core::generated as cl;
 use opencl_core::{
     Accelerator, CommandBuffer, Context, Device, Error, Event, Issued, Kernel, Mem, Object, Owner, Platform, Program,
@@ -26,23 +27,26 @@ pub struct Handle {
 enum State {
     #[default]
     Released,
-    Owned(Owner),
+    /// A queue in a long run of commands also has the page of their receipts.
+    Owned(Owner, Cell<Option<Arc<Page>>>),
     /// An event that the program has yet to look at.
     Unclaimed(Receipt),
 }
 
-typed_data!(Handle, HANDLE, size, wb_protected);
-
-impl DataTypeFunctions for Handle {
-    fn size(&self) -> usize {
-        size_of::<Self>() + self.look(Mem::size).unwrap_or(0)
+impl From<Receipt> for Handle {
+    fn from(receipt: Receipt) -> Self {
+        Self { state: State::Unclaimed(receipt).into(), address: 0.into() }
     }
 }
 
 impl Handle {
+    pub fn size(&self) -> usize {
+        size_of::<Self>() + self.look(Mem::size).unwrap_or(0)
+    }
+
     #[inline]
     pub fn any(&self) -> Option<Arc<dyn Object>> {
-        if let State::Owned(owner) = &*self.state.borrow() {
+        if let State::Owned(owner, _) = &*self.state.borrow() {
             return Some(owner.object.clone());
         }
         self.claim().ok()?
@@ -65,15 +69,35 @@ impl Handle {
     }
 
     /// Shows `look`, which must not call Ruby, the object. This saves the two atomic operations of a share.
-    #[inline]
+    #[inline(always)]
     pub fn look<T: Object, R>(&self, look: impl FnOnce(&T) -> R) -> Option<R> {
-        let State::Owned(owner) = &*self.state.borrow() else { return None };
+        let State::Owned(owner, _) = &*self.state.borrow() else { return None };
         (&*owner.object as &dyn Any).downcast_ref().map(look)
+    }
+
+    /// Has `launch`, which must not call Ruby, add to the run of commands that this queue is in, if it is in one.
+    #[inline(always)]
+    pub fn continue_run(&self, launch: impl FnOnce(&Arc<Queue>) -> Option<u64>) -> Option<Stub> {
+        let State::Owned(_, current) = &*self.state.borrow() else { return None };
+        let mut page = current.take()?;
+        let stub = launch(&page.queue).map(|number| page.stub(number, cl::COMMAND_NDRANGE_KERNEL));
+        current.set(Some(page));
+        stub
+    }
+
+    /// Writes a receipt on this handle's page, if it still owns `queue`.
+    fn stub(&self, queue: &Arc<Queue>, number: u64, command_type: u32) -> Option<Stub> {
+        self.look(|own| std::ptr::eq(own, &**queue)).filter(|same| *same)?;
+        let State::Owned(_, current) = &*self.state.borrow() else { return None };
+        let mut page = current.take().unwrap_or_else(|| Page::new(queue.clone(), number));
+        let stub = page.stub(number, command_type);
+        current.set(Some(page));
+        Some(stub)
     }
 
     fn set(&self, owner: Owner) {
         self.address.set(owner.object.handle().address());
-        self.state.replace(State::Owned(owner));
+        self.state.replace(State::Owned(owner, None.into()));
     }
 }
 
@@ -119,17 +143,20 @@ pub fn wrap<T: Wrapped>(ruby: &Ruby, object: Arc<T>) -> Value {
     };
     let handle = Handle::default();
     handle.set(Owner::first(object));
-    ruby.wrap_as(handle, ruby.get_inner(class)).as_value()
+    wrapper::wrap(ruby.get_inner(class), handle)
 }
 
-/// [`wrap`] for a command of `queue` that may have a receipt in place of an event.
+/// [`wrap`] for a command that may have a receipt in place of an event. It was enqueued `on` what stands for `queue`.
 #[inline]
-pub fn wrap_issued(ruby: &Ruby, queue: Arc<Queue>, issued: Issued, command_type: u32) -> Value {
-    let state = match issued {
+pub fn wrap_issued(ruby: &Ruby, on: Value, queue: &Arc<Queue>, issued: Issued, command_type: u32) -> Value {
+    let (number, class) = match issued {
         Issued::Event(event) => return wrap(ruby, event),
-        Issued::Number(number) => State::Unclaimed(Receipt { queue, number, command_type }).into(),
+        Issued::Number(number) => (number, ruby.get_inner(&known::EVENT)),
     };
-    ruby.wrap_as(Handle { state, address: 0.into() }, ruby.get_inner(&known::EVENT)).as_value()
+    match peek(on, |handle: &Handle| handle.stub(queue, number, command_type)).flatten() {
+        Some(stub) => stub.wrap(class),
+        None => wrapper::wrap(class, Receipt { queue: queue.clone(), number, command_type }.into()),
+    }
 }
 
 pub fn wrap_all<T: Wrapped>(ruby: &Ruby, objects: impl IntoIterator<Item = Arc<T>>) -> RArray {
@@ -217,10 +244,11 @@ pub fn reference_count(call: &Call) -> Result<u32> {
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
-    let base = ruby.get_inner(&known::HANDLE);
-    base.define_alloc_func::<Handle>();
-    for class in KINDS.iter().map(|kind| kind.class).chain([&known::BUFFER, &known::IMAGE, &known::PIPE]) {
-        crate::sys::object::share_allocator(base, ruby.get_inner(class));
+    // Ruby copies an allocator when a subclass is defined, and these were defined first.
+    for class in
+        KINDS.iter().map(|kind| kind.class).chain([&known::HANDLE, &known::BUFFER, &known::IMAGE, &known::PIPE])
+    {
+        wrapper::define_allocator(ruby.get_inner(class));
     }
     methods!(ruby, HANDLE,
         "==" 1..=1 => same,

@@ -88,13 +88,15 @@ impl Options {
     }
 
     /// The work sizes of a launch. Local sizes and offsets beyond the global size's dimensions are ignored.
-    #[inline]
+    #[inline(always)]
     pub fn range(self, global: Value) -> Result<Range> {
         let (global, dimensions) = sizes(global, 3, 1, cl::INVALID_GLOBAL_WORK_SIZE, "a global work size")?;
-        let mut range = Range::new(dimensions, global)?;
-        if self.0.is_nil() {
-            return Ok(range);
-        }
+        let range = Range::new(dimensions, global)?;
+        if self.0.is_nil() { Ok(range) } else { self.refine(range) }
+    }
+
+    fn refine(self, mut range: Range) -> Result<Range> {
+        let dimensions = range.dimensions();
         let matching = |key, code, what: &str| {
             optional(self.get(key)?, |value| match sizes(value, dimensions, 1, code, what)? {
                 (sizes, length) if length >= dimensions => Ok(sizes),

@@ -45,6 +45,22 @@ impl Queue {
         self.handle.child::<Event>(event)
     }
 
+    /// A launch that is neither checked nor counted.
+    #[inline(always)]
+    pub(crate) fn bare_launch(&self, kernel: &Kernel, range: &Range, events: &[Arc<Event>]) -> Result<Handle> {
+        let (this, kernel, events) = (self.handle.address(), self.handle.sibling(&kernel.handle)?, addresses(events));
+        let (offset, global, local) = (optional(&range.offset), range.global.as_ptr(), optional(&range.local));
+        let (rank, count, list, mut event) = (range.dimensions() as u32, events.count(), events.pointer(), 0);
+        // SAFETY: the arrays have three entries, a range has at most three dimensions, and the count is that of the list.
+        unsafe {
+            call!(
+                self.handle.api,
+                clEnqueueNDRangeKernel(this, kernel, rank, offset, global, local, count, list, &raw mut event)
+            )
+        }?;
+        self.handle.child::<Event>(event)
+    }
+
     pub(crate) fn command_buffer_handle(&self, properties: Option<&[u64; 2]>) -> Result<Handle> {
         let (this, list) = (self.handle.address(), terminated(properties.map(|pair| &pair[..])));
         // SAFETY: there is one queue, and the list is terminated.
@@ -122,13 +138,11 @@ impl Enqueue<'_> {
     /// With no `range`, a task.
     #[inline]
     pub(crate) fn send_launch<T: Outcome>(&self, kernel: &Kernel, range: Option<&Range>, uses: Uses) -> Result<T> {
-        let kernel = self.queue.handle.sibling(&kernel.handle)?;
-        // SAFETY: the arrays have three entries, and a range has at most three dimensions.
-        unsafe {
-            let Some(range) = range else { return enqueue!(self, uses, clEnqueueTask(kernel)) };
-            let (offset, global, local) = (optional(&range.offset), range.global.as_ptr(), optional(&range.local));
-            enqueue!(self, uses, clEnqueueNDRangeKernel(kernel, range.dimensions() as u32, offset, global, local))
-        }
+        let address = self.queue.handle.sibling(&kernel.handle)?;
+        // SAFETY: only a handle is passed.
+        let Some(range) = range else { return unsafe { enqueue!(self, uses, clEnqueueTask(address)) } };
+        self.check(&uses)?;
+        Ok(T::of(self, self.queue.bare_launch(kernel, range, self.events)?, uses))
     }
 
     /// Runs the callback of `ticket` as a kernel. Each buffer's address will stand at its offset in `arguments`.

@@ -6,10 +6,11 @@ use crate::handle::{object, wrap};
 use crate::options::Options;
 use crate::{upkeep, wait};
 use magnus::{Ruby, Value};
-use opencl_core::{CommandBuffer, Error};
+use opencl_core::{CommandBuffer, Error, Event};
+use std::sync::Arc;
 
-pub fn refuse_events(options: Options) -> Result<()> {
-    if options.events()?.is_empty() {
+pub fn refuse_events(events: &[Arc<Event>]) -> Result<()> {
+    if events.is_empty() {
         return Ok(());
     }
     Err(Error::invalid("a recorded command cannot wait for events; give them to replay").into())
@@ -17,14 +18,14 @@ pub fn refuse_events(options: Options) -> Result<()> {
 
 fn copy(call: &Call) -> Result<Value> {
     let (options, (from, at), (to, offset), size) = copy_arguments(call)?;
-    refuse_events(options)?;
+    refuse_events(&options.events()?)?;
     object::<CommandBuffer>(call.this)?.copy((&from, at), (&to, offset), size)?;
     Ok(call.this)
 }
 
 fn fill(call: &Call) -> Result<Value> {
     let (options, (mem, offset), pattern, size) = fill_arguments(call)?;
-    refuse_events(options)?;
+    refuse_events(&options.events()?)?;
     object::<CommandBuffer>(call.this)?.fill(&mem, &pattern, offset, size)?;
     Ok(call.this)
 }
@@ -39,7 +40,6 @@ fn replay(call: &Call) -> Result<Value> {
 
 pub fn define(ruby: &Ruby) -> Defined {
     methods!(ruby, COMMAND_BUFFER,
-        "enqueue_ndrange_kernel" 2..=3 => super::queue::ndrange,
         "enqueue_copy_buffer" 2..=3 => copy,
         "enqueue_fill_buffer" 2..=3 => fill,
         "replay" 0..=1 => replay,

@@ -6,6 +6,7 @@ mod contents;
 mod context;
 mod event;
 mod kernel;
+mod launch;
 pub mod lease;
 mod mem;
 mod platform;
@@ -33,6 +34,7 @@ pub fn define(ruby: &Ruby) -> Defined {
         context::define,
         event::define,
         kernel::define,
+        launch::define,
         lease::define,
         mem::define,
         platform::define,

@@ -1,4 +1,4 @@
-//! `OpenCL::CommandQueue`: launches and synchronisation.
+//! `OpenCL::CommandQueue`: tasks and synchronisation.
 
 use crate::call::{Call, Defined, Result};
 use crate::convert::{bytes, list, number, objects};
@@ -33,10 +33,6 @@ pub fn conclude(ruby: &Ruby, event: Arc<Event>, blocking: bool) -> Result<Value>
         wait::events(ruby, slice::from_ref(&event))?;
     }
     Ok(wrap(ruby, event))
-}
-
-pub fn ndrange(call: &Call) -> Result<Value> {
-    super::kernel::launch(call.ruby, call.this, object(call.arg(0))?, call.arg(1), None, call.arg(2))
 }
 
 fn task(call: &Call) -> Result<Value> {
@@ -81,7 +77,6 @@ pub fn define(ruby: &Ruby) -> Defined {
     methods!(ruby, QUEUE,
         "finish" 0..=0 => |call| wait::finish(call.ruby, &object(call.this)?).map(|()| call.this),
         "flush" 0..=0 => |call| wait::flush(call.ruby, object(call.this)?).map(|()| call.this),
-        "enqueue_ndrange_kernel" 2..=3 => ndrange,
         "enqueue_task" 1..=2 => task,
         "enqueue_marker" 0..=1 => marker,
         "enqueue_barrier" 0..=1 => barrier,

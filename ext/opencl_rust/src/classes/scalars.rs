@@ -1,25 +1,20 @@
 //! A quick `new` for `Int1`, `Float1` and their kin, which programs make for every launch.
 
+use crate::arguments::with_plain;
 use crate::call::{Call, Defined, Result};
 use crate::known;
-use crate::sys::ffi::Mould;
-use crate::sys::object::call_super;
+use crate::sys::mould::Mould;
+use crate::sys::object::{call_super, own_allocator};
 use magnus::value::ReprValue;
-use magnus::{Fixnum, Float, Object, RClass, Ruby, Value};
-use opencl_core::{Bytes, Scalar};
+use magnus::{Object, RClass, Ruby, Value};
+use opencl_core::Scalar;
 use std::sync::OnceLock;
 
 /// Leaves subclasses, and all but a plain number that fits, to ffi.
 #[inline(always)]
 fn new(call: &Call, mould: Option<&Mould>, scalar: Scalar) -> Result<Value> {
-    let real = |value| Float::from_value(value).map(Float::to_f64);
-    let bytes = match (call.args, scalar) {
-        ([value], Scalar::Float) => real(*value).map(|real| Bytes::new(&(real as f32).to_ne_bytes())),
-        ([value], Scalar::Double) => real(*value).map(|real| Bytes::new(&real.to_ne_bytes())),
-        ([value], _) => Fixnum::from_value(*value).and_then(|integer| scalar.integer(integer.to_i64().into())),
-        _ => None,
-    };
-    match bytes.and_then(|bytes| mould?.cast(call.this, &bytes)) {
+    let cast = |value| with_plain(scalar, value, |bytes| mould?.cast(call.this, bytes))?;
+    match call.args.first().filter(|_| call.args.len() == 1).copied().and_then(cast) {
         Some(made) => Ok(made),
         None => Ok(call_super(call.ruby, call.args)?),
     }
@@ -31,6 +26,7 @@ pub fn define(ruby: &Ruby) -> Defined {
         ($($name:literal $scalar:expr),*) => {$({
             static MOULD: OnceLock<Mould> = OnceLock::new();
             let class: RClass = ruby.get_inner(&known::NATIVE).funcall("inline_scalar", ($name,))?;
+            own_allocator(class);
             let _ = MOULD.set(Mould::of(class, $scalar.size())?);
             methods!(@ class, Object::define_singleton_method,
                 "new" 0..=usize::MAX => |call| new(call, MOULD.get(), $scalar),

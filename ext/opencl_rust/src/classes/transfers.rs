@@ -102,7 +102,7 @@ fn linear(call: &Call, direction: Direction) -> Result<Value> {
     }?;
     let command_type = if direction == Read { cl::COMMAND_READ_BUFFER } else { cl::COMMAND_WRITE_BUFFER };
     let issued = queue.enter(event);
-    Ok(wrap_issued(call.ruby, queue, issued, command_type))
+    Ok(wrap_issued(call.ruby, call.this, &queue, issued, command_type))
 }
 
 fn rect(call: &Call, direction: Direction) -> Result<Value> {

@@ -4,7 +4,7 @@
 //! below are the same in ffi 1.15 and 1.17, and [`verify`] checks them when the extension loads.
 
 use super::host::{Access, Span};
-use super::object::{data, peek, slot};
+use super::object::{data, peek};
 use super::pin::Pin;
 use crate::call::{Fault, Result};
 use crate::classes::lease::Lease;
@@ -18,16 +18,16 @@ use rb_sys::VALUE;
 use std::ffi::{c_int, c_long};
 use std::ptr::NonNull;
 
-const READABLE: c_int = 1;
-const WRITABLE: c_int = 2;
+pub(super) const READABLE: c_int = 1;
+pub(super) const WRITABLE: c_int = 2;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
-struct Memory {
-    address: usize,
-    size: c_long,
-    flags: c_int,
-    type_size: c_int,
+pub(super) struct Memory {
+    pub address: usize,
+    pub size: c_long,
+    pub flags: c_int,
+    pub type_size: c_int,
 }
 
 #[repr(C)]
@@ -42,33 +42,23 @@ struct Pointer {
 
 #[repr(C)]
 #[derive(Clone, Copy)]
-struct Struct {
-    layout: *const Layout,
-    memory: *const Memory,
-    references: usize,
-    layout_object: VALUE,
-    pointer: VALUE,
-}
-
-/// A scalar that has no MemoryPointer: its value follows its C struct, in the same allocation.
-#[repr(C)]
-struct Inline {
-    fields: Struct,
-    /// In case a later ffi's struct is longer.
-    spare: [usize; 3],
-    memory: Memory,
-    value: [u8; 8],
+pub(super) struct Struct {
+    pub layout: *const Layout,
+    pub memory: *const Memory,
+    pub references: usize,
+    pub layout_object: VALUE,
+    pub pointer: VALUE,
 }
 
 #[repr(C)]
-struct Layout {
+pub(super) struct Layout {
     native_type: c_int,
     /// libffi's `ffi_type`, which starts with the size.
-    size: *const usize,
+    pub size: *const usize,
 }
 
 #[inline]
-fn place<T>(value: Value, class: &Lazy<RClass>) -> Option<NonNull<T>> {
+pub(super) fn place<T>(value: Value, class: &Lazy<RClass>) -> Option<NonNull<T>> {
     NonNull::new(data(value, Ruby::get_with(value).get_inner(class)).cast())
 }
 
@@ -107,55 +97,8 @@ pub fn with_struct<R>(value: Value, look: impl FnOnce(&[u8]) -> R) -> Option<R> 
         .then(|| look(unsafe { std::slice::from_raw_parts(memory.address as *const u8, size) }))
 }
 
-/// What it takes to make the structs of one class, each of one number, for a fifth of what ffi's `new` costs.
-pub struct Mould {
-    class: VALUE,
-    /// A struct as ffi allocates it. Like the layout, it is never collected or moved.
-    blank: VALUE,
-    layout: VALUE,
-}
-
-impl Mould {
-    pub fn of(class: RClass, size: usize) -> std::result::Result<Self, magnus::Error> {
-        let ruby = Ruby::get_with(class);
-        let (blank, layout): (Value, _) = (class.funcall("allocate", ())?, ivar(class.as_value(), id!("@layout")));
-        // SAFETY: this is a StructLayout's C struct.
-        let sized = place::<Layout>(layout, &known::FFI_LAYOUT).is_some_and(|it| unsafe { *it.read().size } == size);
-        assert!(sized && size <= 8 && place::<Struct>(blank, &known::FFI_STRUCT).is_some());
-        [class.as_value(), blank, layout].into_iter().for_each(|it| ruby.gc_register_mark_object(it));
-        Ok(Self { class: class.as_raw(), blank: blank.as_raw(), layout: layout.as_raw() })
-    }
-
-    /// A struct that holds `bytes`, as many as the class's size, unless `class` is another.
-    #[inline]
-    pub fn cast(&self, class: Value, bytes: &[u8]) -> Option<Value> {
-        // SAFETY: `of` checked the blank and the layout. The block comes from the allocator that ffi frees it with,
-        // and the object is given the blank's type, or its mark function.
-        (class.as_raw() == self.class).then(|| unsafe {
-            let (blank, layout) = (slot(Value::from_raw(self.blank)), *slot(Value::from_raw(self.layout)));
-            let inline = rb_sys::ruby_xmalloc(size_of::<Inline>() as _).cast::<Inline>();
-            let (address, size) = ((&raw mut (*inline).value) as usize, bytes.len() as c_long);
-            let (memory, layout_object) = (&raw const (*inline).memory, self.layout);
-            inline.write(Inline {
-                fields: Struct { layout: layout.cast(), memory, layout_object, ..*(*blank).cast() },
-                spare: [0; 3],
-                memory: Memory { address, size, flags: READABLE | WRITABLE, type_size: 1 },
-                value: [0; 8],
-            });
-            (&mut (*inline).value)[..bytes.len()].copy_from_slice(bytes);
-            Value::from_raw(if rb_sys::RTYPEDDATA_P(self.blank) {
-                rb_sys::rb_data_typed_object_wrap(self.class, inline.cast(), rb_sys::RTYPEDDATA_TYPE(self.blank))
-            } else {
-                // Before ffi 1.16 a struct is freed in a second pass, unless its free function is Ruby's default (-1).
-                let free = std::mem::transmute::<isize, rb_sys::RUBY_DATA_FUNC>(-1);
-                rb_sys::rb_data_object_wrap(self.class, inline.cast(), *blank.sub(2).cast(), free)
-            })
-        })
-    }
-}
-
 #[inline]
-fn ivar(object: Value, name: &LazyId) -> Value {
+pub(super) fn ivar(object: Value, name: &LazyId) -> Value {
     let name = LazyId::get_inner_with(name, &Ruby::get_with(object));
     // SAFETY: reading an instance variable cannot raise.
     unsafe { Value::from_raw(rb_sys::rb_attr_get(object.as_raw(), AsRawId::as_raw(name))) }

@@ -5,5 +5,7 @@ pub mod ffi;
 pub mod gvl;
 pub mod host;
 pub mod mirror;
+pub mod mould;
 pub mod object;
 pub mod pin;
+pub mod wrapper;

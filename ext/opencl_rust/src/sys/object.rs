@@ -4,7 +4,7 @@ use magnus::rb_sys::{AsRawValue, protect};
 use magnus::value::ReprValue;
 use magnus::{RArray, RClass, RString, TypedData, Value};
 use opencl_core::{Class, Context, Handle, Object};
-use rb_sys::{RB_TYPE_P, RTYPEDDATA_P, RTYPEDDATA_TYPE, ruby_value_type::RUBY_T_DATA};
+use rb_sys::{RB_TYPE_P, RTYPEDDATA_P, RTYPEDDATA_TYPE, rb_data_type_t, ruby_value_type::RUBY_T_DATA};
 use std::ffi::{c_int, c_void};
 use std::ptr;
 
@@ -43,14 +43,37 @@ pub(super) fn slot(value: Value) -> *mut *mut c_void {
     (value.as_raw() as *mut u8).wrapping_add(size_of::<rb_sys::RBasic>() + 2 * size_of::<usize>()).cast()
 }
 
+/// What Ruby's typed data objects hold.
+pub trait Data {
+    fn data_type() -> *const rb_data_type_t;
+
+    /// # Safety
+    /// `value` is an object of that type.
+    #[inline]
+    unsafe fn within(value: Value) -> *const Self
+    where
+        Self: Sized,
+    {
+        // SAFETY: the caller has checked that it is a data object.
+        unsafe { (*slot(value)).cast() }
+    }
+}
+
+impl<T: TypedData> Data for T {
+    fn data_type() -> *const rb_data_type_t {
+        // A `DataType` is an `rb_data_type_t`.
+        ptr::from_ref(T::data_type()).cast()
+    }
+}
+
 /// Shows `look` the `T` in `value`, if that is what it wraps. Unlike magnus's conversion this sets no jump buffer.
-#[inline]
-pub fn peek<T: TypedData, R>(value: Value, look: impl FnOnce(&T) -> R) -> Option<R> {
-    // SAFETY: a `DataType` is an `rb_data_type_t`; an object of that type holds a `T`, and `value` keeps it alive.
+#[inline(always)]
+pub fn peek<T: Data, R>(value: Value, look: impl FnOnce(&T) -> R) -> Option<R> {
+    // SAFETY: an object of that type holds a `T`, and `value` keeps it alive.
     unsafe {
-        let (raw, wanted) = (value.as_raw(), ptr::from_ref(T::data_type()).cast());
-        let matches = RB_TYPE_P(raw, RUBY_T_DATA) && RTYPEDDATA_P(raw) && RTYPEDDATA_TYPE(raw) == wanted;
-        matches.then(|| look(&*(*slot(value)).cast::<T>()))
+        let raw = value.as_raw();
+        let matches = RB_TYPE_P(raw, RUBY_T_DATA) && RTYPEDDATA_P(raw) && RTYPEDDATA_TYPE(raw) == T::data_type();
+        if matches { Some(look(&*T::within(value))) } else { None }
     }
 }
 
@@ -75,6 +98,12 @@ pub fn symbol_name(symbol: Value) -> Option<RString> {
     let name =
         magnus::Symbol::from_value(symbol).map(|_| unsafe { Value::from_raw(rb_sys::rb_sym2str(symbol.as_raw())) });
     name.and_then(RString::from_value)
+}
+
+/// A number that stands for a Symbol for good. One that the collector may free has none.
+#[inline]
+pub fn symbol_tag(symbol: Value) -> Option<usize> {
+    rb_sys::STATIC_SYM_P(symbol.as_raw()).then_some(symbol.as_raw() as usize)
 }
 
 pub fn identical(a: Value, b: Value) -> bool {
@@ -117,8 +146,8 @@ pub fn call_super(_: &magnus::Ruby, args: &[Value]) -> Result<Value, magnus::Err
     }
 }
 
-/// Gives `class` the allocator of `model`. Ruby copies it when a subclass is defined, and these were defined first.
-pub fn share_allocator(model: RClass, class: RClass) {
-    // SAFETY: both are classes, and an allocator takes the class to allocate.
-    unsafe { rb_sys::rb_define_alloc_func(class.as_raw(), rb_sys::rb_get_alloc_func(model.as_raw())) };
+/// Gives `class` itself the allocator that it inherits, for which Ruby would search its ancestors at every object.
+pub fn own_allocator(class: RClass) {
+    // SAFETY: it is a class, and an allocator takes the class to allocate.
+    unsafe { rb_sys::rb_define_alloc_func(class.as_raw(), rb_sys::rb_get_alloc_func(class.as_raw())) };
 }

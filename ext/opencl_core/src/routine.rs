@@ -1,0 +1,57 @@
+//! A short way for the launches of a long run, which is where a binding's own time shows.
+//!
+//! It takes only a launch that holds nothing, waits for nothing and cannot stall. Whatever it declines, or the driver
+//! refuses, the caller repeats through [`crate::Enqueue::launch`], which knows every case and explains every error.
+
+use crate::stall::{self, toll};
+use crate::{Kernel, Mem, Queue, Range, lock};
+use std::sync::Arc;
+
+/// A launch in the making. Until it is made, no other thread may use the kernel or drop a buffer that it was given.
+pub struct Routine<'a> {
+    queue: &'a Arc<Queue>,
+    kernel: &'a Kernel,
+    /// How many of the arguments are set.
+    set: usize,
+}
+
+impl<'a> Routine<'a> {
+    /// With the arguments that the kernel holds.
+    #[inline]
+    pub fn as_set(queue: &'a Arc<Queue>, kernel: &'a Kernel) -> Option<Self> {
+        Self::new(queue, kernel, kernel.params().len()).filter(|_| kernel.holds_only_routine())
+    }
+
+    /// With each argument yet to be given, in order.
+    #[inline]
+    pub fn unset(queue: &'a Arc<Queue>, kernel: &'a Kernel) -> Option<Self> {
+        Self::new(queue, kernel, 0).filter(|_| kernel.is_programs_own())
+    }
+
+    #[inline]
+    fn new(queue: &'a Arc<Queue>, kernel: &'a Kernel, set: usize) -> Option<Self> {
+        let clear = kernel.toll() == toll::ROUTINE && (!kernel.handle.stalls() || stall::affords(toll::ROUTINE));
+        clear.then_some(Self { queue, kernel, set })
+    }
+
+    #[inline]
+    pub fn number(self, bytes: &[u8]) -> Option<Self> {
+        self.kernel.set_number(self.set, bytes).then_some(Self { set: self.set + 1, ..self })
+    }
+
+    #[inline]
+    pub fn buffer(self, mem: &Mem) -> Option<Self> {
+        (mem.is_routine() && self.kernel.send_buffer(self.set, mem)).then_some(Self { set: self.set + 1, ..self })
+    }
+
+    /// Gives the number of the command's receipt.
+    #[inline]
+    pub fn launch(self, range: &Range) -> Option<u64> {
+        let mut progress = lock(&self.queue.progress);
+        if !(self.set == self.kernel.params().len() && progress.ledger.is_taking() && range.check().is_ok()) {
+            return None;
+        }
+        let event = self.queue.bare_launch(self.kernel, range, &[]).ok()?;
+        Some(progress.enter_bare(self.queue, event, toll::ROUTINE))
+    }
+}
