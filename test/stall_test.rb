@@ -16,6 +16,9 @@ class StallTest < ProcessTest
     many_fills: "5000.times { queue.enqueue_fill_buffer(known, OpenCL::Int1.new(1)) }",
     many_reads: "5000.times { queue.enqueue_read_buffer(known, host) }",
     many_markers: "5000.times { queue.enqueue_marker }",
+    opening_a_gate: "gate = held_back(queue) { program.count(queue, 1, known) }; gate.set_status(0); program.count(queue, 1, known)",
+    opening_a_gate_by_its_address: "OpenCL.clSetUserEventStatus(held_back(queue) { program.count(queue, 1, known) }, 0)",
+    launches_beside_a_gate: "held_back(other) { program.count(other, 1, known) }; 5000.times { program.count(queue, 1, known) }",
     a_first_launch: "program.first(other, 1, known)",
     a_launch_with_used_host_memory: "program.count(other, 1, #{format(FRESH, "USE")})",
     a_launch_with_copied_host_memory: "program.count(queue, 1, #{format(FRESH, "COPY")})",
@@ -63,6 +66,22 @@ class AfterStallTest < ProcessTest
       # NVIDIA's own driver keeps the address space of what it has freed.
       check "freed SVM goes back", mapped.call - before < 1 << 30 if ENV["LIBOPENCL_SO"]
       print :ok
+    RUBY
+  end
+
+  def test_launches_behind_a_user_event_need_no_second_thread
+    assert_equal "[false, 1001]", script(<<~RUBY, env: Stalling.driver)
+      #{HELPERS}
+      context, queue = open_device
+      program = context.create_program_with_source("kernel void count(global int *v) { v[0]++; }").build
+      counter = context.create_buffer(4, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: host = NArray.int(1))
+      first = program.count(queue, 1, counter)
+      eventually("the first launch ends") { first.command_execution_status == OpenCL::COMPLETE }
+      gate = held_back(queue) { program.count(queue, 1, counter) }
+      detoured = Dir["/proc/self/task/*/comm"].any? { File.read(_1).start_with?("opencl-detour") }
+      gate.set_status(0)
+      queue.enqueue_read_buffer(counter, host, blocking: true)
+      print [detoured, host[0]]
     RUBY
   end
 

@@ -18,7 +18,14 @@ module Stalling
     queue.finish
   RUBY
   FRESH = "context.create_buffer(64, flags: OpenCL::Mem::%s_HOST_PTR, host_ptr: NArray.int(16))"
-  BOUNDED = "def bounded; Timeout.timeout(0.05) { yield }; rescue Timeout::Error; end"
+  HELPERS = <<~RUBY
+    def bounded; Timeout.timeout(0.05) { yield }; rescue Timeout::Error; end
+
+    # The user event behind which `queue` now has a thousand of the block's commands.
+    def held_back(queue, &command)
+      queue.context.create_user_event.tap { |gate| queue.enqueue_marker(gate) && 1000.times(&command) }
+    end
+  RUBY
 
   def self.driver
     @driver ||= begin
@@ -34,5 +41,5 @@ module Stalling
     end
   end
 
-  def bench(code) = script("#{BOUNDED}\n#{BENCH}#{code}", env: Stalling.driver, seconds: 30)
+  def bench(code) = script("#{HELPERS}#{BENCH}#{code}", env: Stalling.driver, seconds: 30)
 end
