@@ -49,13 +49,20 @@ static void fill(H buffer) {
   clFinish(queue);
 }
 
-static double behind(long pending) {
+static double held_back(long pending, long count) {
   H gate = clCreateUserEvent(context, NULL);
   CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 1, &gate, NULL));
   while (--pending) LAUNCH();
   double time = TIME(LAUNCH());
   CHECK(clSetUserEventStatus(gate, 0) || clFinish(queue) || clReleaseEvent(gate));
   return time;
+}
+
+static double behind(long pending) {
+  long timed = pending < count ? pending : count, times = count / timed;
+  double sum = 0;
+  for (long i = 0; i < times; i++) sum += held_back(pending, timed);
+  return sum / times;
 }
 
 static double run(const char *name) {

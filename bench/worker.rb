@@ -96,11 +96,17 @@ class Worker
     @pool = OpenCL::BufferPool.new(@context)
   end
 
+  # Times launches behind `pending` others, and starts afresh before they have doubled that number.
   def behind(pending, count)
+    timed = [pending, count].min
+    Array.new(count / timed) { held_back(pending) { unfinished(timed) } }.then { _1.sum / _1.size }
+  end
+
+  def held_back(pending)
     gate = @context.create_user_event
     @queue.enqueue_ndrange_kernel(@kernel, [64], event_wait_list: gate)
     unfinished(pending - 1)
-    unfinished(count).tap do
+    yield.tap do
       gate.set_status(OpenCL::COMPLETE)
       @queue.finish
     end
