@@ -5,7 +5,8 @@ use crate::object::{object, register};
 use crate::{Context, Error, Handle, Queue, Result, stall};
 use std::num::NonZeroU32;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 static GATES: AtomicUsize = AtomicUsize::new(0);
 static FAILURES: AtomicUsize = AtomicUsize::new(0);
@@ -31,6 +32,8 @@ pub struct Event {
     _context: Option<Arc<Context>>,
     /// The type of the command, if the driver's object is a user event that stands in for its event.
     stands_in_for: Option<NonZeroU32>,
+    /// Set once the driver has said so. Each wait would ask several times.
+    is_complete: AtomicBool,
     is_gate: AtomicBool,
     awaited: AtomicBool,
     exposed: AtomicBool,
@@ -68,8 +71,8 @@ object! { Event, EVENT,
 
 impl Event {
     pub(crate) fn of(handle: Handle, queue: Option<Arc<Queue>>) -> Self {
-        let [is_gate, awaited, exposed] = Default::default();
-        Self { handle, queue, _context: None, stands_in_for: None, is_gate, awaited, exposed }
+        let [is_complete, is_gate, awaited, exposed] = Default::default();
+        Self { handle, queue, _context: None, stands_in_for: None, is_complete, is_gate, awaited, exposed }
     }
 
     /// An event like that of a command of `queue` that has ended with `status`.
@@ -85,7 +88,12 @@ impl Event {
     }
 
     pub fn status(&self) -> Result<i32> {
-        self.handle.number(cl::EVENT_COMMAND_EXECUTION_STATUS)
+        if self.is_complete.load(Acquire) && crate::is_live() {
+            return Ok(cl::COMPLETE);
+        }
+        let status = self.handle.number(cl::EVENT_COMMAND_EXECUTION_STATUS)?;
+        self.is_complete.store(status == cl::COMPLETE, Release);
+        Ok(status)
     }
 
     /// Whether the command has completed or failed. A driver that cannot say has lost it.

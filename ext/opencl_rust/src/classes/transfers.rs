@@ -79,11 +79,12 @@ impl Transfer {
     fn read_through(self, ruby: &Ruby, staging: Host, offset: usize, size: usize) -> Result<Arc<Event>> {
         let (Self { queue, events, mem, host, .. }, target) = (self, staging.clone());
         let event = upkeep::retrying(ruby, move || queue.after(&events).transfer(Read, &mem, offset, size, &target))?;
-        wait::events(ruby, slice::from_ref(&event))?;
-        host.copy_from(&staging, size)?;
+        let events = slice::from_ref(&event);
+        wait::done(ruby, events)?;
+        let copied = Event::confirm(events).and_then(|()| host.copy_from(&staging, size));
         drop(host);
         upkeep::settle(ruby);
-        Ok(event)
+        Ok(copied.map(|()| event)?)
     }
 }
 

@@ -68,9 +68,13 @@ fn memory(value: Value) -> Option<Memory> {
 }
 
 fn pointer(value: Value) -> Option<(Pointer, Value)> {
+    place(value, &known::FFI_POINTER).map(read_pointer)
+}
+
+/// The fields and the parent of what [`place`] found for a Pointer.
+fn read_pointer(place: NonNull<Pointer>) -> (Pointer, Value) {
     // SAFETY: every Pointer starts with this struct, and marks its parent.
-    place::<Pointer>(value, &known::FFI_POINTER)
-        .map(|place| unsafe { (place.read(), Value::from_raw(place.read().parent)) })
+    unsafe { (place.read(), Value::from_raw(place.read().parent)) }
 }
 
 /// The pointer object (nil for an inline scalar), the memory and the size of an initialized struct.
@@ -131,12 +135,11 @@ pub(super) fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option
 fn secure(mut value: Value, access: Access, pin: &mut Pin) -> Result<Origin> {
     let ruby = Ruby::get_with(value);
     let freed = || Err(Error::invalid("the pointer's memory has been freed").into());
-    if pointer(value).is_none() {
-        return Ok(Origin::Ordinary);
-    }
-    while let Some((fields, parent)) = pointer(value) {
+    let mut unowned = Origin::Ordinary;
+    while let Some(place) = place::<Pointer>(value, &known::FFI_POINTER) {
+        let (fields, parent) = read_pointer(place);
         if fields.allocated {
-            return put_off_free(value, pin).map(|()| Origin::Ordinary);
+            return put_off_free(place, pin).map(|()| Origin::Ordinary);
         }
         if value.is_kind_of(ruby.get_inner(&known::FFI_MEMORY_POINTER)) {
             return freed();
@@ -151,19 +154,18 @@ fn secure(mut value: Value, access: Access, pin: &mut Pin) -> Result<Origin> {
                 return Ok(Origin::Lent);
             }
             Some(None) => return freed(),
-            None if owner.is_nil() => value = parent,
+            None if owner.is_nil() => (value, unowned) = (parent, Origin::Foreign),
             None => {
                 return super::arrays::narray_span(owner, access)
                     .map(|span| span.map_or(Origin::Ordinary, |span| span.origin));
             }
         }
     }
-    Ok(Origin::Foreign)
+    Ok(unowned)
 }
 
 /// Takes the storage out of a pointer's hands for a while. A `free` meanwhile only marks it, and takes effect after.
-fn put_off_free(value: Value, pin: &mut Pin) -> Result<()> {
-    let Some(place) = place::<Pointer>(value, &known::FFI_POINTER) else { return Ok(()) };
+fn put_off_free(place: NonNull<Pointer>, pin: &mut Pin) -> Result<()> {
     let key = place.as_ptr() as usize;
     // SAFETY: the pin roots a pointer that leads to this one, until after the lock is undone. The storage is from
     // Ruby's allocator, and ffi frees none that is null.

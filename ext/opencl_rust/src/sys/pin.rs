@@ -27,10 +27,14 @@ super::object::typed_data!(Roots, LEASE, mark);
 impl DataTypeFunctions for Roots {
     fn mark(&self, marker: &Marker) {
         let mut roots = lock(&ROOTS);
-        roots.retain(|root| Arc::strong_count(root) > 1);
+        prune(&mut roots);
         // SAFETY: each has been marked in every collection since it was rooted. Marking this way also pins it.
         roots.iter().for_each(|root| marker.mark(unsafe { Value::from_raw(**root) }));
     }
+}
+
+fn prune(roots: &mut Vec<Arc<VALUE>>) {
+    roots.retain(|root| Arc::strong_count(root) > 1);
 }
 
 pub fn install(ruby: &Ruby) {
@@ -52,7 +56,14 @@ pub struct Pin(Held);
 impl Pin {
     pub fn root(&mut self, value: Value) {
         let root = Arc::new(value.as_raw());
-        lock(&ROOTS).push(root.clone());
+        let mut roots = lock(&ROOTS);
+        // Left for the next collection, thousands would add milliseconds to it.
+        if roots.len() == roots.capacity() {
+            prune(&mut roots);
+            let live = roots.len();
+            roots.reserve(live);
+        }
+        roots.push(root.clone());
         self.0.roots.push(root);
     }
 
