@@ -34,8 +34,12 @@ module Bench
     ["fill_pooled", "the same in a pooled buffer", 100, "fill_reused", 1.2],
     ["few_pending", "a launch behind 100 pending", 2000, "C"],
     ["many_pending", "a launch behind 100,000 pending", 2000, "few_pending"],
-    ["beside_busy_thread", "launches beside a busy Ruby thread", 100_000, "launch", 2]
+    # Its share of the time makes this 2. Ruby deals it out in slices, and a run has only about twenty.
+    ["beside_busy_thread", "launches beside a busy Ruby thread", 100_000, "launch", 2.1]
   ].map { Workload.new(*_1) }.freeze
+  # On a shared machine these vary by more than their margin, so the two that are compared play further rounds.
+  NOISY = %w[launch call_wrapped call_plain round_trip write_large].freeze
+  FURTHER = 4
   OURS = "1.4"
   ROUNDS = Integer(ENV.fetch("ROUNDS", 30))
   # A process keeps the luck of its memory layout and its core, so the rounds are spread over several.
@@ -78,7 +82,9 @@ module Bench
   def measure(workload, workers)
     turns = workers.transform_values { [_1, workload.name] }
     turns[workload.against] = [workers[OURS], workload.against] if WORKLOADS.any? { _1.name == workload.against }
-    Array.new(ROUNDS.fdiv(GENERATIONS).ceil + 1) { play(turns.to_a.rotate(_1).to_h, workload.operations) }.drop(1)
+    further = NOISY.include?(workload.name) ? [turns.slice(OURS, workload.against)] * FURTHER : []
+    rounds = [turns] + ([turns, *further] * ROUNDS.fdiv(GENERATIONS).ceil)
+    rounds.map { play(_1.to_a.shuffle.to_h, workload.operations) }.drop(1)
   end
 
   def play(turns, operations)
