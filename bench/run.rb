@@ -43,7 +43,7 @@ module Bench
   OURS = "1.4"
   ROUNDS = Integer(ENV.fetch("ROUNDS", 30))
   # A process keeps the luck of its memory layout and its core, so the rounds are spread over several.
-  GENERATIONS = 3
+  GENERATIONS = 10
   LIBS = { "1.3.13" => ENV["ORIGINAL"]&.then { File.join(_1, "lib") },
            OURS => File.expand_path("../lib", __dir__) }.compact
 
