@@ -12,38 +12,45 @@ use opencl_core::{Queue, Receipt};
 use rb_sys::rbimpl_typeddata_flags::{RUBY_TYPED_FREE_IMMEDIATELY, RUBY_TYPED_WB_PROTECTED};
 use rb_sys::{VALUE, rb_data_type_t};
 use std::ffi::c_void;
+use std::mem::offset_of;
 use std::sync::Arc;
 
 /// The commands that get receipts.
 const COMMAND_TYPES: [u32; 3] = [cl::COMMAND_NDRANGE_KERNEL, cl::COMMAND_READ_BUFFER, cl::COMMAND_WRITE_BUFFER];
-const LINES: u64 = 128;
+/// A page stays under a kilobyte. For more, malloc would first merge the small blocks that the driver is about to reuse.
+const LINES: usize = 128;
 
-/// What [`LINES`] receipts in a row have in common. Its alignment leaves a stub ten bits for the rest.
-#[repr(align(1024))]
+/// What [`LINES`] receipts in a row have in common.
 pub struct Page {
     pub queue: Arc<Queue>,
     first: u64,
+    /// One for each line and command type. Each holds its own index, so its address leads back to the page.
+    marks: [u16; LINES * COMMAND_TYPES.len()],
 }
 
 impl Page {
     #[cold]
     pub fn new(queue: Arc<Queue>, first: u64) -> Arc<Self> {
-        Arc::new(Self { queue, first })
+        Arc::new(Self { queue, first, marks: std::array::from_fn(|index| index as u16) })
     }
 
     /// The receipt of that number, after turning the page if it is full.
     #[inline]
     pub fn stub(self: &mut Arc<Self>, number: u64, command_type: u32) -> Stub {
-        if number.wrapping_sub(self.first) >= LINES {
+        if number.wrapping_sub(self.first) >= LINES as u64 {
             *self = Self::new(self.queue.clone(), number);
         }
         let kind = COMMAND_TYPES.iter().position(|it| *it == command_type).expect("such a command gets no receipt");
-        let bits = ((number - self.first) as usize) << 3 | kind << 1 | 1;
-        Stub(Arc::into_raw(self.clone()).cast_mut().cast::<c_void>().wrapping_byte_add(bits))
+        let index = (number - self.first) as usize * COMMAND_TYPES.len() + kind;
+        Stub(Arc::into_raw(self.clone()).cast_mut().cast::<c_void>().wrapping_byte_add(Self::offset(index) + 1))
+    }
+
+    fn offset(index: usize) -> usize {
+        offset_of!(Self, marks) + index * size_of::<u16>()
     }
 }
 
-/// A share in a page, plus a line, a command type and a set lowest bit, which tells it from a box.
+/// A share in a page, as the address of a mark plus one. Being odd tells it from a box.
 #[must_use]
 pub struct Stub(*mut c_void);
 
@@ -55,15 +62,18 @@ impl Stub {
 
     #[inline]
     fn into_parts(self) -> (Arc<Page>, usize) {
-        let bits = self.0.addr() % align_of::<Page>();
         // SAFETY: this undoes `Page::stub`, and each stub is taken apart once.
-        (unsafe { Arc::from_raw(self.0.wrapping_byte_sub(bits).cast()) }, bits)
+        unsafe {
+            let mark = self.0.byte_sub(1).cast::<u16>();
+            let index = usize::from(*mark);
+            (Arc::from_raw(mark.byte_sub(Page::offset(index)).cast()), index)
+        }
     }
 
     #[cold]
     fn into_box(self) -> *mut c_void {
-        let (page, bits) = self.into_parts();
-        let (number, command_type) = (page.first + (bits >> 3) as u64, COMMAND_TYPES[bits >> 1 & 3]);
+        let ((page, index), kinds) = (self.into_parts(), COMMAND_TYPES.len());
+        let (number, command_type) = (page.first + (index / kinds) as u64, COMMAND_TYPES[index % kinds]);
         boxed(Receipt { queue: page.queue.clone(), number, command_type }.into())
     }
 
