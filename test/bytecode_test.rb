@@ -30,14 +30,17 @@ class BytecodeTest < ProcessTest
     assert_equal [(count.to_i - 1).to_s, "false", "true", "true"], report
   end
 
-  def test_a_gem_that_has_moved_or_has_none_loads_from_source
+  def test_a_gem_that_has_moved_or_lost_it_loads_from_source
     FileUtils.mv(@lib, @lib = "#{@folder}/moved")
-    assert_equal %w[0 false true false], report
-    File.delete("#{@lib}/opencl_ruby_ffi/bytecode.bin")
-    assert_equal %w[0 false true false], report
+    path = "#{@lib}/opencl_ruby_ffi/bytecode.bin"
+    [-> {}, -> { File.truncate(path, 1000) }, -> { File.truncate(path, 0) }, -> { File.delete(path) }].each do |damage|
+      damage.call
+      assert_equal %w[0 false true false], report
+    end
   end
 
-  def test_another_cache_keeps_the_hook
+  def test_another_cache_and_coverage_are_left_undisturbed
+    assert_equal %w[0 false true false], report("require 'coverage'; Coverage.start\n")
     assert_equal %w[0 true true false], report("def (RubyVM::InstructionSequence).load_iseq(_) = nil\n")
   end
 end

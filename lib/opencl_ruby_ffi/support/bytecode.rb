@@ -16,9 +16,9 @@ module OpenCL
         File.rename("#{PATH}.new", PATH)
       end
 
-      # Requires those files of the gem. Ruby's hook is left alone if a cache such as Bootsnap has taken it.
+      # Requires those files of the gem.
       def require_all(names)
-        hooked = File.exist?(PATH) && !COMPILER.respond_to?(:load_iseq) && hook
+        hooked = wanted? && hook
         names.each { require_relative "../#{_1}" }
       ensure
         COMPILER.singleton_class.remove_method(:load_iseq) if hooked
@@ -28,11 +28,17 @@ module OpenCL
 
       private
 
+      # A cache such as Bootsnap may have taken Ruby's hook, and coverage needs the source.
+      def wanted? = !COMPILER.respond_to?(:load_iseq) && !(defined?(::Coverage.running?) && ::Coverage.running?)
+
       def hook
         saved = Marshal.load(File.binread(PATH)) # rubocop:disable Security/MarshalLoad -- as trusted as lib/ itself
         COMPILER.define_singleton_method(:load_iseq) do |path|
           saved[Bytecode.key(path)]&.then { load_from_binary(_1) } if path.b.start_with?(ROOT.b)
         end
+      rescue SystemCallError, ArgumentError
+        # A precompiled gem has no such file, and one that is cut short is no reason to fail.
+        nil
       end
     end
   end
