@@ -83,16 +83,23 @@ class Worker
   def now = Process.clock_gettime(Process::CLOCK_MONOTONIC, :nanosecond)
   def original? = !@context.respond_to?(:create_pinned_memory)
 
+  # In pieces, as a String of the whole size would leave its pages to a buffer that is being timed.
+  def touched(memory)
+    piece = "\1" * SMALL
+    0.step(LARGE - 1, SMALL) { memory.put_bytes(_1, piece) }
+    memory
+  end
+
   def allocate
     @x, @y, @filled, @large = [SMALL, SMALL, FILL, LARGE].map { @context.create_buffer(_1) }
     @small_host = FFI::MemoryPointer.new(SMALL)
-    @large_host = FFI::MemoryPointer.new(LARGE).write_bytes("\1" * LARGE)
+    @large_host = touched(FFI::MemoryPointer.new(LARGE))
     [@x, @y].each { @queue.enqueue_write_buffer(_1, @small_host, blocking: true) }
   end
 
   def allocate_new
     @zero = OpenCL::Float1.new
-    @pinned = @context.create_pinned_memory(LARGE).write_bytes("\1" * LARGE)
+    @pinned = touched(@context.create_pinned_memory(LARGE))
     @pool = OpenCL::BufferPool.new(@context)
   end
 
