@@ -3,13 +3,15 @@
 //! It takes only a launch that holds nothing, waits for nothing and cannot stall. Whatever it declines, or the driver
 //! refuses, the caller repeats through [`crate::Enqueue::launch`], which knows every case and explains every error.
 
+use crate::queue::Progress;
 use crate::stall::{self, toll};
 use crate::{Kernel, Mem, Queue, Range, lock};
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard};
 
 /// A launch in the making. Until it is made, no other thread may use the kernel or drop a buffer that it was given.
 pub struct Routine<'a> {
     queue: &'a Arc<Queue>,
+    progress: MutexGuard<'a, Progress>,
     kernel: &'a Kernel,
     /// How many of the arguments are set.
     set: usize,
@@ -31,7 +33,8 @@ impl<'a> Routine<'a> {
     #[inline]
     fn new(queue: &'a Arc<Queue>, kernel: &'a Kernel, set: usize) -> Option<Self> {
         let clear = kernel.toll() == toll::ROUTINE && (!kernel.handle.stalls() || stall::affords(toll::ROUTINE));
-        clear.then_some(Self { queue, kernel, set })
+        let progress = lock(&queue.progress);
+        (clear && progress.ledger.is_taking()).then_some(Self { queue, progress, kernel, set })
     }
 
     #[inline]
@@ -46,12 +49,11 @@ impl<'a> Routine<'a> {
 
     /// Gives the number of the command's receipt.
     #[inline]
-    pub fn launch(self, range: &Range) -> Option<u64> {
-        let mut progress = lock(&self.queue.progress);
-        if !(self.set == self.kernel.params().len() && progress.ledger.is_taking() && range.check().is_ok()) {
+    pub fn launch(mut self, range: &Range) -> Option<u64> {
+        if self.set < self.kernel.params().len() || range.check().is_err() {
             return None;
         }
         let event = self.queue.bare_launch(self.kernel, range, &[]).ok()?;
-        Some(progress.enter_bare(self.queue, event, toll::ROUTINE))
+        Some(self.progress.enter_bare(self.queue, event, toll::ROUTINE))
     }
 }
