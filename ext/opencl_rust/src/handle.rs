@@ -149,13 +149,15 @@ pub fn wrap<T: Wrapped>(ruby: &Ruby, object: Arc<T>) -> Value {
 /// [`wrap`] for a command that may have a receipt in place of an event. It was enqueued `on` what stands for `queue`.
 #[inline]
 pub fn wrap_issued(ruby: &Ruby, on: Value, queue: &Arc<Queue>, issued: Issued, command_type: u32) -> Value {
-    let (number, class) = match issued {
+    let number = match issued {
         Issued::Event(event) => return wrap(ruby, event),
-        Issued::Number(number) => (number, ruby.get_inner(&known::EVENT)),
+        Issued::Number(number) => number,
     };
     match peek(on, |handle: &Handle| handle.stub(queue, number, command_type)).flatten() {
-        Some(stub) => stub.wrap(class),
-        None => wrapper::wrap(class, Receipt { queue: queue.clone(), number, command_type }.into()),
+        Some(stub) => stub.wrap(ruby),
+        None => {
+            wrapper::wrap(ruby.get_inner(&known::EVENT), Receipt { queue: queue.clone(), number, command_type }.into())
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use crate::call::{Call, Defined, Fault, Result};
 use crate::handle::{Handle, object, wrap_issued};
 use crate::options::Options;
 use crate::sys::object::{peek, symbol_name, symbol_tag, with_bytes};
+use crate::sys::wrapper::Stub;
 use crate::{detour, known, upkeep, wait};
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
@@ -30,7 +31,7 @@ impl Plan {
 
     /// Takes the short way if that is open. `values` stand in place of the arguments that the kernel holds.
     #[inline(always)]
-    fn routine(&self, ruby: &Ruby, kernel: &Kernel, values: Option<&[Value]>) -> Option<Value> {
+    fn routine(&self, kernel: &Kernel, values: Option<&[Value]>) -> Option<Stub> {
         let launch = |queue: &Arc<Queue>| {
             let Some(values) = values else { return Routine::as_set(queue, kernel)?.launch(&self.range) };
             let mut pairs = kernel.params().iter().zip(values);
@@ -40,8 +41,7 @@ impl Plan {
             });
             routine?.launch(&self.range)
         };
-        let stub = self.events.is_empty().then(|| peek(self.on, |on: &Handle| on.continue_run(launch)))???;
-        Some(stub.wrap(ruby.get_inner(&known::EVENT)))
+        if self.events.is_empty() { peek(self.on, |on: &Handle| on.continue_run(launch))? } else { None }
     }
 
     /// Nothing between setting the arguments and the launch calls Ruby, so no other thread can come between them.
@@ -70,8 +70,8 @@ impl Plan {
 
 fn ndrange(call: &Call) -> Result<Value> {
     let (kernel, plan) = (call.arg(0), Plan::new(call.this, call.arg(1), call.arg(2))?);
-    match peek(kernel, |handle: &Handle| handle.look(|kernel| plan.routine(call.ruby, kernel, None))) {
-        Some(Some(Some(event))) => Ok(event),
+    match peek(kernel, |handle: &Handle| handle.look(|kernel| plan.routine(kernel, None))) {
+        Some(Some(Some(stub))) => Ok(stub.wrap(call.ruby)),
         _ => plan.general(call.ruby, object(kernel)?, None),
     }
 }
@@ -84,8 +84,8 @@ fn launch_with(ruby: &Ruby, kernel: Arc<Kernel>, values: &[Value]) -> Result<Val
     };
     let (values, options) = arguments::split(ruby, &kernel, rest)?;
     let plan = Plan::new(*on, *size, options)?;
-    if let Some(event) = plan.routine(ruby, &kernel, Some(values)) {
-        return Ok(event);
+    if let Some(stub) = plan.routine(&kernel, Some(values)) {
+        return Ok(stub.wrap(ruby));
     }
     let given = arguments::convert(&kernel, values)?;
     plan.general(ruby, kernel, Some(given))

@@ -5,8 +5,9 @@
 
 use super::object::{Data, slot};
 use crate::handle::Handle;
+use crate::known;
 use magnus::rb_sys::{AsRawValue, FromRawValue};
-use magnus::{RClass, Value};
+use magnus::{RClass, Ruby, Value};
 use opencl_core::generated as cl;
 use opencl_core::{Queue, Receipt};
 use rb_sys::rbimpl_typeddata_flags::{RUBY_TYPED_FREE_IMMEDIATELY, RUBY_TYPED_WB_PROTECTED};
@@ -77,9 +78,10 @@ impl Stub {
         boxed(Receipt { queue: page.queue.clone(), number, command_type }.into())
     }
 
+    /// The Event that holds it.
     #[inline]
-    pub fn wrap(self, class: RClass) -> Value {
-        object(class.as_raw(), self.0)
+    pub fn wrap(self, ruby: &Ruby) -> Value {
+        object(ruby.get_inner(&known::EVENT).as_raw(), self.0)
     }
 }
 
