@@ -39,6 +39,18 @@ RSpec.describe "events" do
       end
     end
 
+    it "end each for its own commands, in whatever order those complete" do
+      gates = Array.new(4) { context.create_user_event }
+      events = gates.map { program.bump(context.create_command_queue(device), 1, buffer_of(0), 1, event_wait_list: _1) }
+      waiters = [*events, events].map { |list| Thread.new { OpenCL.wait_for_events(list) } }
+      Thread.pass until waiters.all?(&:stop?)
+      [2, 3, 0, 1].each_with_index do |at, ended|
+        expect(waiters.count(&:alive?)).to eq(5 - ended)
+        gates[at].set_status(OpenCL::COMPLETE) && waiters[at].join
+      end
+      expect(waiters.last.join(10)).to be_truthy
+    end
+
     it "cover every command of an out-of-order queue" do
       loose = context.create_command_queue(device, properties: OpenCL::QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
       first = program.bump(loose, 1, buffer, 1, event_wait_list: gate)
@@ -60,6 +72,12 @@ RSpec.describe "events" do
       expect([calls.pop, event.command_execution_status.to_i]).to all(be_negative)
       expect { gated }.to raise_cl(failure)
       expect(queue.finish && ints_in(buffer)).to eq([1])
+    end
+
+    it "ends a wait that is already asleep" do
+      event = gated
+      Thread.new { sleep(0.05) && gate.set_status(-5) }
+      expect { OpenCL.wait_for_events(event) }.to raise_cl(failure)
     end
 
     it "does not end a finish while other commands are pending" do

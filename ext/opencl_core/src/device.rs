@@ -10,6 +10,8 @@ pub struct Device {
     pub(crate) handle: Handle,
     pub(crate) platform: Arc<Platform>,
     pub(crate) local_memory: u64,
+    /// And nothing else: Oclgrind claims every type.
+    pub(crate) is_cpu: bool,
     extensions: String,
     /// Declared last, so that a sub-device is released before its parent.
     _parent: Option<Arc<Device>>,
@@ -17,9 +19,11 @@ pub struct Device {
 
 object! { Device, DEVICE,
     fn describe(handle: Handle) -> Result<Self> {
+        let kind = handle.number::<u64>(cl::DEVICE_TYPE).unwrap_or(0);
         Ok(Self {
             platform: Platform::at(handle.number(cl::DEVICE_PLATFORM)?)?.clone(),
             local_memory: handle.number(cl::DEVICE_LOCAL_MEM_SIZE)?,
+            is_cpu: kind & !u64::from(cl::DEVICE_TYPE_DEFAULT) == cl::DEVICE_TYPE_CPU.into(),
             extensions: handle.text(cl::DEVICE_EXTENSIONS)?,
             _parent: None,
             handle,

@@ -2,11 +2,12 @@
 
 use crate::generated as cl;
 use crate::object::{object, register};
-use crate::{Context, Error, Handle, Queue, Result, stall};
+use crate::{Context, Error, Handle, Queue, Result, bell, stall};
 use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::Duration;
 
 static GATES: AtomicUsize = AtomicUsize::new(0);
 static FAILURES: AtomicUsize = AtomicUsize::new(0);
@@ -37,6 +38,8 @@ pub struct Event {
     is_gate: AtomicBool,
     awaited: AtomicBool,
     exposed: AtomicBool,
+    /// Whether the driver was asked to ring the [`bell`].
+    rings: AtomicBool,
 }
 
 object! { Event, EVENT,
@@ -71,8 +74,8 @@ object! { Event, EVENT,
 
 impl Event {
     pub(crate) fn of(handle: Handle, queue: Option<Arc<Queue>>) -> Self {
-        let [is_complete, is_gate, awaited, exposed] = Default::default();
-        Self { handle, queue, _context: None, stands_in_for: None, is_complete, is_gate, awaited, exposed }
+        let [is_complete, is_gate, awaited, exposed, rings] = Default::default();
+        Self { handle, queue, _context: None, stands_in_for: None, is_complete, is_gate, awaited, exposed, rings }
     }
 
     /// An event like that of a command of `queue` that has ended with `status`.
@@ -81,6 +84,22 @@ impl Event {
         event.send_status(status)?;
         event.stands_in_for = NonZeroU32::new(command_type);
         Ok(register(event))
+    }
+
+    /// The command's queue, if it runs on this program's cores.
+    pub(crate) fn cpu_queue(&self) -> Option<&Queue> {
+        self.queue.as_deref().filter(|queue| queue.device.is_cpu)
+    }
+
+    /// Sleeps until the command is done, but perhaps less, and at most for `longest`. Says whether it could: only a CPU
+    /// driver is asked, since a GPU's callbacks come late.
+    pub(crate) fn sleep_on(&self, longest: Duration) -> bool {
+        let rings = self.rings.load(Relaxed) || (self.cpu_queue().is_some() && self.ring_when_complete().is_ok());
+        if rings {
+            self.rings.store(true, Relaxed);
+            bell::sleep(longest, || self.is_done());
+        }
+        rings
     }
 
     pub(crate) fn note_awaited(&self) {

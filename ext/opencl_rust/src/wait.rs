@@ -1,23 +1,24 @@
 //! Waiting, so that other threads run and interrupts arrive.
 //!
-//! Waits poll. The driver's own cannot be interrupted, and its callbacks come late or, for failed commands, never.
+//! Waits poll, since the driver's own cannot be interrupted. A callback may end a sleep early, but is never relied on:
+//! for a failed command it may not come.
 
 use crate::call::{Fault, Result};
 use crate::sys::gvl;
 use crate::{detour, upkeep};
 use magnus::Ruby;
 use opencl_core::stall::Turn;
-use opencl_core::{Event, Handle, Object, Program, Queue, lock, pending};
+use opencl_core::{Event, Handle, Object, Pace, Program, Queue, lock, pending};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// A wait spins for this long, and then sleeps for a small share of the time it has already taken.
+/// A wait that nothing will wake spins for this long, and then naps for a small share of the time it has already taken.
 const SPIN: Duration = Duration::from_micros(1000);
-const SLEEP_SHARE: u32 = 128;
-const LONGEST_SLEEP: Duration = Duration::from_millis(1);
+const NAP_SHARE: u32 = 128;
+const LONGEST_NAP: Duration = Duration::from_millis(1);
 const UNFLUSHED: Duration = Duration::from_micros(50);
 /// Interrupts are checked this often.
 const SLICE: Duration = Duration::from_millis(10);
@@ -36,32 +37,35 @@ static CONTENDED: Mutex<Option<[Instant; 2]>> = Mutex::new(None);
 pub const STACK: usize = 256 << 20;
 static OFFLOADED: AtomicUsize = AtomicUsize::new(0);
 
-/// How a wait spins.
-type Pause = fn();
+/// How a wait passes the time between two looks, given how long it has taken and how long it may be away.
+trait Pause: Fn(Duration, Duration) {}
+impl<F: Fn(Duration, Duration)> Pause for F {}
 
-fn poll(start: Instant, deadline: Instant, pause: Pause, done: &impl Fn() -> bool) -> bool {
+fn spin_then_nap(spin: fn()) -> impl Pause {
+    move |waited, _| if waited < SPIN { spin() } else { thread::sleep((waited / NAP_SHARE).min(LONGEST_NAP)) }
+}
+
+fn poll(start: Instant, deadline: Instant, pause: &impl Pause, done: &impl Fn() -> bool) -> bool {
     while !done() {
         let now = Instant::now();
         if now >= deadline {
             return false;
         }
-        match now - start {
-            waited if waited < SPIN => pause(),
-            waited => thread::sleep((waited / SLEEP_SHARE).min(LONGEST_SLEEP)),
-        }
+        pause(now - start, deadline - now);
     }
     true
 }
 
-/// Waits for `done`, which must not touch Ruby, and first for a moment with the GVL if it may be `patient`.
-fn until(ruby: &Ruby, patient: bool, pause: Pause, done: impl Fn() -> bool) -> Result<()> {
+/// Waits for `done`, which must not touch Ruby. It keeps the GVL for as long as it is `patient`, or longer beside a
+/// busy thread; with `None`, not at all.
+fn until(ruby: &Ruby, patient: Option<Duration>, pause: impl Pause, done: impl Fn() -> bool) -> Result<()> {
     let start = Instant::now();
-    if patient && poll(start, start + patience(start), pause, &done) {
+    if patient.is_some_and(|usual| poll(start, start + patience(start, usual), &pause, &done)) {
         return Ok(());
     }
     loop {
         if let Some((finished, ended)) =
-            gvl::without(|| (poll(start, Instant::now() + SLICE, pause, &done), Instant::now()))
+            gvl::without(|| (poll(start, Instant::now() + SLICE, &pause, &done), Instant::now()))
         {
             if ended.elapsed() > CONTENDED_PATIENCE {
                 *lock(&CONTENDED) = Some([Instant::now(); 2]);
@@ -74,16 +78,16 @@ fn until(ruby: &Ruby, patient: bool, pause: Pause, done: impl Fn() -> bool) -> R
     }
 }
 
-fn patience(now: Instant) -> Duration {
+fn patience(now: Instant, usual: Duration) -> Duration {
     let mut contended = lock(&CONTENDED);
     let lasting = contended.filter(|[noticed, _]| now.duration_since(*noticed) < CONTENTION_LASTS);
     *contended = lasting.map(|[noticed, last]| [if now.duration_since(last) > PREEMPTED { now } else { noticed }, now]);
-    if contended.is_some() { CONTENDED_PATIENCE } else { PATIENCE }
+    if contended.is_some() { CONTENDED_PATIENCE } else { usual }
 }
 
 /// Waits for what needs no Ruby thread to come about.
 pub fn briefly(ruby: &Ruby, done: impl Fn() -> bool) -> Result<()> {
-    until(ruby, true, thread::yield_now, done)
+    until(ruby, Some(PATIENCE), spin_then_nap(thread::yield_now), done)
 }
 
 /// Makes a `flush` on the platform of `sample`, and says whether that was possible without a stall.
@@ -98,26 +102,36 @@ fn try_flush(ruby: &Ruby, sample: &Handle, flush: impl Fn() -> opencl_core::Resu
 
 /// Waits for `events` to complete or fail.
 pub fn done(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
-    let Some(first) = events.first() else { return Ok(()) };
-    let next = Cell::new(0);
+    let Some(last) = events.last() else { return Ok(()) };
+    // From the end, since the last is likely to complete last.
+    let left = Cell::new(events);
     let all_done = || {
-        next.set(next.get() + events[next.get()..].iter().take_while(|event| event.is_done()).count());
-        next.get() == events.len()
+        left.set(&events[..left.get().iter().rposition(|event| !event.is_done()).map_or(0, |at| at + 1)]);
+        left.get().is_empty()
     };
     let flush = |events: &[Arc<Event>]| events.iter().try_for_each(|event| event.flush());
-    // A CPU driver needs the core. NVIDIA's does not, and a yield is slower than its shortest commands.
-    let pause = if first.handle().stalls() { std::hint::spin_loop } else { thread::yield_now };
+    // NVIDIA's driver does not need the core, and a yield is slower than its shortest commands.
+    let unaided = spin_then_nap(if last.handle().stalls() { std::hint::spin_loop } else { thread::yield_now });
     let start = Instant::now();
     // NVIDIA's driver starts commands unasked, so most waits can do without the flush, let alone a detour for it.
-    if first.handle().stalls() && poll(start, start + UNFLUSHED, pause, &all_done) {
+    if last.handle().stalls() && poll(start, start + UNFLUSHED, &unaided, &all_done) {
         return Ok(());
     }
-    if !try_flush(ruby, first.handle(), || flush(events))? {
+    if !try_flush(ruby, last.handle(), || flush(events))? {
         briefly(ruby, || all_done() || start.elapsed() > SPIN)?;
-        let rest = events[next.get()..].to_vec();
+        let rest = left.get().to_vec();
         detour::unstalled(ruby, move || flush(&rest))?;
     }
-    until(ruby, !pending::needs_caller(), pause, all_done)
+    let patient = |usual| (!pending::needs_caller()).then_some(usual);
+    let Some(pace) = Pace::begin(last) else { return until(ruby, patient(PATIENCE), unaided, all_done) };
+    let pause = |waited, away| {
+        if !left.get().last().is_some_and(|event| pace.pause(event, waited, away)) {
+            unaided(waited, away);
+        }
+    };
+    until(ruby, patient(pace.spin().min(PATIENCE)), pause, all_done)?;
+    pace.end(start.elapsed());
+    Ok(())
 }
 
 pub fn events(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
@@ -199,7 +213,7 @@ pub fn offload<T: Send + 'static>(
 /// Gives the driver up to `grace` to become idle, and says whether it did.
 pub fn quiesce(grace: Duration) -> bool {
     let start = Instant::now();
-    poll(start, start + grace, thread::yield_now, &|| {
+    poll(start, start + grace, &spin_then_nap(thread::yield_now), &|| {
         !Turn::is_taken() && pending::is_empty() && OFFLOADED.load(Ordering::Acquire) == 0
     })
 }

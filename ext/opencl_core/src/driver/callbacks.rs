@@ -4,7 +4,7 @@
 
 use super::handle::{self, Handle};
 use crate::notice::{Body, Ticket, post, post_and_wait};
-use crate::{Error, Event, Keep, Result, generated as cl};
+use crate::{Error, Event, Keep, Result, bell, generated as cl};
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Arc;
 use std::{ptr, slice};
@@ -49,6 +49,16 @@ impl Event {
         }
         // SAFETY: the callback takes its user data as a number.
         unsafe { call!(self.handle.api, clSetEventCallback(self.handle.address(), status, Some(reached), id as _)) }
+    }
+
+    /// Has the driver ring the [`bell`] when the command completes.
+    pub(crate) fn ring_when_complete(&self) -> Result<()> {
+        extern "system" fn ring(_event: usize, _status: i32, _data: *mut c_void) {
+            bell::ring();
+        }
+        let (event, none) = (self.handle.address(), ptr::null_mut());
+        // SAFETY: the callback takes no user data.
+        unsafe { call!(self.handle.api, clSetEventCallback(event, cl::COMPLETE, Some(ring), none)) }
     }
 }
 
