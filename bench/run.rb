@@ -24,6 +24,7 @@ module Bench
     ["call_plain", "`program.axpy(queue, 64, 2.0, x, y)`", 20_000, "PyOpenCL", 1],
     ["replay", "a launch replayed from a command buffer of 20", 20_000, "launch"],
     ["launch_finish", "launch, finish", 2000, "C"],
+    ["wide_finish", "launch over 2²⁰ items, finish", 300, "C"],
     ["round_trip", "write 4 KiB, launch, blocking read", 2000, "C", 1.15],
     ["write_large", "blocking write of 64 MiB", 8, "C", 1.03],
     ["read_large", "blocking read of 64 MiB", 8, "C"],

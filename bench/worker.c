@@ -20,10 +20,10 @@ H clCreateBuffer(H, uint64_t, size_t, H, H), clCreateProgramWithSource(H, U, cha
 H clEnqueueMapBuffer(H, H, U, uint64_t, size_t, size_t, U, H, H, H);
 
 enum { SMALL = 4096, FILL = 16 << 20, LARGE = 64 << 20, BATCH = 200, ALLOC_HOST_PTR = 16, REFERENCE_COUNT = 0x1105 };
-static H context, queue, kernel, x, y, filled, large, event;
+static H context, queue, kernel, wide, x, y, filled, large, event;
 static char small_host[SMALL], *large_host, *pinned;
 static float two = 2, zero = 0;
-static size_t items = 64;
+static size_t items = 64, many_items = 1 << 20;
 static long count;
 
 #define CHECK(call) do { int status = (call); if (status) { fprintf(stderr, #call ": %d\n", status); exit(1); } } while (0)
@@ -39,7 +39,7 @@ static double now(void) {
   return time.tv_sec * 1e9 + time.tv_nsec;
 }
 
-static void set_arguments(void) {
+static void set_arguments(H kernel, H x, H y) {
   CHECK(clSetKernelArg(kernel, 0, sizeof two, &two) || clSetKernelArg(kernel, 1, sizeof x, &x) ||
         clSetKernelArg(kernel, 2, sizeof y, &y));
 }
@@ -71,9 +71,10 @@ static double run(const char *name) {
   ON("set_buffer") TIME(clSetKernelArg(kernel, 1, sizeof x, &x));
   ON("set_scalar") TIME(clSetKernelArg(kernel, 0, sizeof two, &two));
   ON("launch") BATCHED(LAUNCH());
-  ON("call_wrapped") BATCHED(set_arguments(); LAUNCH());
+  ON("call_wrapped") BATCHED(set_arguments(kernel, x, y); LAUNCH());
   ON("call_plain") run("call_wrapped");
   ON("launch_finish") TIME(LAUNCH(); clFinish(queue));
+  ON("wide_finish") TIME(COMMAND(clEnqueueNDRangeKernel, wide, 1, NULL, &many_items, NULL); clFinish(queue));
   ON("round_trip") TIME(COMMAND(clEnqueueWriteBuffer, x, 0, 0, SMALL, small_host); LAUNCH();
                         COMMAND(clEnqueueReadBuffer, y, 1, 0, SMALL, small_host));
   ON("write_large") TIME(COMMAND(clEnqueueWriteBuffer, large, 1, 0, LARGE, large_host));
@@ -106,7 +107,9 @@ int main(int argc, char **argv) {
   memset(pinned, 1, LARGE);
   COMMAND(clEnqueueWriteBuffer, x, 1, 0, SMALL, small_host);
   COMMAND(clEnqueueWriteBuffer, y, 1, 0, SMALL, small_host);
-  set_arguments();
+  set_arguments(kernel, x, y);
+  set_arguments(wide = clCreateKernel(program, "axpy", NULL), filled, filled);
+  fill(filled);
   while (scanf("%63s %ld", name, &count) == 2) {
     double time = run(name);
     time < 0 ? puts("-") : printf("%f\n", time);

@@ -22,6 +22,7 @@ class Worker
     call_wrapped: "@program.axpy(@queue, [64], OpenCL::Float1.new(2.0), @x, @y)#{finish}",
     call_plain: "@program.axpy(@queue, 64, 2.0, @x, @y)#{finish}",
     launch_finish: "#{launch}; @queue.finish",
+    wide_finish: "@queue.enqueue_ndrange_kernel(@wide, [1_048_576]); @queue.finish",
     round_trip: "@queue.enqueue_write_buffer(@x, @small_host); #{launch}; " \
                 "@queue.enqueue_read_buffer(@y, @small_host, blocking: true)",
     write_large: "@queue.enqueue_write_buffer(@large, @large_host, blocking: true)",
@@ -33,8 +34,8 @@ class Worker
     fill_pooled: "buffer = @pool.allocate(FILL); #{fill}; buffer.release",
     replayed: "@commands.replay if i % RECORDED == 0#{finish}"
   }.freeze
-  ORIGINAL = %w[reference_count set_buffer set_scalar launch call_wrapped launch_finish round_trip write_large
-                read_large].freeze
+  ORIGINAL = %w[reference_count set_buffer set_scalar launch call_wrapped launch_finish wide_finish round_trip
+                write_large read_large].freeze
 
   LOOPS.each do |name, body|
     class_eval <<~RUBY, __FILE__, __LINE__ + 1 # rubocop:disable Style/DocumentDynamicEvalDefinition
@@ -55,7 +56,8 @@ class Worker
     @queue = @context.create_command_queue(device)
     @program = @context.create_program_with_source(source).build
     allocate
-    @kernel = @program.create_kernel("axpy").tap { _1.set_args(OpenCL::Float1.new(2.0), @x, @y) }
+    @kernel = axpy(@x, @y)
+    @wide = axpy(@filled, @filled)
     allocate_new unless original?
   end
 
@@ -81,6 +83,7 @@ class Worker
   private
 
   def now = Process.clock_gettime(Process::CLOCK_MONOTONIC, :nanosecond)
+  def axpy(*buffers) = @program.create_kernel("axpy").tap { _1.set_args(OpenCL::Float1.new(2.0), *buffers) }
   def original? = !@context.respond_to?(:create_pinned_memory)
 
   # In pieces, as a String of the whole size would leave its pages to a buffer that is being timed.
@@ -95,10 +98,11 @@ class Worker
     @small_host = FFI::MemoryPointer.new(SMALL)
     @large_host = touched(FFI::MemoryPointer.new(LARGE))
     [@x, @y].each { @queue.enqueue_write_buffer(_1, @small_host, blocking: true) }
+    @queue.enqueue_fill_buffer(@filled, @zero = OpenCL::Float1.new)
+    @queue.finish
   end
 
   def allocate_new
-    @zero = OpenCL::Float1.new
     @pinned = touched(@context.create_pinned_memory(LARGE))
     @pool = OpenCL::BufferPool.new(@context)
   end
