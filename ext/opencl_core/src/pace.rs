@@ -1,7 +1,8 @@
 //! Whether a wait for a CPU device spins or sleeps.
 //!
 //! A spinning thread keeps a core from kernels that could use it, which can nearly double their time on two cores. A
-//! sleeping one takes longer to wake than a small command takes to run. So a wait spins only after a short one.
+//! sleeping one takes longer to wake than a small command takes to run. So a wait spins unless the last two were long:
+//! going by one alone would be wrong every time where short and long ones alternate.
 //!
 //! It sleeps in one piece. In each of many naps, Linux may move one of the driver's threads to the idle core, where it
 //! stays and interrupts the launches that follow.
@@ -12,18 +13,19 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 /// A wait is short if it takes no more than a wake-up, and a little for each command since the last wait.
-const WAKE_UP: Duration = Duration::from_micros(50);
+const WAKE_UP: Duration = Duration::from_micros(35);
 const PER_COMMAND: Duration = Duration::from_micros(10);
-const MOST_COMMANDS: u64 = 200;
-/// A slower yield gave the core to another thread.
+/// Sleeping sooner would free the core in vain: Linux moves a waiting thread only once it has not run for this long.
+const SPIN: Duration = Duration::from_micros(500);
+/// A slower yield gave the core to another thread, so the wait stops competing for it.
 const YIELD: Duration = Duration::from_micros(3);
 
-/// What a queue remembers of its last wait.
+/// What a queue remembers of its waits.
 #[derive(Default)]
-pub(crate) struct LastWait {
-    /// How many commands had been enqueued by then.
+pub(crate) struct Waits {
+    /// How many commands had been enqueued by the last.
     enqueued: u64,
-    was_long: bool,
+    long_in_a_row: u8,
 }
 
 /// One wait on a queue.
@@ -39,9 +41,10 @@ impl<'a> Pace<'a> {
     pub fn begin(event: &'a Event) -> Option<Self> {
         let queue = event.cpu_queue()?;
         let progress = &mut *lock(&queue.progress);
-        let commands = progress.enqueued - std::mem::replace(&mut progress.last_wait.enqueued, progress.enqueued);
-        let short = WAKE_UP + PER_COMMAND * commands.min(MOST_COMMANDS) as u32;
-        Some(Self { queue, short, spin: Cell::new(if progress.last_wait.was_long { Duration::ZERO } else { short }) })
+        let commands = progress.enqueued - std::mem::replace(&mut progress.waits.enqueued, progress.enqueued);
+        let short = WAKE_UP + PER_COMMAND * commands.try_into().unwrap_or(u32::MAX);
+        let spin = if progress.waits.long_in_a_row < 2 { SPIN } else { Duration::ZERO };
+        Some(Self { queue, short, spin: Cell::new(spin) })
     }
 
     /// How long the wait means to spin.
@@ -63,6 +66,7 @@ impl<'a> Pace<'a> {
     }
 
     pub fn end(&self, waited: Duration) {
-        lock(&self.queue.progress).last_wait.was_long = waited > self.short;
+        let waits = &mut lock(&self.queue.progress).waits;
+        waits.long_in_a_row = if waited > self.short { waits.long_in_a_row.saturating_add(1) } else { 0 };
     }
 }

@@ -5,7 +5,7 @@ use crate::flags::QueueFlags;
 use crate::generated as cl;
 use crate::ledger::Ledger;
 use crate::object::{self, object};
-use crate::pace::LastWait;
+use crate::pace::Waits;
 use crate::pressure::{self, Charge};
 use crate::staging::Staging;
 use crate::stall::{self, toll};
@@ -36,7 +36,7 @@ pub(crate) struct Progress {
     /// Dangling if only the ledger has the newest command's event.
     pub newest: Weak<Event>,
     pub ledger: Ledger,
-    pub last_wait: LastWait,
+    pub waits: Waits,
 }
 
 impl Progress {
