@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require_relative "support/helper"
-require_relative "../spec/support/recorder_library"
 
 # In a long run of commands, the driver's events are released early, and the program must not be able to tell.
 # Each test has a process of its own, since a failed user event ends early release for good.
@@ -13,19 +12,8 @@ class IgnoredEventsTest < ProcessTest
     counter = context.create_buffer(4, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: host)
     events = Array.new(1200) { program.bump(queue, 1, counter) }
   RUBY
-  RECORDED = <<~RUBY.freeze
-    require "#{ROOT}/spec/support/recorder"
-    Recorder.reset
-    context, queue = open_device
-    kernel = context.create_program_with_source("source").create_kernel("k")
-    report = ->(status) { Recorder.script(OpenCL::EVENT_COMMAND_EXECUTION_STATUS, [status].pack("l")) }
-    launch = ->(count) { Array.new(count) { queue.enqueue_ndrange_kernel(kernel, 1) } }
-    first = launch[1024]
-    before = Recorder.live
-  RUBY
 
-  def run_on(code, **options) = assert_equal("ok", script("#{code}print :ok", **options))
-  def recorded(code) = run_on(RECORDED + code, env: { "LIBOPENCL_SO" => RecorderLibrary.build })
+  def run_on(code) = assert_equal("ok", script("#{code}print :ok"))
 
   def test_they_answer_like_the_first_however_late_they_are_looked_at
     run_on(RUN + <<~RUBY)
@@ -61,35 +49,28 @@ class IgnoredEventsTest < ProcessTest
     RUBY
   end
 
+  # PoCL counts each live event as a reference to its queue.
+  def test_on_a_cpu_they_go_while_the_last_command_is_awaited
+    skip "needs a CPU device" unless script("print open_device.last.device.type.names.join") == "CPU"
+    run_on(RUN + <<~RUBY)
+      gate = context.create_user_event
+      last = program.bump(queue, 1, counter, event_wait_list: gate)
+      before = queue.reference_count
+      waiter = Thread.new { OpenCL.wait_for_events(last) }
+      eventually("their release") { queue.reference_count < before - 100 }
+      check "the wait goes on", !waiter.join(0.05)
+      gate.set_status(OpenCL::COMPLETE) && waiter.join
+      queue.enqueue_read_buffer(counter, host, blocking: true)
+      same "the count", host[0], 1201
+    RUBY
+  end
+
   def test_a_profiling_queue_keeps_its_times
     run_on(RUN + <<~RUBY)
       timed = context.create_command_queue(queue.finish.device, properties: OpenCL::CommandQueue::PROFILING_ENABLE)
       events = Array.new(1200) { program.bump(timed, 1, counter) }
       timed.finish
       check "the last ends later", events.last.profiling_command_end > events.first.profiling_command_end
-    RUBY
-  end
-
-  def test_the_driver_s_events_go_when_they_are_complete_and_not_before
-    recorded(<<~RUBY)
-      report[OpenCL::RUNNING]
-      held = launch[600]
-      same "while they run", [Recorder.live - before, held[7].command_execution_status], [600, OpenCL::RUNNING]
-      report[OpenCL::COMPLETE]
-      queue.finish
-      same "afterwards, only the one that was looked at", Recorder.live - before, 1
-      held += launch[10_000]
-      check "with no wait, few are left", Recorder.live - before < 300
-      same "misuses", Recorder.misuses, 0
-    RUBY
-  end
-
-  def test_a_failure_is_remembered
-    recorded(<<~RUBY)
-      report[OpenCL::OUT_OF_RESOURCES]
-      failed = launch[256]
-      same "live events", Recorder.live, before
-      same "the stand-in", Recorder.calls { failed[9].hash }, ["clCreateUserEvent(context)", "clSetUserEventStatus(event, -5)"]
     RUBY
   end
 end

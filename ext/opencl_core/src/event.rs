@@ -87,13 +87,13 @@ impl Event {
     }
 
     /// The command's queue, if it runs on this program's cores.
-    pub(crate) fn cpu_queue(&self) -> Option<&Queue> {
-        self.queue.as_deref().filter(|queue| queue.device.is_cpu)
+    pub(crate) fn cpu_queue(&self) -> Option<&Arc<Queue>> {
+        self.queue.as_ref().filter(|queue| queue.device.is_cpu)
     }
 
     /// Sleeps until the command is done, but perhaps less, and at most for `longest`. Says whether it could: only a CPU
     /// driver is asked, since a GPU's callbacks come late.
-    pub(crate) fn sleep_on(&self, longest: Duration) -> bool {
+    pub fn sleep_on(&self, longest: Duration) -> bool {
         let rings = self.rings.load(Relaxed) || (self.cpu_queue().is_some() && self.ring_when_complete().is_ok());
         if rings {
             self.rings.store(true, Relaxed);

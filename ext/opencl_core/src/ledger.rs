@@ -19,6 +19,10 @@ const FIRST_GRACE: u32 = 1 << 10;
 const LATER_GRACE: u32 = 1 << 20;
 /// A program that never waits has its events looked at this often.
 const BATCH: usize = 256;
+/// This many small commands run for as long as it takes to wake up and release the events of a batch.
+const LEAD: usize = 20;
+/// With fewer entries there is too little to release to be worth waking for.
+const WORTH_WAKING: usize = 64;
 
 /// The queues whose ledgers may have entries.
 static OPEN: Mutex<Vec<Arc<Queue>>> = Mutex::new(Vec::new());
@@ -122,8 +126,16 @@ impl Progress {
         number
     }
 
+    /// If `awaited` ends a long run, the event of a command shortly before it.
+    pub fn herald(&mut self, awaited: &Event, queue: &Arc<Queue>) -> Option<Arc<Event>> {
+        let entries = &mut self.ledger.entries;
+        let last = entries.back().filter(|_| entries.len() >= WORTH_WAKING)?.event.as_ref().map(Arc::as_ptr);
+        let is_last = [last, Some(self.newest.as_ptr())].contains(&Some(awaited));
+        entries.iter_mut().nth_back(LEAD).filter(|_| is_last)?.event(queue)
+    }
+
     #[inline(never)]
-    fn retire(&mut self) {
+    pub fn retire(&mut self) {
         let ledger = &mut self.ledger;
         let complete = |entry: &Entry| entry.status() == cl::COMPLETE;
         let mut count = match ledger.entries.back() {

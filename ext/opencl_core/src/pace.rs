@@ -6,9 +6,13 @@
 //!
 //! It sleeps in one piece. In each of many naps, Linux may move one of the driver's threads to the idle core, where it
 //! stays and interrupts the launches that follow.
+//!
+//! Behind a long run it sleeps until shortly before the end. Waking up and releasing the run's events then overlap the
+//! last commands, and do not leave the device idle.
 
 use crate::{Event, Queue, lock};
 use std::cell::Cell;
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -31,6 +35,8 @@ pub(crate) struct Waits {
 /// One wait on a queue.
 pub struct Pace<'a> {
     queue: &'a Queue,
+    /// The command to sleep on first, after which it is time to [`Self::tidy`].
+    pub herald: Option<Arc<Event>>,
     /// The longest that this wait may take to count as short.
     short: Duration,
     spin: Cell<Duration>,
@@ -44,7 +50,7 @@ impl<'a> Pace<'a> {
         let commands = progress.enqueued - std::mem::replace(&mut progress.waits.enqueued, progress.enqueued);
         let short = WAKE_UP + PER_COMMAND * commands.try_into().unwrap_or(u32::MAX);
         let spin = if progress.waits.long_in_a_row < 2 { SPIN } else { Duration::ZERO };
-        Some(Self { queue, short, spin: Cell::new(spin) })
+        Some(Self { queue, herald: progress.herald(event, queue), short, spin: Cell::new(spin) })
     }
 
     /// How long the wait means to spin.
@@ -63,6 +69,11 @@ impl<'a> Pace<'a> {
             self.spin.set(WAKE_UP);
         }
         true
+    }
+
+    /// Releases the queue's events that are done.
+    pub fn tidy(&self) {
+        lock(&self.queue.progress).retire();
     }
 
     pub fn end(&self, waited: Duration) {

@@ -124,6 +124,15 @@ pub fn done(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
     }
     let patient = |usual| (!pending::needs_caller()).then_some(usual);
     let Some(pace) = Pace::begin(last) else { return until(ruby, patient(PATIENCE), unaided, all_done) };
+    if let Some(herald) = &pace.herald {
+        let pause = |waited, away| {
+            if !herald.sleep_on(away) {
+                unaided(waited, away);
+            }
+        };
+        until(ruby, patient(Duration::ZERO), pause, || herald.is_done() || all_done())?;
+        pace.tidy();
+    }
     let pause = |waited, away| {
         if !left.get().last().is_some_and(|event| pace.pause(event, waited, away)) {
             unaided(waited, away);
