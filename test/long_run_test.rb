@@ -1,32 +1,11 @@
 # frozen_string_literal: true
 
 require_relative "support/helper"
+require_relative "support/long_run"
 
 # The launches of a long run take a shorter way than the first ones, and the program must not be able to tell.
 class LongRunTest < ProcessTest
-  # `run` begins a long run. `alike` runs its block on a new queue and in such a run, and gives the common outcome.
-  WORLD = <<~RUBY
-    context, queue, spinner = workbench
-    source = "kernel void add(global long *v, int i, float f, long l) { v[get_global_id(0)] += i + (long)f + l; }"
-    program = context.create_program_with_source(source).build
-    zeros = -> { context.create_buffer(32, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: NArray.int(8)) }
-    read = ->(on, buffer) { (".".b * 32).tap { on.enqueue_read_buffer(buffer, _1, blocking: true) }.unpack("q*") }
-    scratch = zeros.call
-    run = ->(on) { 1100.times { program.add(on, 1, scratch, 0, 0.0, 0) } && on.finish }
-    alike = lambda do |&block|
-      first, later = [:itself.to_proc, run].map do |prepare|
-        on, buffer = prepare[context.create_command_queue(queue.device)], zeros.call
-        block.call(on, buffer)
-        read[on, buffer]
-      rescue StandardError => e
-        [e.class, e.message]
-      end
-      same "in a long run", later, first
-      first
-    end
-  RUBY
-
-  def run_on(code) = assert_equal("ok", script("#{WORLD}#{code}print :ok"))
+  include LongRun
 
   def test_arguments_and_work_sizes_arrive
     run_on(<<~RUBY)
@@ -40,6 +19,23 @@ class LongRunTest < ProcessTest
         2.times { on.enqueue_ndrange_kernel(kernel, [1]) }
       end
       same "the sums", sums, [22_031, 31, 2**40 + 1, 2**40 + 2**62 + 301]
+    RUBY
+  end
+
+  def test_a_buffer_that_repeats_is_right_whatever_came_between
+    run_on(<<~RUBY)
+      sums = alike.call do |on, buffer|
+        repeated = -> { program.add(on, 1, buffer, 1, 0.0, 0) }
+        [-> {}, -> { program.add(on, 1, scratch, 7, 7.0, 7) }, -> { program.add(queue, 1, scratch, 7, 7.0, 7) },
+         -> { program.add(on, 1, [scratch], 7, 7.0, 7) }, -> { must_refuse("half") { program.add(on, 1, scratch, 7, 7.0, 0.5) } },
+         -> { program.add(on, 1, scratch, 7, 7.0, 7, local_work_size: [1]) }].each do |between|
+          [repeated, between, repeated].each(&:call)
+        end
+      end
+      same "the sums", sums, [12, 0, 0, 0]
+      run[queue]
+      reborn = Array.new(50) { zeros.call.then { |it| program.add(queue, 1, it, 1, 0.0, 0) && read[queue, it][0].tap { it.release } } }
+      same "buffers that may share an address", reborn.uniq, [1]
     RUBY
   end
 

@@ -12,7 +12,7 @@ use crate::{
     Query, Range, Result, Sharing, find, lock,
 };
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 pub struct Kernel {
@@ -20,6 +20,8 @@ pub struct Kernel {
     held: Mutex<Held>,
     name: String,
     params: Vec<Param>,
+    /// For each parameter, the serial of the buffer that a routine launch has left in the driver, or 0.
+    left: Box<[AtomicU64]>,
     /// What its next launch owes. The first may have to make room on the device.
     toll: AtomicUsize,
     pub(crate) context: Arc<Context>,
@@ -59,6 +61,7 @@ impl Kernel {
             held: Mutex::new(Held { arguments: vec![None; count as usize], indirect: BTreeMap::new(), exposed: false }),
             name: handle.text(cl::KERNEL_FUNCTION_NAME)?,
             params: (0..count).map(|index| Param::of(&handle, index)).collect(),
+            left: (0..count).map(|_| AtomicU64::new(0)).collect(),
             context: handle.context()?,
             program,
             handle,
@@ -146,9 +149,18 @@ impl Kernel {
             && self.send_bytes(index, bytes).is_ok()
     }
 
+    /// [`Self::send_buffer`] for a program's own kernel, which a loop gives the same buffers again and again.
+    #[inline]
+    pub(crate) fn leave_buffer(&self, index: usize, mem: &Mem) -> bool {
+        let Some(left) = self.left.get(index) else { return false };
+        let is_set = left.load(Relaxed) == mem.serial || self.send_buffer(index, mem);
+        left.store(if is_set { mem.serial } else { 0 }, Relaxed);
+        is_set
+    }
+
     /// Sets a parameter that is known to be a pointer to a buffer, without holding that. Says whether that was done.
     #[inline]
-    pub(crate) fn send_buffer(&self, index: usize, mem: &Mem) -> bool {
+    fn send_buffer(&self, index: usize, mem: &Mem) -> bool {
         self.params.get(index).is_some_and(|param| param.kind == ParamKind::Pointer)
             && mem.kind == cl::MEM_OBJECT_BUFFER
             && self.send_object(index, &mem.handle).is_ok()
@@ -217,6 +229,7 @@ impl Kernel {
     fn with_arguments(&self, given: Option<&[Argument]>, mut visit: impl FnMut(&Argument) -> Result<()>) -> Result<()> {
         let mut numbered = given.unwrap_or_default().iter().enumerate();
         if given.is_some() && self.is_programs_own() {
+            self.left.iter().for_each(|left| left.store(0, Relaxed));
             return numbered.try_for_each(|(index, argument)| match self.send_checked(index, argument)? {
                 Some(found) => visit(&Argument::Mem(found)),
                 None => visit(argument),

@@ -9,13 +9,17 @@ use crate::{
     Context, Error, Event, Handle, Host, ImageDesc, ImageShape, Keep, MemFlags, Pool, Query, Result, Watch, lock,
 };
 use std::mem::take;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
+
+static SERIALS: AtomicU64 = AtomicU64::new(1);
 
 pub struct Mem {
     pub(crate) handle: Handle,
     pub(crate) context: Arc<Context>,
     pub kind: u32,
+    /// Never 0, and unlike an address never used again.
+    pub(crate) serial: u64,
     size: usize,
     shape: Option<ImageShape>,
     /// The buffer under a sub-buffer or an image.
@@ -44,6 +48,7 @@ object! { Mem, MEM,
         let parents = if handle.version() >= 11 { handle.relatives(cl::MEM_ASSOCIATED_MEMOBJECT)? } else { vec![] };
         Ok(Self {
             context: handle.context()?,
+            serial: SERIALS.fetch_add(1, Relaxed),
             shape: is_image.then(|| shape_of(&handle, kind)).transpose()?,
             _charge: Charge::new(pressure::MEM.max(if parents.is_empty() { size } else { 0 })),
             parent: parents.into_iter().next(),

@@ -69,10 +69,10 @@ impl Program {
         Some(kernel)
     }
 
-    /// A quicker [`Self::known_kernel`], once that has been given the tag.
-    #[inline]
-    pub fn tagged_kernel(&self, tag: usize) -> Option<Arc<Kernel>> {
-        (!self.is_busy()).then(|| lock(&self.named).by_tag.get(&tag).cloned())?
+    /// A quicker [`Self::known_kernel`], once that has been given the tag. `look` must not use the program.
+    #[inline(always)]
+    pub fn with_tagged_kernel<R>(&self, tag: usize, look: impl FnOnce(&Arc<Kernel>) -> R) -> Option<R> {
+        (!self.is_busy()).then(|| lock(&self.named).by_tag.get(&tag).map(look))?
     }
 
     /// Makes the program's own kernel of that name.

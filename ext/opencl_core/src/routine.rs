@@ -30,7 +30,7 @@ impl<'a> Routine<'a> {
         Self::new(queue, kernel, 0).filter(|_| kernel.is_programs_own())
     }
 
-    #[inline]
+    #[inline(always)]
     fn new(queue: &'a Arc<Queue>, kernel: &'a Kernel, set: usize) -> Option<Self> {
         let clear = kernel.toll() == toll::ROUTINE && (!kernel.handle.stalls() || stall::affords(toll::ROUTINE));
         let progress = lock(&queue.progress);
@@ -38,17 +38,17 @@ impl<'a> Routine<'a> {
     }
 
     #[inline]
-    pub fn number(self, bytes: &[u8]) -> Option<Self> {
-        self.kernel.set_number(self.set, bytes).then_some(Self { set: self.set + 1, ..self })
+    pub fn number(&mut self, bytes: &[u8]) -> Option<()> {
+        self.kernel.set_number(self.set, bytes).then(|| self.set += 1)
     }
 
     #[inline]
-    pub fn buffer(self, mem: &Mem) -> Option<Self> {
-        (mem.is_routine() && self.kernel.send_buffer(self.set, mem)).then_some(Self { set: self.set + 1, ..self })
+    pub fn buffer(&mut self, mem: &Mem) -> Option<()> {
+        (mem.is_routine() && self.kernel.leave_buffer(self.set, mem)).then(|| self.set += 1)
     }
 
     /// Gives the number of the command's receipt.
-    #[inline]
+    #[inline(always)]
     pub fn launch(mut self, range: &Range) -> Option<u64> {
         if self.set < self.kernel.params().len() || range.check().is_err() {
             return None;

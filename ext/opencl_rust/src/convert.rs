@@ -119,12 +119,17 @@ pub fn mem_flags(value: Value) -> Result<MemFlags> {
 /// Up to `most` leading sizes of a list, padded with `rest`, and the list's length. A lone number is a list of one.
 #[inline(always)]
 pub fn sizes(value: Value, most: usize, rest: usize, code: i32, what: &str) -> Result<(Triple, usize)> {
+    plain_sizes(value, most, rest).map_or_else(|| any_sizes(value, most, rest, code, what), Ok)
+}
+
+/// The usual case of [`sizes`], which does not call Ruby.
+#[inline(always)]
+pub fn plain_sizes(value: Value, most: usize, rest: usize) -> Option<(Triple, usize)> {
     let small = |entries: &[Value]| {
         let size = |at| entries.get(at).map_or(Some(rest), |it| Fixnum::from_value(*it)?.to_i64().try_into().ok());
         (entries.len() <= most).then_some(([size(0)?, size(1)?, size(2)?], entries.len()))
     };
-    let usual = RArray::from_value(value).map_or_else(|| small(&[value]), |array| with_entries(array, small));
-    usual.map_or_else(|| any_sizes(value, most, rest, code, what), Ok)
+    RArray::from_value(value).map_or_else(|| small(&[value]), |array| with_entries(array, small))
 }
 
 #[cold]

@@ -2,6 +2,7 @@
 
 use crate::arguments::{self, with_number};
 use crate::call::{Call, Defined, Fault, Result};
+use crate::convert::plain_sizes;
 use crate::handle::{Handle, object, wrap_issued};
 use crate::options::Options;
 use crate::sys::object::{peek, symbol_name, symbol_tag, with_bytes};
@@ -29,18 +30,10 @@ impl Plan {
         Ok(Self { on, range: options.range(size)?, events: options.events()? })
     }
 
-    /// Takes the short way if that is open. `values` stand in place of the arguments that the kernel holds.
+    /// Takes the short way if that is open.
     #[inline(always)]
     fn routine(&self, kernel: &Kernel, values: Option<&[Value]>) -> Option<Stub> {
-        let launch = |queue: &Arc<Queue>| {
-            let Some(values) = values else { return Routine::as_set(queue, kernel)?.launch(&self.range) };
-            let mut pairs = kernel.params().iter().zip(values);
-            let routine = pairs.try_fold(Routine::unset(queue, kernel)?, |routine, (param, value)| match param.kind {
-                ParamKind::Scalar(scalar) => with_number(scalar, *value, |bytes| routine.number(bytes))?,
-                _ => peek(*value, |handle: &Handle| handle.look(|mem| routine.buffer(mem)))??,
-            });
-            routine?.launch(&self.range)
-        };
+        let launch = |queue: &Arc<Queue>| routine(queue, kernel, &self.range, values);
         if self.events.is_empty() { peek(self.on, |on: &Handle| on.continue_run(launch))? } else { None }
     }
 
@@ -66,6 +59,35 @@ impl Plan {
         })?;
         Ok(wrap_issued(ruby, on, &queue, issued, cl::COMMAND_NDRANGE_KERNEL))
     }
+}
+
+/// `values` stand in place of the arguments that the kernel holds.
+#[inline(always)]
+fn routine(queue: &Arc<Queue>, kernel: &Kernel, range: &Range, values: Option<&[Value]>) -> Option<u64> {
+    let Some(values) = values else { return Routine::as_set(queue, kernel)?.launch(range) };
+    let mut routine = Routine::unset(queue, kernel)?;
+    for (param, value) in kernel.params().iter().zip(values) {
+        match param.kind {
+            ParamKind::Scalar(scalar) => with_number(scalar, *value, |bytes| routine.number(bytes))??,
+            _ => peek(*value, |handle: &Handle| handle.look(|mem| routine.buffer(mem)))???,
+        }
+    }
+    routine.launch(range)
+}
+
+/// The short way for a call by name without options. Nothing in it calls Ruby, so the kernel is only borrowed.
+#[inline(always)]
+fn routine_by_name(call: &Call) -> Option<Stub> {
+    let [name, on, size, values @ ..] = call.args else { return None };
+    let launch = |queue: &Arc<Queue>| {
+        let (tag, (global, dimensions)) = (symbol_tag(*name)?, plain_sizes(*size, 3, 1)?);
+        let range = Range::new(dimensions, global).ok()?;
+        let launch = |kernel: &Arc<Kernel>| {
+            (values.len() == kernel.params().len()).then(|| routine(queue, kernel, &range, Some(values)))?
+        };
+        peek(call.this, |this: &Handle| this.look(|program: &Program| program.with_tagged_kernel(tag, launch)))???
+    };
+    peek(*on, |on: &Handle| on.continue_run(launch))?
 }
 
 fn ndrange(call: &Call) -> Result<Value> {
@@ -94,7 +116,7 @@ fn launch_with(ruby: &Ruby, kernel: Arc<Kernel>, values: &[Value]) -> Result<Val
 /// The program's kernel for a method name, if it has one.
 #[inline]
 fn named(ruby: &Ruby, program: Value, name: Value) -> Result<Option<Arc<Kernel>>> {
-    let tagged = |program: &Program| program.tagged_kernel(symbol_tag(name)?);
+    let tagged = |program: &Program| program.with_tagged_kernel(symbol_tag(name)?, Arc::clone);
     match peek(program, |handle: &Handle| handle.look(tagged)).flatten().flatten() {
         None => untagged(ruby, program, name),
         kernel => Ok(kernel),
@@ -131,6 +153,9 @@ fn untagged(ruby: &Ruby, program: Value, symbol: Value) -> Result<Option<Arc<Ker
 }
 
 fn method_missing(call: &Call) -> Result<Value> {
+    if let Some(stub) = routine_by_name(call) {
+        return Ok(stub.wrap(call.ruby));
+    }
     match named(call.ruby, call.this, call.arg(0))? {
         Some(kernel) => launch_with(call.ruby, kernel, &call.args[1..]),
         None if call.args.len() > 2 => {

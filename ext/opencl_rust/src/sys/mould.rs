@@ -78,6 +78,8 @@ fn vacancy() -> (*mut Inline, VALUE) {
         if ROOM.load(Relaxed) == 0 {
             // Frozen, or `Ractor.make_shareable` would call a method on it.
             let slab = rb_sys::rb_obj_freeze(rb_sys::rb_str_tmp_new((PER_SLAB * size_of::<Inline>()) as c_long));
+            // Fetches the slab's cache lines at once, where each struct would wait for its own.
+            rb_sys::RSTRING_PTR(slab).cast::<Inline>().cast_mut().write_bytes(0, PER_SLAB);
             SLAB.store(slab as usize, Relaxed);
             ROOM.store(PER_SLAB, Relaxed);
         }
