@@ -52,8 +52,17 @@ module Bench
 
   def main
     chosen = WORKLOADS.select { ENV.fetch("ONLY", _1.name).split(",").include?(_1.name) }
+    before = ticks
     Dir.mktmpdir { |scratch| report(chosen, commands(scratch)) } if chosen.any?
     report_require if ENV.fetch("ONLY", "require").include?("require")
+    stolen, worked = ticks.zip(before).map { _1.inject(:-) }
+    puts "\nThe host withheld #{100 * stolen / [stolen + worked, 1].max}% of the CPU time that was asked for."
+  end
+
+  # The time that a virtual machine's cores have waited for their host, and that they have worked.
+  def ticks
+    user, nice, system, *, stolen = File.read("/proc/stat").split[1, 8].map(&:to_i)
+    [stolen, user + nice + system]
   end
 
   def commands(scratch)
