@@ -16,9 +16,7 @@ class EarlyReleaseTest < ProcessTest
     before = Recorder.live
   RUBY
 
-  def recorded(code)
-    assert_equal "ok", script("#{RECORDED}#{code}print :ok", env: { "LIBOPENCL_SO" => RecorderLibrary.build })
-  end
+  def recorded(code) = assert_script(RECORDED + code, env: { "LIBOPENCL_SO" => RecorderLibrary.build })
 
   def test_the_driver_s_events_go_when_they_are_complete_and_not_before
     recorded(<<~RUBY)

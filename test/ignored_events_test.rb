@@ -13,10 +13,8 @@ class IgnoredEventsTest < ProcessTest
     events = Array.new(1200) { program.bump(queue, 1, counter) }
   RUBY
 
-  def run_on(code) = assert_equal("ok", script("#{code}print :ok"))
-
   def test_they_answer_like_the_first_however_late_they_are_looked_at
-    run_on(RUN + <<~RUBY)
+    assert_script(RUN + <<~RUBY)
       queue.finish
       facts = ->(it) { [it.command_execution_status.to_i, it.command_type.to_i, it.command_queue, it.context, it.inspect] }
       same "the answers", events.map(&facts).uniq, [facts[events.first]]
@@ -28,7 +26,7 @@ class IgnoredEventsTest < ProcessTest
   end
 
   def test_they_serve_in_waits_wait_lists_callbacks_and_hashes_and_can_be_released
-    run_on(RUN + <<~RUBY)
+    assert_script(RUN + <<~RUBY)
       events << queue.enqueue_write_buffer(context.create_buffer(4), host) << queue.enqueue_read_buffer(counter, host, blocking: true)
       queue.finish
       places = { events[-3] => :launch }
@@ -42,7 +40,7 @@ class IgnoredEventsTest < ProcessTest
   end
 
   def test_a_wait_for_one_is_a_wait_for_its_command
-    run_on(RUN + <<~RUBY)
+    assert_script(RUN + <<~RUBY)
       OpenCL.wait_for_events(events.last)
       context.create_command_queue(queue.device).enqueue_read_buffer(counter, host, blocking: true)
       same "the count", host[0], 1200
@@ -52,7 +50,7 @@ class IgnoredEventsTest < ProcessTest
   # PoCL counts each live event as a reference to its queue.
   def test_on_a_cpu_they_go_while_the_last_command_is_awaited
     skip "needs a CPU device" unless script("print open_device.last.device.type.names.join") == "CPU"
-    run_on(RUN + <<~RUBY)
+    assert_script(RUN + <<~RUBY)
       gate = context.create_user_event
       last = program.bump(queue, 1, counter, event_wait_list: gate)
       before = queue.reference_count
@@ -66,7 +64,7 @@ class IgnoredEventsTest < ProcessTest
   end
 
   def test_a_profiling_queue_keeps_its_times
-    run_on(RUN + <<~RUBY)
+    assert_script(RUN + <<~RUBY)
       timed = context.create_command_queue(queue.finish.device, properties: OpenCL::CommandQueue::PROFILING_ENABLE)
       events = Array.new(1200) { program.bump(timed, 1, counter) }
       timed.finish

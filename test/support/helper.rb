@@ -32,4 +32,7 @@ class ProcessTest < Minitest::Test
   end
 
   def script(code, **options) = succeed(*RUBY, *CASE, "-e", code, **options)
+
+  # The script must reach its end, and print nothing.
+  def assert_script(code, **options) = assert_equal("ok", script("#{code}print :ok", **options))
 end

@@ -24,5 +24,5 @@ module LongRun
     end
   RUBY
 
-  def run_on(code) = assert_equal("ok", script("#{WORLD}#{code}print :ok"))
+  def run_on(code) = assert_script(WORLD + code)
 end
