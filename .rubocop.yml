@@ -37,7 +37,7 @@ Metrics/BlockLength:
 Metrics/ModuleLength:
   CountAsOne: [array, hash, heredoc]
 Metrics/ClassLength:
-  Exclude: ["lib/opencl_ruby_ffi/support/device_queries.rb"]
+  Exclude: ["lib/opencl_ruby_ffi/info/device_queries.rb"]
 Metrics/MethodLength:
   Max: 12
   CountAsOne: [array, hash, heredoc]

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require "narray"
-require_relative "opencl_ruby_ffi/support/native"
+require_relative "opencl_ruby_ffi/internal/native"
 
 # Since 3.2, Ruby warns about narray's allocator on the line that makes the first array, which a program cannot mend.
 verbose = $VERBOSE

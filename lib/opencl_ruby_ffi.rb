@@ -1,15 +1,22 @@
 # frozen_string_literal: true
 
-require_relative "opencl_ruby_ffi/support/bytecode"
-
-# Nearly all that loading allocates stays, so collecting meanwhile is time lost.
-was_disabled = GC.disable
-begin
-  OpenCL.const_get(:Bytecode).require_all(
-    %w[Platform Device Context CommandQueue Mem Buffer Image Pipe Sampler Program Kernel Event SVM
-       command_buffer buffer_pool tools intel/accelerator intel/unified_shared_memory_preview support/module_functions]
-  )
-  require_relative "opencl_ruby_ffi/support/dynamic_extensions" if ENV["DYNAMIC_EXTENSIONS"]
-ensure
-  GC.enable unless was_disabled
-end
+require_relative "opencl_ruby_ffi/Platform"
+require_relative "opencl_ruby_ffi/Device"
+require_relative "opencl_ruby_ffi/Context"
+require_relative "opencl_ruby_ffi/CommandQueue"
+require_relative "opencl_ruby_ffi/Mem"
+require_relative "opencl_ruby_ffi/Buffer"
+require_relative "opencl_ruby_ffi/Image"
+require_relative "opencl_ruby_ffi/Pipe"
+require_relative "opencl_ruby_ffi/Sampler"
+require_relative "opencl_ruby_ffi/Program"
+require_relative "opencl_ruby_ffi/Kernel"
+require_relative "opencl_ruby_ffi/Event"
+require_relative "opencl_ruby_ffi/SVM"
+require_relative "opencl_ruby_ffi/command_buffer"
+require_relative "opencl_ruby_ffi/buffer_pool"
+require_relative "opencl_ruby_ffi/tools"
+require_relative "opencl_ruby_ffi/intel/accelerator"
+require_relative "opencl_ruby_ffi/intel/unified_shared_memory_preview"
+require_relative "opencl_ruby_ffi/compat/module_functions"
+require_relative "opencl_ruby_ffi/compat/dynamic_extensions" if ENV["DYNAMIC_EXTENSIONS"]

@@ -31,7 +31,6 @@ class InstallTest < ProcessTest
     tool("gem", "install", "--norc", "--local", "--no-document", "--bindir", "#{@home}/bin", "built.gem")
     assert_installed_gem_works
     assert_empty Dir["#{@home}/**/target"]
-    refute_empty Dir["#{@home}/gems/*/lib/opencl_ruby_ffi/bytecode.bin"]
   end
 
   def test_a_gemfile_with_a_git_url

@@ -13,7 +13,6 @@ end
 macos = RUBY_PLATFORM.include?("darwin")
 link_flags = "-- -C link-arg=-Wl,-undefined,dynamic_lookup" if macos
 escape = ->(path) { Shellwords.escape(path).gsub("$", "$$") }
-bytecode = File.expand_path("../../lib/opencl_ruby_ffi/support/bytecode.rb", __dir__)
 
 File.write("Makefile", <<~MAKE)
   sitearchdir = #{RbConfig::CONFIG["sitearchdir"]}
@@ -25,7 +24,6 @@ File.write("Makefile", <<~MAKE)
   \t  --manifest-path #{escape[File.join(__dir__, "Cargo.toml")]} #{link_flags}
   \trm -f $(library)
   \tcp target/release/libopencl_rust.#{macos ? "dylib" : "so"} $(library)
-  \t-#{escape[RbConfig.ruby]} -r#{escape[bytecode]} -e "OpenCL.const_get(:Bytecode).save"
 
   install:
   \tmkdir -p "$(DESTDIR)$(sitearchdir)/opencl_ruby_ffi"

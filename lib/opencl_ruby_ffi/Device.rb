@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "support/handle"
-require_relative "support/device_queries"
+require_relative "internal/handle"
+require_relative "info/device_queries"
 
 module OpenCL
   # A processor that runs kernels, or a part of one.

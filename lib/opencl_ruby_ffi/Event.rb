@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "support/handle"
+require_relative "internal/handle"
 
 module OpenCL
   # Waits until the events are complete. Other threads run meanwhile, and an interrupt ends the wait.

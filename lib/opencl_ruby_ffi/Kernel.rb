@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "support/handle"
+require_relative "internal/handle"
 
 module OpenCL
   # One function of a {Program}, with the arguments that were last set. It keeps those alive.

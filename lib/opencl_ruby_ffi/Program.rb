@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "support/handle"
-require_relative "support/compiler"
+require_relative "internal/handle"
+require_relative "internal/compiler"
 
 module OpenCL
   class Context

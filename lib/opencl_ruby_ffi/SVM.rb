@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "support/handle"
-require_relative "support/shared_pointer"
+require_relative "internal/handle"
+require_relative "internal/shared_pointer"
 
 module OpenCL
   # A pointer into shared virtual memory, which host and kernels address alike. It lives until it is freed.

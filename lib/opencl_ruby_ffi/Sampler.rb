@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "support/handle"
+require_relative "internal/handle"
 
 module OpenCL
   class Context

@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
-require_relative "support/native"
-require_relative "support/exit"
-require_relative "support/raw"
+require_relative "internal/native"
+require_relative "internal/exit"
+require_relative "compat/raw"
 
 module OpenCL
   # Finds and opens the OpenCL library. Nothing in it is called yet, so the process may still fork.

@@ -9,7 +9,7 @@ module OpenCL
   # @return [Device]
   # @raise [Error::DEVICE_NOT_FOUND] with the list of devices, if none matches
   def self.default_device
-    require_relative "support/selection"
+    require_relative "internal/selection"
     Selection.choose(ENV.fetch("OPENCL_DEVICE", "").strip)
   end
 
@@ -20,7 +20,7 @@ module OpenCL
   def self.trace(path, &block)
     raise ArgumentError, "a block is needed" unless block
 
-    require_relative "support/trace"
+    require_relative "internal/trace"
     Trace.record(path, &block)
   end
 end

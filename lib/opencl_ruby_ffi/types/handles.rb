@@ -37,7 +37,7 @@ module OpenCL
     def layout(*) = nil
   end
 
-  # What every OpenCL object is. Its methods are in support/handle.rb.
+  # What every OpenCL object is. Its methods are in internal/handle.rb.
   class Handle
     extend HandleType
   end

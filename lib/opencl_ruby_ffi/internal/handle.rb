@@ -2,7 +2,7 @@
 
 require_relative "../opencl_ruby_ffi_library"
 require_relative "callbacks"
-require_relative "queries"
+require_relative "../info/queries"
 
 module OpenCL
   # What every OpenCL object is: one owner of an object in the driver.
