@@ -2,6 +2,8 @@
 
 require_relative "internal/handle"
 require_relative "internal/compiler"
+require_relative "internal/mistakes"
+require_relative "internal/type_probe"
 
 module OpenCL
   class Context
@@ -125,8 +127,30 @@ module OpenCL
 
     def respond_to_missing?(name, _include_all) = Native.kernel?(self, name)
 
+    # The extension calls this for a name that is neither a method nor a kernel.
+    def missing_kernel!(name, *arguments)
+      # Ruby probes any object for conversions, and must not be made to wait for a build.
+      advice = ": #{kernel_advice!(name)}" unless arguments.empty? && (name.start_with?("to_") || released?)
+      message = "undefined method `#{name}' for #{self.class}#{advice}"
+      error = NoMethodError.new(message, name, arguments, receiver: self)
+      error.set_backtrace(caller_locations.drop_while { _1.base_label == "method_missing" }.map(&:to_s))
+      raise error
+    end
+
+    def kernel_advice!(name)
+      return "the program is not built; call build first" unless built!
+
+      names = kernel_names
+      guess = Mistakes.nearest(name, names) if names.size > 1
+      names.empty? ? "it has no kernels" : "its kernels are #{names.join(", ")}#{" (did you mean #{guess}?)" if guess}"
+    rescue Error::INVALID_PROGRAM_EXECUTABLE
+      "the program is compiled but not linked; call Context#link_program"
+    end
+
+    def built! = build_status.any? { |_, status| status == BuildStatus::SUCCESS }
+
     def summary!
-      build_status.any? { |_, status| status == BuildStatus::SUCCESS } ? kernel_names.inspect : ""
+      built! ? kernel_names.inspect : ""
     rescue Error
       ""
     end

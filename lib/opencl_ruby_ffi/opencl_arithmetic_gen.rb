@@ -33,7 +33,7 @@ module OpenCL
     end
   end
 
-  # The constructor of `Int1` and its kin, which programs call for each launch.
+  # The constructor of scalar classes such as `Int1`, which programs call for each launch.
   module Scalar
     def initialize(value = 0)
       return super if value.is_a?(FFI::Pointer)
@@ -43,6 +43,12 @@ module OpenCL
     end
   end
 
+  # Marks the vectors of `Char` to `ULong`, so that one given for a floating parameter is noticed.
+  module IntegerVector; end
+
+  # Marks the vectors of `Float` and `Double`, so that one given for an integer parameter is noticed.
+  module FloatingVector; end
+
   # The components of a half vector are bit patterns; `from_floats` and `to_floats` convert them.
   module HalfVector
     def self.included(type) = type.define_singleton_method(:from_floats) { new(*Half.pack(_1).unpack("S*")) }
@@ -51,14 +57,14 @@ module OpenCL
     def to_floats = Half.unpack(values.pack("S*"))
   end
 
-  # `OpenCL::Int` and its kin are FFI's own types, so that they serve in layouts. Releases up to 1.1 also made values
+  # Types such as `OpenCL::Int` are FFI's own, so that they serve in layouts. Releases up to 1.1 also made values
   # with `Int.new`; FFI freezes its types, so the method goes on their class.
   module ScalarType
     VECTORS = {}.compare_by_identity
 
     def new(*value) = VECTORS.key?(self) ? VECTORS[self].new(*value) : super
   end
-  private_constant :Vector, :WideVector, :Scalar, :HalfVector, :ScalarType
+  private_constant :Vector, :WideVector, :Scalar, :IntegerVector, :FloatingVector, :HalfVector, :ScalarType
   FFI::Type::Builtin.include(ScalarType)
 
   components = Array.new(16) { :"s#{_1.to_s(16)}" }
@@ -74,10 +80,11 @@ module OpenCL
 
   %w[Char UChar Short UShort Int UInt Long ULong Float Double Half].each do |element|
     type = find_type(:"cl_#{element.downcase}")
+    kind = { "Half" => HalfVector, "Float" => FloatingVector, "Double" => FloatingVector }.fetch(element, IntegerVector)
     fields = components.each_with_index.map { |name, at| FFI::StructLayout::Number.new(name, at * type.size, type) }
     accessors.each do |width, shared|
       vector = const_set("#{element}#{width}", Class.new(FFI::Struct).include(shared))
-      vector.include(HalfVector) if element == "Half"
+      vector.include(kind)
       # `layout` could only align the whole by aligning each component.
       size = type.size * (width == 3 ? 4 : width)
       vector.instance_variable_set(:@layout, FFI::StructLayout.new(fields.first(width), size, size))

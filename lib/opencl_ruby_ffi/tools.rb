@@ -1,17 +1,30 @@
 # frozen_string_literal: true
 
-# Conveniences whose code is loaded on first use.
+require_relative "internal/mistakes"
+require_relative "internal/selection"
+
 module OpenCL
+  @strict = false
+
+  class << self
+    # @return [Boolean] whether a call that is nearly always a mistake raises ArgumentError. If not, it warns.
+    attr_reader :strict
+
+    # Strict mode also checks the sizes of structs and typedefs against the compiler's.
+    # @param enabled [Boolean]
+    def strict=(enabled)
+      @strict = enabled ? true : false
+      Native.strict(@strict) if Native.respond_to?(:strict)
+    end
+  end
+
   # The best device: a GPU first, then an accelerator, then a CPU.
   #
   # The environment variable `OPENCL_DEVICE` overrides the choice, with part of a device's or platform's name, or with
   # `platform:device` indexes as `opencl-info` lists them.
   # @return [Device]
   # @raise [Error::DEVICE_NOT_FOUND] with the list of devices, if none matches
-  def self.default_device
-    require_relative "internal/selection"
-    Selection.choose(ENV.fetch("OPENCL_DEVICE", "").strip)
-  end
+  def self.default_device = Selection.choose(ENV.fetch("OPENCL_DEVICE", "").strip)
 
   # Records the commands of every queue that is created in the block, and writes them as a trace that Perfetto and
   # Chrome open. The file is written even if the block raises.

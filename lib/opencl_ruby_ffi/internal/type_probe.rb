@@ -1,0 +1,77 @@
+# frozen_string_literal: true
+
+module OpenCL
+  # Asks the compiler what a type of a program is.
+  #
+  # The program's source is built again with some empty kernels after it. Each has one number as its required
+  # work-group size, which is read back with a query. So nothing is launched, and no queue is needed.
+  module TypeProbe
+    # A scalar's name => the C types that are it.
+    SCALARS = {
+      "char" => ["char", "signed char"], "uchar" => ["unsigned char"], "short" => ["short"],
+      "ushort" => ["unsigned short"], "int" => ["int"], "uint" => ["unsigned int"], "long" => ["long"],
+      "ulong" => ["unsigned long"], "float" => ["float"], "double" => ["opencl_ruby_double"],
+      "half" => ["opencl_ruby_half"]
+    }.freeze
+    # A size is given in digits, since a compiler may refuse a large work-group.
+    BASE = 32
+    DIGITS = 4
+
+    # `double` and `half` can only be named on a device that has them.
+    PREAMBLE = { "double" => "cl_khr_fp64", "half" => "cl_khr_fp16" }.map do |type, extension|
+      <<~C
+        #undef #{type}
+        #ifdef #{extension}
+        #pragma OPENCL EXTENSION #{extension} : enable
+        typedef #{type} opencl_ruby_#{type};
+        #else
+        typedef struct { char unused; } opencl_ruby_#{type};
+        #endif
+      C
+    end.join + %w[char short int long float].map { "#undef #{_1}\n" }.join
+
+    class << self
+      # The size in bytes and the name of the scalar, which is nil for any other type. Nil if there is no answer.
+      def measure(program, type_name)
+        source = program.source
+        device, = program.build_status.find { |_, status| status == BuildStatus::SUCCESS }
+        return if source.empty? || !device
+
+        scalar, *digits = evaluate(program, device, source, questions(type_name.b))
+        [digits.reverse.inject { |size, digit| (size * BASE) + digit }, [nil, *SCALARS.keys][scalar]] if digits.min >= 0
+      rescue Error
+        nil
+      end
+
+      private
+
+      def questions(type)
+        scalar = SCALARS.values.each.with_index(1).flat_map do |names, number|
+          names.map { "#{number} * __builtin_types_compatible_p(#{type}, #{_1})" }
+        end
+        [scalar.join(" + "), *Array.new(DIGITS) { "sizeof(#{type}) / #{BASE**_1} % #{BASE}" }]
+      end
+
+      # The value of each constant expression, from 0 to BASE - 1.
+      def evaluate(program, device, source, expressions)
+        names = Array.new(expressions.size) { "opencl_ruby_probe#{_1}" }
+        kernels = names.zip(expressions).map do |name, expression|
+          "__kernel __attribute__((reqd_work_group_size(1 + #{expression}, 1, 1))) void #{name}(__global int *_p) {}\n"
+        end
+        probe = Native.program_from_source(program.context, ["#{source}\n\n#{PREAMBLE}#{kernels.join}"])
+        Native.build(probe, [device], "#{program.build_options(device).first.last} -w".strip)
+        names.map { required_size(probe, _1, device) - 1 }
+      ensure
+        probe&.release
+      end
+
+      def required_size(probe, name, device)
+        kernel = Native.create_kernel(probe, name)
+        kernel.compile_work_group_size(device).first
+      ensure
+        kernel&.release
+      end
+    end
+  end
+  private_constant :TypeProbe
+end
