@@ -11,12 +11,16 @@ Gem::Specification.new do |spec|
   spec.required_ruby_version = ">= 3.1"
   spec.metadata["rubygems_mfa_required"] = "true"
 
-  spec.files = Dir.glob(%w[lib/**/*.rb ext/**/*.{rs,toml} Cargo.{toml,lock} sig/**/*.rbs docs/*.md examples/*.rb
-                           README.md LICENSE], base: __dir__)
+  spec.files = Dir.glob(%w[lib/**/*.rb ext/**/*.{rs,toml,cl} Cargo.{toml,lock} sig/**/*.rbs docs/*.md
+                           examples/**/*.{rb,cl} README.md CHANGELOG.md LICENSE], base: __dir__)
   spec.extensions = ["ext/opencl_rust/extconf.rb"]
   spec.bindir = "exe"
   spec.executables = ["opencl-info"]
 
-  spec.add_dependency "ffi", "~> 1.15"
-  spec.add_dependency "narray", "~> 0.6", ">= 0.6.0.8"
+  # The extension reads ffi's C structs, so each new minor version must be tried first.
+  spec.add_dependency "ffi", ">= 1.15", "< 1.18"
+  # Programs get narray through this gem, but Ruby 4.1 cannot build it. The Ruby that builds the package decides.
+  if Gem::Version.new(RUBY_VERSION) < Gem::Version.new("4.1") # rubocop:disable Gemspec/RubyVersionGlobalsUsage
+    spec.add_dependency "narray", "~> 0.6", ">= 0.6.0.8"
+  end
 end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "support/extension"
+
 rspec = [RbConfig.ruby, "-e", "require 'rspec/core'; RSpec::Core::Runner.invoke", "--"]
 
 desc "Run the specs, the whole-process tests and the Rust tests"
@@ -16,8 +18,16 @@ namespace :test do
   desc "Run the whole-process tests"
   task(process: :compile) { ruby "-e", "Dir['test/*_test.rb'].each { require File.expand_path(_1) }" }
 
-  desc "Run the Rust tests"
-  task(:rust) { sh "cargo", "test", "--locked", "--package", "opencl_core" }
+  desc "Run the tests of the Rust crates that need no Ruby"
+  task(:rust) { sh "cargo", "test", "--locked", "--workspace", "--exclude", "opencl_rust" }
+
+  desc "Run the specs on a debug build, in which Rust checks assertions and the preconditions of unsafe calls"
+  task :debug do
+    Extension.build(RbConfig.ruby, "lib/opencl_ruby_ffi", Extension::DEBUG)
+    %w[spec/driver spec/recorded].each { sh(*rspec, _1) }
+  ensure
+    Rake::Task[:compile].execute
+  end
 end
 
 desc "Run the specs on the default driver and those in the given ICD folders, and list the methods that none called"

@@ -5,13 +5,21 @@
 require "rbconfig"
 require "shellwords"
 
-unless system("cargo", "--version", out: File::NULL)
-  abort "opencl_ruby_ffi builds with Rust 1.88 or later (https://rustup.rs) and libclang, and cargo is not on PATH. " \
-        "A precompiled platform gem needs neither."
+host = RbConfig::CONFIG["host_os"]
+if host.match?(/mswin|mingw|cygwin|msys/)
+  abort "opencl_ruby_ffi does not run on Windows. Install it under WSL, or stay with opencl_ruby_ffi 1.3.13."
 end
 
-macos = RUBY_PLATFORM.include?("darwin")
+unless system("cargo", "--version", out: File::NULL)
+  abort "opencl_ruby_ffi builds with Rust 1.88 or later (https://rustup.rs) and libclang 9 or later, and cargo is " \
+        "not on PATH. A precompiled platform gem needs neither."
+end
+
+macos = host.include?("darwin")
 link_flags = "-- -C link-arg=-Wl,-undefined,dynamic_lookup" if macos
+# Rust links musl statically by default, and then cannot make a shared library. Build scripts need the flag too, to
+# load libclang, so it goes in the environment.
+rust_flags = 'RUSTFLAGS="$$RUSTFLAGS -C target-feature=-crt-static"' if host.include?("musl")
 escape = ->(path) { Shellwords.escape(path).gsub("$", "$$") }
 
 File.write("Makefile", <<~MAKE)
@@ -20,7 +28,7 @@ File.write("Makefile", <<~MAKE)
 
   .PHONY: all install clean
   all:
-  \tRUBY=#{escape[RbConfig.ruby]} cargo rustc --release --locked --target-dir target \\
+  \tRUBY=#{escape[RbConfig.ruby]} #{rust_flags} cargo rustc --release --locked --target-dir target \\
   \t  --manifest-path #{escape[File.join(__dir__, "Cargo.toml")]} #{link_flags}
   \trm -f $(library)
   \tcp target/release/libopencl_rust.#{macos ? "dylib" : "so"} $(library)
