@@ -17,7 +17,7 @@ class Registry
   ].freeze
 
   # GL sharing is an extension on paper, yet libraries export it like the core.
-  EXPORTED_GL = { /GLTexture\z/ => 1.2, /GL(?!Context|sync)/ => 1.0 }.freeze
+  EXPORTED_GL = { /GLTexture\z/ => 1.2, /(?<!E)GL(?!Context|sync)/ => 1.0 }.freeze
 
   SCALARS = { "int" => :int32, "int32_t" => :int32, "unsigned int" => :uint32, "uint32_t" => :uint32,
               "UINT" => :uint32, "uint64_t" => :uint64, "size_t" => :size_t, "char" => :char,

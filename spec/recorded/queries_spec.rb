@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "helper"
+require_relative "../support/specified"
 
 RSpec.describe "queries" do
   cl = OpenCL
@@ -8,52 +9,84 @@ RSpec.describe "queries" do
   let(:sampler) { context.create_sampler }
   let(:accelerator) { context.create_accelerator_intel(0, cl::MotionEstimationDescINTEL.new) }
   let(:arg) { kernel.args.first }
-  let(:mem) { buffer }
 
   def answering(name, bytes)
     Recorder.script(OpenCL.const_get(name), bytes)
     yield
   end
 
-  # What the driver says, and what a query of that type must make of it.
+  def self.constant(type, value, name, width = "L") = [[value].pack(width), -> { be_a(type).and(have_attributes(to_s: name)) }]
+  def self.flag(type, value, name) = [[value].pack("Q"), -> { be_a(type).and(have_attributes(names: [name])) }]
+  def self.handle(name) = [-> { [send(name).to_ptr.address].pack("J") }, -> { eq(send(name)) }]
+  def self.named(*names) = -> { match(names.map { have_attributes(to_s: _1) }) }
+
+  spirv_names = %w[SPV_A SPV_B].map { FFI::MemoryPointer.from_string(_1) }
+  wide = (1 << 40) + 7
+  # A type in specified_queries.txt => what the driver says, and what the query must make of it.
   samples = {
-    integer: [[7].pack("L"), 7], boolean: [[1].pack("L"), 1], any_bit: [[3].pack("Q"), 1], float: [[1.5].pack("f"), 1.5],
-    string: ["a b\0", "a b"], words: ["a  b \0", %w[a b]], names: ["a;b\0", %w[a b]], bytes: ["a\0b", "a\0b"],
-    sizes: [[1, 2].pack("J*"), [1, 2]], uints: [[1, 2].pack("L*"), [1, 2]], ulongs: [[1, 1 << 40].pack("Q*"), [1, 1 << 40]],
+    uint: [[0x8000_0007].pack("L"), 0x8000_0007], int: [[7].pack("l"), 7], ulong: [[wide].pack("Q"), wide], size: [[wide].pack("J"), wide],
+    bool: [[1].pack("L"), 1], any_bit: [[3].pack("Q"), 1], float: [[1.5].pack("f"), 1.5], uint_listed: [[7].pack("L"), [7]],
+    uints: [[1, 2].pack("L*"), [1, 2]], ulongs: [[1, wide].pack("Q*"), [1, wide]], sizes: [[1, wide, 3].pack("J*"), [1, wide, 3]],
+    string: ["a b;c\0", "a b;c"], words: ["a  b \0", %w[a b]], names: ["a;b\0", %w[a b]], bytes: ["a\0b", "a\0b"],
+    strings: [spirv_names.map(&:address).pack("J*"), -> { eq(spirv_names.map(&:read_string)) }],
+    attributes: ["a(1, (2, 3)) b\0", ["a(1, (2, 3))", "b"]], build_options: ["-DX -cl-kernel-arg-info\0", "-DX"],
     pointer: [[64].pack("J"), FFI::Pointer.new(64)], pointers: [[64].pack("J"), [FFI::Pointer.new(64)]],
-    build_options: ["-DX -cl-kernel-arg-info\0", "-DX"], cl::Version => [[0xC01002].pack("L"), cl::Version.new(3, 1, 2)],
-    attributes: ["a(1, (2, 3)) b\0", ["a(1, (2, 3))", "b"]]
+    memory: ["ab\0d", -> { satisfy { _1.read_bytes(4) == "ab\0d" } }],
+    version: [[0xC01002].pack("L"), -> { have_attributes(major: 3, minor: 1, patch: 2) }],
+    name_versions: [[0xC01002, "a", 0, "b"].pack("La64" * 2), -> { match(%w[a b].map { |name| satisfy { _1.name.to_s == name } }) }],
+    uuid: ["\1" * 16, -> { be_a(cl::UUID) }], luid: ["\1" * 8, -> { be_a(cl::LUID) }],
+    dot_acceleration: ["\0" * 24, -> { be_a(cl::Device::IntegerDotProductAcceleration) }],
+    topology: ["\0" * 24, -> { be_a(cl::Device::AMDTopology) }], pci_bus_info: ["\0" * 16, -> { be_a(cl::Device::PCIBusInfo) }],
+    image_format: [[0x10B5, 0x10DE].pack("L*"), -> { satisfy { [_1.channel_order, _1.channel_data_type].map(&:name) == %w[RGBA FLOAT] } }],
+    partitions: [[0x1086, 0x1087].pack("j*"), named("EQUALLY", "BY_COUNTS")],
+    partition: [[0x1086, 2, 0].pack("j*"), named("EQUALLY", "2", "0")],
+    partitions_ext: [[0x4050, 0x4051].pack("Q*"), named("EQUALLY_EXT", "BY_COUNTS_EXT")],
+    partition_ext: [[0x4050, 2, 0].pack("Q*"), named("EQUALLY_EXT", "2", "0")],
+    affinity_domains_ext: [[1, 0x10].pack("Q*"), named("L1_CACHE_EXT", "NUMA_EXT")],
+    context_properties: [[0x1085, 1, 0].pack("j*"), named("INTEROP_USER_SYNC", "1", "0")],
+    svm_capabilities_listed: [[8].pack("Q"), -> { match([have_attributes(names: ["ATOMICS"])]) }],
+    **%i[platform device context queue buffer program].to_h { [_1, handle(_1)] }, devices: [handle(:device).first, -> { eq([device]) }],
+    device_type: flag(cl::Device::Type, 4, "GPU"), fp_config: flag(cl::Device::FPConfig, 32, "FMA"),
+    exec_capabilities: flag(cl::Device::ExecCapabilities, 2, "NATIVE_KERNEL"), affinity_domain: flag(cl::Device::AffinityDomain, 1, "NUMA"),
+    queue_properties: flag(cl::CommandQueue::Properties, 2, "PROFILING_ENABLE"), mem_flags: flag(cl::Mem::Flags, 4, "READ_ONLY"),
+    atomic_capabilities: flag(cl::Device::AtomicCapabilities, 32, "SCOPE_DEVICE"),
+    enqueue_capabilities: flag(cl::Device::EnqueueCapabilities, 2, "REPLACEABLE_DEFAULT"),
+    dot_capabilities: flag(cl::Device::IntegerDotProductCapabilities, 2, "INPUT_4x8BIT"),
+    usm_capabilities: flag(cl::UnifiedSharedMemoryCapabilitiesINTEL, 2, "UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL"),
+    usm_flags: flag(cl::Mem::AllocFlagsINTEL, 1, "WRITE_COMBINED_INTEL"),
+    type_qualifier: flag(cl::Kernel::Arg::TypeQualifier, 2, "RESTRICT"),
+    mem_cache_type: constant(cl::Device::MemCacheType, 2, "READ_WRITE_CACHE"),
+    local_mem_type: constant(cl::Device::LocalMemType, 2, "GLOBAL"),
+    priority: constant(cl::CommandQueue::PriorityKHR, 4, "LOW_KHR"), throttle: constant(cl::CommandQueue::ThrottleKHR, 2, "MED_KHR"),
+    mem_object_type: constant(cl::Mem::Type, 0x10F0, "BUFFER"), command_type: constant(cl::CommandType, 0x11F3, "READ_BUFFER"),
+    addressing_mode: constant(cl::AddressingMode, 0x1133, "REPEAT"), filter_mode: constant(cl::FilterMode, 0x1141, "LINEAR"),
+    build_status: constant(cl::BuildStatus, -2, "ERROR", "l"), binary_type: constant(cl::Program::BinaryType, 2, "LIBRARY"),
+    address_qualifier: constant(cl::Kernel::Arg::AddressQualifier, 0x119C, "LOCAL"),
+    access_qualifier: constant(cl::Kernel::Arg::AccessQualifier, 0x11A1, "WRITE_ONLY"),
+    usm_type: constant(cl::Mem::UnifiedSharedMemoryTypeINTEL, 0x4198, "DEVICE_INTEL")
   }
-  subjects = { cl::CommandQueue => :queue, cl::AcceleratorINTEL => :accelerator }
-  functions = { image: "ImageInfo", pipe: "PipeInfo", gl_texture: "GLTextureInfo", profiling: "EventProfilingInfo",
-                build: "ProgramBuildInfo", work_group: "KernelWorkGroupInfo", sub_group: "KernelSubGroupInfo",
-                arg: "KernelArgInfo", allocation: "MemAllocInfoINTEL" }
+  queries = Specified.rows(:queries).flat_map do |object, function, first, type, *methods|
+    methods.each.with_index(first.hex).flat_map { |names, param| names.split("/").map { [object, _1, function, param, type.to_sym] } }
+  end
 
-  cl.const_get(:Queries)::ROWS.each do |row|
-    type = Array(row.type).first
-    bytes, expected = samples.fetch(row.type) do
-      next unless type.is_a?(Class)
-
-      if type < cl::Enum then [[type.codes.keys.first].pack(row.type == type ? "l" : "q"), type.codes.keys.first]
-      elsif type < cl::Bitfield then [[2].pack("Q"), 2]
-      elsif type < FFI::Struct then ["\1" * type.size, type]
-      end
-    end
-    next unless bytes
-
-    it "#{row.owner}##{row.name} reads its answer" do
-      subject = send(subjects.fetch(row.owner) { row.owner.name[/\w+\z/].downcase })
-      args = row.function == :allocation ? [usm] : []
-      Recorder.script(row.param, bytes)
+  queries.each do |object, name, function, param, type|
+    it "#{object}.#{name} asks #{function} for 0x#{param.to_s(16)}, and reads a #{type}" do
+      bytes, expected = samples.fetch(type).map { _1.is_a?(Proc) ? instance_exec(&_1) : _1 }
+      subject = send(object)
+      args = function == "clGetMemAllocInfoINTEL" ? [usm] : []
+      Recorder.script(param, bytes)
       answer = nil
-      asked = Recorder.calls(all: true) { answer = subject.public_send(row.name, *args) }
-      expect(asked).to include(/\AclGet#{functions[row.function]}.*, #{row.param}[,)]/)
-      answer = answer.assoc(device).last if row.function == :build
-      answer = answer.first if row.type.is_a?(Array)
-      expect(answer).to match(expected)
-      expect(answer).to be_a(type) if type.is_a?(Class)
-      expect(subject.public_send(:"#{row.name}?")).to be(true) if row.boolean?
+      asked = Recorder.calls(all: true) { answer = subject.public_send(name, *args) }
+      expect(asked).to include(/\A#{function}\(.*, #{param}[,)]/)
+      answer = answer.assoc(device).last if function == "clGetProgramBuildInfo"
+      expect(answer).to expected.respond_to?(:matches?) ? expected : eq(expected)
+      expect(subject.public_send(:"#{name}?")).to be(true) if %i[bool any_bit].include?(type)
     end
+  end
+
+  it "has no query that the table from the specification leaves out" do
+    covered = queries.map { |object, name| send(object).method(name).then { [_1.owner, _1.name] } }
+    expect(cl.const_get(:Queries)::ROWS.map { [_1.owner, _1.name] } - covered).to be_empty
   end
 
   it "describes AMD topology, PCI addresses, identifiers and dot products" do
@@ -62,13 +95,6 @@ RSpec.describe "queries" do
     answering(:DEVICE_UUID, [*1..16].pack("C*")) { expect(device.uuid.to_s).to eq("100f0e0d-0c0b-0a09-0807-060504030201") }
     answering(:DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED, [0, 1, 0, 0, 0, 0].pack("L*")) do
       expect(device.integer_dot_product_acceleration_properties_4x8bit_packed.to_s).to include("unsigned_accelerated: 1")
-    end
-  end
-
-  it "follows the pointers of SPIR-V queries" do
-    names = %w[SPV_A SPV_B].map { FFI::MemoryPointer.from_string(_1) }
-    %i[spirv_extensions spirv_extended_instruction_sets].each do |query|
-      answering("DEVICE_#{query.upcase}", names.map(&:address).pack("J*")) { expect(device.send(query)).to eq(%w[SPV_A SPV_B]) }
     end
   end
 

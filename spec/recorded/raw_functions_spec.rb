@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "helper"
+require_relative "../support/specified"
 
 RSpec.describe "the raw functions" do
   resource = FFI::Pointer.new(42)
@@ -30,13 +31,27 @@ RSpec.describe "the raw functions" do
     end
   end
 
-  OpenCL.const_get(:RAW_FUNCTIONS).except(:clSetCommandQueueProperty).each do |name, (_, signature)|
+  ffi_types = { "i" => "int32", "u" => "uint32", "b" => "uint64", "z" => "size_t", "p" => "pointer", "v" => "void", "s" => "string",
+                "C" => "Context", "Q" => "CommandQueue", "P" => "Program", "E" => "Event" }
+  functions = Specified.rows(:functions).flat_map do |source, result, letters, *names|
+    parameters = letters.gsub(/[WA-]/, "W" => "upp", "A" => "zpp").scan(/\(.*\)|./)
+    names.map { [:"cl#{_1}", source, result, parameters] }
+  end
+
+  it "declares the functions of the specification, each with its types and its source" do
+    spelled = ->(type) { type.size == 1 ? ffi_types.fetch(type) : "(#{ffi_types.values_at(*type[1..-2].chars).join(",")})" }
+    specified = functions.map { |name, source, *types| [name, [source == "exported", types.flatten.map(&spelled).join(" ")]] }
+    expect(OpenCL.const_get(:RAW_FUNCTIONS).to_a).to match_array(specified)
+  end
+
+  functions.each do |name, _, result, parameters|
+    next if name == :clSetCommandQueueProperty
+
     it "reaches #{name}, also through `include OpenCL`, and gives its result as it is" do
-      result, *parameters = signature.split
-      args = parameters.map { _1.match?(/\A(u?int\d|size_t)/) ? 0 : nil }
+      args = parameters.map { _1.match?(/\A[iubz]/) ? 0 : nil }
       [OpenCL, Class.new.include(OpenCL).new].each do |receiver|
         Recorder.fail(name.name, OpenCL::OUT_OF_RESOURCES, 0, 1)
-        expect(receiver.public_send(name, *args)).to eq({ "int32" => OpenCL::OUT_OF_RESOURCES, "pointer" => FFI::Pointer::NULL }[result])
+        expect(receiver.public_send(name, *args)).to eq({ "i" => OpenCL::OUT_OF_RESOURCES, "p" => FFI::Pointer::NULL }[result])
         expect(Recorder.failures_left).to eq(0)
       end
     end
