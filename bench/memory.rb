@@ -1,16 +1,17 @@
 # frozen_string_literal: true
 
-# Measures memory over long runs, and how soon a wait ends when interrupted. Each figure has a process of its own.
+# Measures memory over long runs, and how soon a wait ends when interrupted, and prints the table of
+# docs/performance.md. Each figure has a process of its own. ONLY names measurements, separated by commas.
 require "opencl_ruby_ffi"
 require "timeout"
 
-# The measurements. Each gives its figure, and whether that meets the target.
+# The measurements. Each gives its figure, and whether that is within its limit.
 class Endurance
-  TARGETS = {
-    churn: "peak over 10 GiB of dropped 16 MiB buffers; target under 512 MiB",
-    huge: "200 dropped 1 GiB buffers, each filled; target no failure",
-    flat: "resident after 1 and 10 million launches; target within 10%",
-    interrupt: "worst delay of Timeout, Thread#kill and SIGINT in a wait; target 100 ms"
+  ROWS = {
+    churn: ["Peak over 10 GiB of dropped 16 MiB buffers", "512 MiB"],
+    huge: ["200 dropped 1 GiB buffers, each filled", "No failure"],
+    flat: ["Resident after 1 and 10 million launches", "10% more"],
+    interrupt: ["Longest delay of `Timeout`, `Thread#kill` or SIGINT in a wait", "100 ms"]
   }.freeze
 
   def initialize
@@ -24,7 +25,7 @@ class Endurance
   end
 
   def huge
-    return ["not run: it is for a GPU", nil] unless @queue.device.type.include?(OpenCL::Device::Type::GPU)
+    return ["Only for a GPU", nil] unless @queue.device.type.include?(OpenCL::Device::Type::GPU)
 
     ["#{drop(200, 1 << 30)} ran through", true]
   end
@@ -70,11 +71,13 @@ end
 
 # A background job inherits an ignored SIGINT.
 trap(:INT, "DEFAULT")
-Endurance::TARGETS.each do |name, title|
+$stdout.sync = true
+puts "| Memory and interrupts | 1.5 | Limit |", "| --- | --- | --- |"
+Endurance::ROWS.each do |name, (title, limit)|
   next unless ENV.fetch("ONLY", name.to_s).split(",").include?(name.to_s)
 
   Process.wait(fork do
     figure, met = Endurance.new.public_send(name)
-    puts "#{title}: #{figure}#{{ true => " (met)", false => " (missed)" }[met]}"
+    puts "| #{title} | #{figure} | #{limit}#{{ true => ": met", false => ": missed" }[met]} |"
   end)
 end

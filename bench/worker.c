@@ -10,20 +10,19 @@
 typedef void *H;
 typedef uint32_t U;
 int clGetPlatformIDs(U, H *, U *), clGetDeviceIDs(H, uint64_t, U, H *, U *), clFinish(H), clReleaseEvent(H);
-int clBuildProgram(H, U, H *, char *, H, H), clSetKernelArg(H, U, size_t, H), clSetUserEventStatus(H, int);
-int clGetMemObjectInfo(H, U, size_t, H, H), clReleaseMemObject(H);
+int clBuildProgram(H, U, H *, char *, H, H), clSetKernelArg(H, U, size_t, H);
+int clGetMemObjectInfo(H, U, size_t, H, H);
 int clEnqueueNDRangeKernel(H, H, U, H, size_t *, H, U, H *, H *);
 int clEnqueueReadBuffer(H, H, U, size_t, size_t, H, U, H, H *), clEnqueueWriteBuffer(H, H, U, size_t, size_t, H, U, H, H *);
-int clEnqueueFillBuffer(H, H, H, size_t, size_t, size_t, U, H, H *);
-H clCreateContext(H, U, H *, H, H, H), clCreateCommandQueue(H, H, uint64_t, H), clCreateUserEvent(H, H);
+H clCreateContext(H, U, H *, H, H, H), clCreateCommandQueue(H, H, uint64_t, H);
 H clCreateBuffer(H, uint64_t, size_t, H, H), clCreateProgramWithSource(H, U, char **, H, H), clCreateKernel(H, char *, H);
 H clEnqueueMapBuffer(H, H, U, uint64_t, size_t, size_t, U, H, H, H);
 
-enum { SMALL = 4096, FILL = 16 << 20, LARGE = 64 << 20, BATCH = 200, ALLOC_HOST_PTR = 16, REFERENCE_COUNT = 0x1105 };
-static H context, queue, kernel, wide, x, y, filled, large, event;
+enum { SMALL = 4096, LARGE = 64 << 20, BATCH = 200, ALLOC_HOST_PTR = 16, REFERENCE_COUNT = 0x1105 };
+static H context, queue, kernel, x, y, large, event;
 static char small_host[SMALL], *large_host, *pinned;
-static float two = 2, zero = 0;
-static size_t items = 64, many_items = 1 << 20;
+static float two = 2;
+static size_t items = 64;
 static long count;
 
 #define CHECK(call) do { int status = (call); if (status) { fprintf(stderr, #call ": %d\n", status); exit(1); } } while (0)
@@ -39,52 +38,23 @@ static double now(void) {
   return time.tv_sec * 1e9 + time.tv_nsec;
 }
 
-static void set_arguments(H kernel, H x, H y) {
+static void set_arguments(void) {
   CHECK(clSetKernelArg(kernel, 0, sizeof two, &two) || clSetKernelArg(kernel, 1, sizeof x, &x) ||
         clSetKernelArg(kernel, 2, sizeof y, &y));
 }
 
-static void fill(H buffer) {
-  COMMAND(clEnqueueFillBuffer, buffer, &zero, sizeof zero, 0, FILL);
-  clFinish(queue);
-}
-
-static double held_back(long pending, long count) {
-  H gate = clCreateUserEvent(context, NULL);
-  CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 1, &gate, NULL));
-  while (--pending) LAUNCH();
-  double time = TIME(LAUNCH());
-  CHECK(clSetUserEventStatus(gate, 0) || clFinish(queue) || clReleaseEvent(gate));
-  return time;
-}
-
-static double behind(long pending) {
-  long timed = pending < count ? pending : count, times = count / timed;
-  double sum = 0;
-  for (long i = 0; i < times; i++) sum += held_back(pending, timed);
-  return sum / times;
-}
-
 static double run(const char *name) {
   U references;
-  ON("reference_count") TIME(clGetMemObjectInfo(x, REFERENCE_COUNT, sizeof references, &references, NULL));
+  ON("query") TIME(clGetMemObjectInfo(x, REFERENCE_COUNT, sizeof references, &references, NULL));
   ON("set_buffer") TIME(clSetKernelArg(kernel, 1, sizeof x, &x));
   ON("set_scalar") TIME(clSetKernelArg(kernel, 0, sizeof two, &two));
   ON("launch") BATCHED(LAUNCH());
-  ON("call_wrapped") BATCHED(set_arguments(kernel, x, y); LAUNCH());
+  ON("call_wrapped") BATCHED(set_arguments(); LAUNCH());
   ON("call_plain") run("call_wrapped");
-  ON("launch_finish") TIME(LAUNCH(); clFinish(queue));
-  ON("wide_finish") TIME(COMMAND(clEnqueueNDRangeKernel, wide, 1, NULL, &many_items, NULL); clFinish(queue));
   ON("round_trip") TIME(COMMAND(clEnqueueWriteBuffer, x, 0, 0, SMALL, small_host); LAUNCH();
                         COMMAND(clEnqueueReadBuffer, y, 1, 0, SMALL, small_host));
   ON("write_large") TIME(COMMAND(clEnqueueWriteBuffer, large, 1, 0, LARGE, large_host));
-  ON("read_large") TIME(COMMAND(clEnqueueReadBuffer, large, 1, 0, LARGE, large_host));
   ON("write_pinned") TIME(COMMAND(clEnqueueWriteBuffer, large, 1, 0, LARGE, pinned));
-  ON("read_pinned") TIME(COMMAND(clEnqueueReadBuffer, large, 1, 0, LARGE, pinned));
-  ON("fill_reused") TIME(fill(filled));
-  ON("fill_fresh") TIME(H fresh = clCreateBuffer(context, 0, FILL, NULL, NULL); fill(fresh); clReleaseMemObject(fresh));
-  ON("few_pending") behind(100);
-  ON("many_pending") behind(100000);
   return -1;
 }
 
@@ -100,16 +70,13 @@ int main(int argc, char **argv) {
   kernel = clCreateKernel(program, "axpy", NULL);
   x = clCreateBuffer(context, 0, SMALL, NULL, NULL);
   y = clCreateBuffer(context, 0, SMALL, NULL, NULL);
-  filled = clCreateBuffer(context, 0, FILL, NULL, NULL);
   large = clCreateBuffer(context, 0, LARGE, NULL, NULL);
   large_host = memset(malloc(LARGE), 1, LARGE);
   pinned = clEnqueueMapBuffer(queue, clCreateBuffer(context, ALLOC_HOST_PTR, LARGE, NULL, NULL), 1, 3, 0, LARGE, 0, NULL, NULL, NULL);
   memset(pinned, 1, LARGE);
   COMMAND(clEnqueueWriteBuffer, x, 1, 0, SMALL, small_host);
   COMMAND(clEnqueueWriteBuffer, y, 1, 0, SMALL, small_host);
-  set_arguments(kernel, x, y);
-  set_arguments(wide = clCreateKernel(program, "axpy", NULL), filled, filled);
-  fill(filled);
+  set_arguments();
   while (scanf("%63s %ld", name, &count) == 2) {
     double time = run(name);
     time < 0 ? puts("-") : printf("%f\n", time);

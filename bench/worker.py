@@ -5,35 +5,30 @@ from time import perf_counter_ns
 import numpy as np
 import pyopencl as cl
 
-SMALL, FILL, LARGE, BATCH = 4096, 16 << 20, 64 << 20, 200
+SMALL, LARGE, BATCH = 4096, 64 << 20, 200
 context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
 queue = cl.CommandQueue(context)
 program = cl.Program(context, sys.argv[1]).build()
-axpy, wide = cl.Kernel(program, "axpy"), cl.Kernel(program, "axpy")
+axpy = cl.Kernel(program, "axpy")
 axpy.set_scalar_arg_dtypes([np.float32, None, None])
-x, y, filled, large = (cl.Buffer(context, cl.mem_flags.READ_WRITE, size) for size in (SMALL, SMALL, FILL, LARGE))
+x, y, large = (cl.Buffer(context, cl.mem_flags.READ_WRITE, size) for size in (SMALL, SMALL, LARGE))
 small_host, large_host = np.zeros(SMALL, np.uint8), np.ones(LARGE, np.uint8)
 for buffer in x, y:
     cl.enqueue_copy(queue, buffer, small_host)
 axpy.set_args(2.0, x, y)
-wide.set_args(np.float32(2.0), filled, filled)
-cl.enqueue_fill_buffer(queue, filled, np.float32(0), 0, FILL).wait()
 
 LAUNCH = "cl.enqueue_nd_range_kernel(queue, axpy, (64,), None)"
 FINISH = "\n  if i % BATCH == 0: queue.finish()"
 WORKLOADS = {
-    "reference_count": "x.reference_count",
+    "query": "x.reference_count",
     "set_buffer": "axpy.set_arg(1, x)",
     "launch": LAUNCH + FINISH,
     "call_wrapped": "axpy(queue, (64,), None, np.float32(2.0), x, y)" + FINISH,
     "call_plain": "axpy(queue, (64,), None, 2.0, x, y)" + FINISH,
-    "launch_finish": LAUNCH + "; queue.finish()",
-    "wide_finish": "cl.enqueue_nd_range_kernel(queue, wide, (1 << 20,), None); queue.finish()",
     # The write's event is kept, since dropping it would wait for the write.
     "round_trip": f"e = cl.enqueue_copy(queue, x, small_host, is_blocking=False); {LAUNCH}; "
     "cl.enqueue_copy(queue, small_host, y)",
     "write_large": "cl.enqueue_copy(queue, large, large_host)",
-    "read_large": "cl.enqueue_copy(queue, large_host, large)",
 }
 
 for line in sys.stdin:
