@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "Mem"
+require_relative "internal/mistakes"
 
 module OpenCL
   class Context
@@ -8,12 +9,30 @@ module OpenCL
     QUEUE_PAIRS = [QUEUE_PRIORITY_KHR, QUEUE_THROTTLE_KHR, QUEUE_SIZE].freeze
     private_constant :QUEUE_PAIRS
 
+    # @param device [Device] may be left out, also before options, if the context has one device or has
+    #   {OpenCL.default_device}
     # @option options [Integer, Array<Integer>] :properties flags from {CommandQueue::Properties}; the list may also
     #   hold `PRIORITY_KHR` or `THROTTLE_KHR`, each followed by its value
     # @option options [Integer] :size of a device-side queue, in bytes
     # @return [CommandQueue]
-    def create_command_queue(device, options = {})
-      options = Native.options(options)
+    def create_command_queue(device = implied_device!, options = {})
+      return new_queue!(implied_device!, device) if device.is_a?(Hash) && options == {}
+
+      new_queue!(device, options)
+    end
+
+    private
+
+    def implied_device!
+      all = Queries.once(self, :own, DEVICES, [Device])
+      return all.first if all.size == 1
+
+      ([OpenCL.default_device] & all).first or
+        raise ArgumentError, "the context has #{all.size} devices, and none is the default; pass one of its devices"
+    end
+
+    def new_queue!(device, options)
+      options = Mistakes.options(options, %i[properties size])
       flags = options[:properties].respond_to?(:each) ? options[:properties].to_a.flatten : [options[:properties] || 0]
       pairs = options[:size] ? [QUEUE_SIZE, options[:size]] : []
       while (at = flags.index { QUEUE_PAIRS.include?(_1) })
@@ -48,7 +67,9 @@ module OpenCL
     # @option options [Boolean] :blocking also `:blocking_map`
     # @option options [Array<Event>] :event_wait_list
     # @return [Array(Event, FFI::Pointer)]
-    def enqueue_map_buffer(buffer, map_flags, options = {}) = map!(buffer, map_flags, options, false).first(2)
+    def enqueue_map_buffer(buffer, map_flags, options = {})
+      map!(buffer, map_flags, options, %i[offset size], false).first(2)
+    end
 
     # The same for an image.
     # @option options [Array<Integer>] :origin
@@ -56,11 +77,12 @@ module OpenCL
     # @option options [Boolean] :blocking also `:blocking_map`
     # @option options [Array<Event>] :event_wait_list
     # @return [Array(Event, FFI::Pointer, Integer, Integer)] with the row pitch and the slice pitch
-    def enqueue_map_image(image, map_flags, options = {}) = map!(image, map_flags, options, true)
+    def enqueue_map_image(image, map_flags, options = {}) = map!(image, map_flags, options, %i[origin region], true)
 
     # @option options [Array<Event>] :event_wait_list
     # @return [Event]
     def enqueue_unmap_mem_object(mem, pointer, options = {})
+      options = Mistakes.options(options, %i[event_wait_list])
       Native.unmap(self, mem, pointer, options).tap { mem.send(:unmapped!, Lease.of(pointer)) if mem.is_a?(Mem) }
     end
 
@@ -71,17 +93,19 @@ module OpenCL
     # @yield [arguments] a pointer to the packed arguments
     # @return [Event]
     def enqueue_native_kernel(options = {}, &block)
-      parts = [Native.options(options)[:args] || []].flatten.map { _1.is_a?(Mem) ? "\0" * Mem.size : Native.bytes(_1) }
-      places = Hash(Native.options(options)[:mem_list])
+      options = Mistakes.options(options, %i[args mem_list event_wait_list])
+      parts = [options[:args] || []].flatten.map { _1.is_a?(Mem) ? "\0" * Mem.size : Native.bytes(_1) }
+      places = Hash(options[:mem_list])
       offsets = places.values.map { |index| parts.fetch(index) && parts.first(index).sum(&:bytesize) }
       Callbacks.register(:native, block, nil) do |id|
-        Native.native_kernel(self, options, id, parts.map(&:b).join, places.keys, offsets)
+        Native.native_kernel(self, options.slice(:event_wait_list), id, parts.map(&:b).join, places.keys, offsets)
       end
     end
 
     private
 
-    def map!(mem, flags, options, image)
+    def map!(mem, flags, options, part, image)
+      options = Mistakes.options(options, [*part, :blocking, :blocking_map, :event_wait_list])
       event, lease, address, size, *pitches = Native.map(self, mem, flags, options, image)
       [event, lease.pointer(address, size).extend(Lease::Tracked), *pitches]
     end

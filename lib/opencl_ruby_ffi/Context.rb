@@ -1,15 +1,20 @@
 # frozen_string_literal: true
 
 require_relative "internal/handle"
+require_relative "internal/mistakes"
 
 module OpenCL
   class << self
-    # @param devices [Device, Array<Device>]
+    # @param devices [Device, Array<Device>] {default_device} if left out, also before options
     # @option options [Array] :properties names from {Context::Properties}, each followed by its value
     # @option options [Object] :user_data for the block
     # @yield [message, private_info, size, user_data] for each error that the driver reports
     # @return [Context]
-    def create_context(devices, options = {}, &block) = new_context(devices, false, options, block)
+    def create_context(devices = default_device, options = {}, &block)
+      return new_context(default_device, false, devices, block) if devices.is_a?(Hash) && options == {}
+
+      new_context(devices, false, options, block)
+    end
 
     # @param type [Integer] a {Device::Type}
     # @option (see create_context)
@@ -20,10 +25,13 @@ module OpenCL
     private
 
     def new_context(source, by_type, options, block)
-      properties = Native.options(options)[:properties]
+      options = Mistakes.options(options, %i[properties user_data])
+      properties = options[:properties]
       return Native.create_context(properties, nil, source, by_type) unless block
 
-      Callbacks.register(:report, block, options) { Native.create_context(properties, _1, source, by_type) }
+      Callbacks.register(:report, block, options.slice(:user_data)) do |id|
+        Native.create_context(properties, id, source, by_type)
+      end
     end
   end
 
@@ -47,7 +55,9 @@ module OpenCL
     # @option options [Object] :user_data for the block
     # @yield [context, user_data] once the driver has destroyed the context. The block must not refer to it.
     # @return [self]
-    def set_destructor_callback(options = {}, &block) = Callbacks.on_destruction(self, options, block)
+    def set_destructor_callback(options = {}, &block)
+      Callbacks.on_destruction(self, Mistakes.options(options, %i[user_data]), block)
+    end
 
     # Abandons every command (`cl_khr_terminate_context`).
     # @return [nil]

@@ -1,16 +1,20 @@
 # frozen_string_literal: true
 
 require_relative "Mem"
+require_relative "internal/mistakes"
 
 module OpenCL
   class Context
+    IMAGE_OPTIONS = %i[flags host_ptr properties].freeze
+    private_constant :IMAGE_OPTIONS
+
     # @param format [ImageFormat]
     # @param desc [ImageDesc]
     # @option (see #create_buffer)
     # @return [Image]
     def create_image(format, desc, options = {})
       OpenCL.send(:refuse, INVALID_OPERATION, "clCreateImage", "it needs OpenCL 1.2") unless Features.met?(self, 1.2)
-      Native.create_image(self, format, desc, options)
+      Native.create_image(self, format, desc, Mistakes.options(options, IMAGE_OPTIONS))
     end
 
     # @option (see #create_buffer)
@@ -36,7 +40,7 @@ module OpenCL
     # @return [Array<ImageFormat>]
     def supported_image_formats(image_type, options = {})
       # Some drivers list nothing for no flags.
-      flags = Native.flags(Native.options(options)[:flags]).nonzero? || Mem::READ_WRITE
+      flags = Native.flags(Mistakes.options(options, %i[flags])[:flags]).nonzero? || Mem::READ_WRITE
       Native.image_formats(self, image_type, flags).map { ImageFormat.new(*_1) }
     end
 
@@ -53,8 +57,9 @@ module OpenCL
     private
 
     def plain_image!(format, type, extent, options, pitches)
-      pitches = pitches.map { Native.options(options)[_1] }
-      Native.create_image(self, format, ImageDesc.new(type, *extent.values_at(0..3), *pitches), options)
+      options = Mistakes.options(options, IMAGE_OPTIONS + pitches)
+      desc = ImageDesc.new(type, *extent.values_at(0..3), *options.values_at(*pitches))
+      Native.create_image(self, format, desc, options.slice(*IMAGE_OPTIONS))
     end
   end
 

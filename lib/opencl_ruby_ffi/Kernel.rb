@@ -5,8 +5,8 @@ require_relative "internal/handle"
 module OpenCL
   # One function of a {Program}, with the arguments that were last set. It keeps those alive.
   #
-  # An argument is a {Mem}, a {Sampler}, a plain number, a vector or other FFI struct, an SVM or USM pointer, or
-  # `[nil, bytes]` for local memory.
+  # An argument is a {Mem}, a {Sampler}, a plain number, a vector or other FFI struct, an SVM or USM pointer, nil
+  # for a null pointer, or `[nil, bytes]` for local memory.
   class Kernel
     Queries.define(
       self, :own, "KERNEL_",
@@ -108,7 +108,7 @@ module OpenCL
     end
 
     # @return [Array<Array(Device, String)>]
-    def binaries_intel = program.devices.zip(Native.binaries(self, BINARY_SIZES_INTEL, BINARIES_INTEL))
+    def binaries_intel = Compiler.paired(program, Native.binaries(self, BINARY_SIZES_INTEL, BINARIES_INTEL))
 
     def to_s = name
 

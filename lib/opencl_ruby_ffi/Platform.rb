@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "internal/handle"
+require_relative "internal/mistakes"
 
 module OpenCL
   class << self
@@ -69,9 +70,9 @@ module OpenCL
     # @option (see OpenCL.create_context)
     # @return [Context]
     def create_context_from_type(type, options = {}, &)
-      options = Native.options(options)
+      options = Mistakes.options(options, %i[properties user_data])
       properties = [Context::PLATFORM, self, *options[:properties]]
-      OpenCL.create_context_from_type(type, options.to_h.merge(properties:), &)
+      OpenCL.create_context_from_type(type, options.merge(properties:), &)
     end
 
     # Looks up one of this platform's extension functions.

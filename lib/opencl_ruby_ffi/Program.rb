@@ -2,15 +2,28 @@
 
 require_relative "internal/handle"
 require_relative "internal/compiler"
-require_relative "internal/mistakes"
 require_relative "internal/type_probe"
 
 module OpenCL
   class Context
-    # @param strings [String, Array<String>] OpenCL C
+    # Makes a program and builds it.
+    # @example
+    #   program = context.build_program(Pathname("kernels/step.cl"), options: "-DSIDE=16")
+    # @param source (see #create_program_with_source)
+    # @option (see Program#build)
+    # @yield (see Program#build)
+    # @return [Program]
+    # @raise [Error::BUILD_PROGRAM_FAILURE] with the compiler's log, and the lines that it is about
+    def build_program(source, options = {}, &block)
+      options = Mistakes.options(options, Compiler::OPTIONS)
+      create_program_with_source([source].flatten.map { Compiler.load(_1, options[:options]) }).build(options, &block)
+    end
+
+    # @param source [String, Pathname, Array<String, Pathname>] OpenCL C. A file is read now, and so are the headers
+    #   beside it that it includes.
     # @return [Program] not yet built
-    def create_program_with_source(strings)
-      Native.program_from_source(self, [strings].flatten.select(&:itself).map { Compiler.source(_1) })
+    def create_program_with_source(source)
+      Native.program_from_source(self, [source].flatten.select(&:itself).map { Compiler.source(Compiler.load(_1)) })
     end
 
     # @param binaries [Array<String>] from {Program#binaries}, one for each device
@@ -36,7 +49,7 @@ module OpenCL
     # @return [Program]
     # @raise [Error::LINK_PROGRAM_FAILURE] with the linker's log
     def link_program(input_programs, options = {}, &block)
-      options = Native.options(options)
+      options = Mistakes.options(options, Compiler::OPTIONS)
       Compiler.notify(Native.link(self, options[:device_list], options[:options] || "", input_programs), options, block)
     end
   end
@@ -61,14 +74,14 @@ module OpenCL
       2.0 => { integer: "build_global_variable_total_size" }
     )
 
-    # Compiles and links. Other threads run meanwhile.
+    # Compiles and links. Other threads run meanwhile. Under `ruby -w`, the compiler's warnings are shown.
     # @option options [String] :options for the compiler
     # @option options [Array<Device>] :device_list (all of the context's)
     # @option options [Object] :user_data for the block
     # @yield [program, user_data] when the compiler is done, before this returns
     # @return [self]
     # @raise [Error::BUILD_PROGRAM_FAILURE] with the compiler's log
-    def build(options = {}, &block) = Compiler.run(self, options, block)
+    def build(options = {}, &block) = Compiler.run(self, Mistakes.options(options, Compiler::OPTIONS), block)
 
     # Compiles for {Context#link_program}.
     # @option (see #build)
@@ -77,7 +90,8 @@ module OpenCL
     # @return [self]
     # @raise [Error::COMPILE_PROGRAM_FAILURE] with the compiler's log
     def compile(options = {}, &block)
-      headers = Hash(Native.options(options)[:input_headers])
+      options = Mistakes.options(options, [*Compiler::OPTIONS, :input_headers])
+      headers = Hash(options[:input_headers])
       Compiler.run(self, options, block, headers.keys.map(&:to_s), headers.values)
     end
 
@@ -99,11 +113,11 @@ module OpenCL
       Native.create_kernels(self).map { |kernel| kernel.name.tap { kernel.release } }
     end
 
-    # @return [Array<Array(Device, String)>]
-    def binaries = devices.zip(Native.binaries(self, BINARY_SIZES, BINARIES))
+    # @return [Array<Array(Device, String)>] the String is empty for a device that the program was not built for
+    def binaries = Compiler.paired(self, Native.binaries(self, BINARY_SIZES, BINARIES))
 
     # @return [Array<Array(Device, String)>]
-    def debug_info_intel = devices.zip(Native.binaries(self, DEBUG_INFO_SIZES_INTEL, DEBUG_INFO_INTEL))
+    def debug_info_intel = Compiler.paired(self, Native.binaries(self, DEBUG_INFO_SIZES_INTEL, DEBUG_INFO_INTEL))
 
     # @return [Platform]
     def platform = memo!(:platform) { context.platform }
@@ -117,7 +131,19 @@ module OpenCL
     # @option options [Object] :user_data for the block
     # @yield [program, user_data] once the driver has destroyed the program. The block must not refer to it.
     # @return [self]
-    def set_release_callback(options = {}, &block) = Callbacks.on_destruction(self, options, block)
+    def set_release_callback(options = {}, &block)
+      Callbacks.on_destruction(self, Mistakes.options(options, %i[user_data]), block)
+    end
+
+    # Launches a kernel by its name, which may be that of a Ruby method, such as `hash` or `compile`.
+    # Without a name, this launches the kernel named `launch`.
+    # @overload launch(kernel_name, queue, global_work_size, *values, **options)
+    #   @param kernel_name [Symbol, String]
+    # @option (see CommandQueue#enqueue_ndrange_kernel)
+    # @return [Event, CommandBuffer] the command buffer, if that stood for the queue
+    def launch(name, *rest)
+      name.respond_to?(:to_sym) ? method_missing(name.to_sym, *rest) : method_missing(:launch, name, *rest)
+    end
 
     # With arguments, this launches the kernel named `release`.
     # @return [nil, Event]

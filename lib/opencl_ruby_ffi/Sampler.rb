@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "internal/handle"
+require_relative "internal/mistakes"
 
 module OpenCL
   class Context
@@ -12,7 +13,8 @@ module OpenCL
     # @option options [::Float] :lod_max likewise
     # @return [Sampler]
     def create_sampler(options = {})
-      options = Native.options(options)
+      options = Mistakes.options(options, %i[normalized_coords addressing_mode filter_mode mip_filter_mode
+                                             lod_min lod_max])
       mipmap = %i[mip_filter_mode lod_min lod_max].select { options[_1] }.map do |key|
         [Sampler.const_get(key.upcase), key == :mip_filter_mode ? options[key] : [options[key]].pack("f").unpack1("L")]
       end

@@ -16,6 +16,19 @@ module OpenCL
 
     def to_s = "#{self.class.name.split("::").last}{ #{values.join(", ")} }"
     def inspect = "#<#{self.class.name}: #{values.join(", ")}>"
+
+    private
+
+    # The number is the version of the format.
+    def marshal_dump = [1, values]
+
+    def marshal_load((version, components))
+      raise TypeError, "this #{self.class} has format #{version.inspect}, which needs a later gem" unless version == 1
+
+      # A subclass's constructor may take anything.
+      FFI::Struct.instance_method(:initialize).bind_call(self)
+      members.zip(components) { |name, value| self[name] = value }
+    end
   end
 
   # The constructor of the vectors of several components.

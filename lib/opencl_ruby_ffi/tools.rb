@@ -4,17 +4,15 @@ require_relative "internal/mistakes"
 require_relative "internal/selection"
 
 module OpenCL
-  @strict = false
-
   class << self
     # @return [Boolean] whether a call that is nearly always a mistake raises ArgumentError. If not, it warns.
-    attr_reader :strict
+    def strict = Mistakes.strict
 
     # Strict mode also checks the sizes of structs and typedefs against the compiler's.
     # @param enabled [Boolean]
     def strict=(enabled)
-      @strict = enabled ? true : false
-      Native.strict(@strict) if Native.respond_to?(:strict)
+      Mistakes.strict = enabled ? true : false
+      Native.strict(Mistakes.strict) if Native.respond_to?(:strict)
     end
   end
 
@@ -27,7 +25,7 @@ module OpenCL
   def self.default_device = Selection.choose(ENV.fetch("OPENCL_DEVICE", "").strip)
 
   # Records the commands of every queue that is created in the block, and writes them as a trace that Perfetto and
-  # Chrome open. The file is written even if the block raises.
+  # Chrome open. The file is written even if the block raises. A queue that existed before is not recorded.
   # @param path [String, Pathname]
   # @return [Object] the block's value
   def self.trace(path, &block)

@@ -1,13 +1,17 @@
 # frozen_string_literal: true
 
 require_relative "../internal/handle"
+require_relative "../internal/mistakes"
 
 module OpenCL
   class Context
     # @param descriptor [FFI::Struct] such as a {MotionEstimationDescINTEL}
-    # @param _options [Hash] none are read
+    # @param options [Hash] there are none
     # @return [AcceleratorINTEL]
-    def create_accelerator_intel(type, descriptor, _options = {}) = Native.create_accelerator(self, type, descriptor)
+    def create_accelerator_intel(type, descriptor, options = {})
+      Mistakes.check_options(options, [])
+      Native.create_accelerator(self, type, descriptor)
+    end
   end
 
   # Fixed-function hardware, given to built-in kernels as an argument (`cl_intel_accelerator`).

@@ -1,5 +1,9 @@
 # frozen_string_literal: true
 
+require_relative "build_log"
+require_relative "mistakes"
+require_relative "source_file"
+
 module OpenCL
   # What building, compiling and linking have in common.
   module Compiler
@@ -9,6 +13,8 @@ module OpenCL
     # The errors that come after the compiler has run, and so after a driver would have called back.
     ATTEMPTED = [Error::BUILD_PROGRAM_FAILURE, Error::COMPILE_PROGRAM_FAILURE].freeze
 
+    OPTIONS = %i[options device_list user_data].freeze
+
     class << self
       # Compilers take UTF-8, and a byte order mark only at the very start, if there.
       def source(text)
@@ -17,24 +23,77 @@ module OpenCL
         (text.encoding.ascii_compatible? ? text : text.encode("UTF-8")).b.delete_prefix(BYTE_ORDER_MARK)
       end
 
+      # A file's text with its headers, or any other source as it is.
+      def load(source, flags = nil)
+        source.respond_to?(:to_path) ? SourceFile.new(File.path(source), String.try_convert(flags) || "").text : source
+      end
+
+      # `options` are from Mistakes.options.
       def run(program, options, block, *headers)
-        options = Native.options(options)
-        given = String.try_convert(options[:options] || "") or raise TypeError, ":options must be a String"
-        flags = Features.met?(program, 1.2) ? [*(given unless given.empty?), SIGNATURES].join(" ") : given
-        Native.build(program, options[:device_list], flags, *headers)
+        devices = in_order(program, options[:device_list])
+        Native.build(program, devices, flags(program, options[:options]), *headers)
+        program.instance_variable_set(:@opencl_built_for, devices && [devices].flatten) unless program.frozen?
+        show_warnings(program, devices) if $VERBOSE
         notify(program, options, block)
-      rescue *ATTEMPTED
+      rescue *ATTEMPTED => e
         notify(program, options, block)
-        raise
+        raise e.exception(explain(program, e.message)), cause: nil
       end
 
       def notify(program, options, block)
-        Callbacks.call(block, program, Callbacks.user_data(options)) if block
+        Callbacks.call(block, program, Callbacks.user_data(options.slice(:user_data))) if block
         program
       end
 
       # The options as the program gave them.
       def given(options) = options.sub(/ ?#{SIGNATURES}(?!.*#{SIGNATURES})/o, "")
+
+      # Each device with its binary. PoCL 3.1 lists binaries only for the devices of the last build.
+      def paired(program, binaries)
+        devices = program.devices
+        built = program.instance_variable_get(:@opencl_built_for)
+        return devices.zip(binaries) unless binaries.size < devices.size && built&.size == binaries.size
+
+        devices.map { |device| [device, built.index(device)&.then { binaries[_1] } || "".b] }
+      end
+
+      private
+
+      def flags(program, given)
+        given = String.try_convert(given || "") or raise TypeError, ":options must be a String"
+        Features.met?(program, 1.2) ? [*(given unless given.empty?), SIGNATURES].join(" ") : given
+      end
+
+      # PoCL 3.1 lists binaries in the order of the build's devices, and others in that of the program's.
+      def in_order(program, devices)
+        return devices unless devices.is_a?(Array) && devices.size > 1
+
+        (program.devices & devices).then { _1.size == devices.size ? _1 : devices }
+      end
+
+      def explain(program, message)
+        source = source_of(program)
+        advice = "\nThe source looks like the name of a file; to build that, pass a Pathname" if file_name?(source)
+        "#{BuildLog.new(source).rewrite(message)}#{advice}"
+      end
+
+      def file_name?(source) = source.match?(/\A[^\n;{]+\.(cl|ocl|c)\z/n)
+
+      def show_warnings(program, devices)
+        logs = program.build_log(devices).map(&:last).grep(/warning/in)
+        return if logs.empty?
+
+        reader = BuildLog.new(source_of(program))
+        warn logs.map { reader.warnings(_1) }.uniq.reject(&:empty?)
+      rescue Error
+        nil # a driver that keeps no log has no warnings to show
+      end
+
+      def source_of(program)
+        program.source.b
+      rescue Error
+        ""
+      end
     end
   end
   private_constant :Compiler

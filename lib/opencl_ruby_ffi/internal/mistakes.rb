@@ -9,11 +9,14 @@ module OpenCL
     MOST_SITES = 10_000
 
     @warned = {}
+    @strict = false
 
     class << self
+      attr_accessor :strict
+
       # Raises in strict mode, and otherwise warns once for each line of the program.
       def report(message)
-        raise ArgumentError, message if OpenCL.strict
+        raise ArgumentError, message if strict
         return if $VERBOSE.nil?
 
         site = call_site
@@ -29,9 +32,9 @@ module OpenCL
         return unless options.is_a?(Hash)
 
         unknown = options.keys.reject { known.include?(_1) || indifferent?(options, _1, known) }
-        return if unknown.empty? || (!OpenCL.strict && ($VERBOSE.nil? || @warned.key?(call_site)))
+        return if unknown.empty? || (!strict && ($VERBOSE.nil? || @warned.key?(call_site)))
 
-        report("#{unknown.map { unknown_option(_1, known) }.join("; ")}. The options are #{list(known)}")
+        report("#{unknown.map { unknown_option(_1, known) }.join("; ")}. #{list(known)}")
       end
 
       # Checks the options that a program gave, and returns a plain Hash of the `known` ones that are not nil.
@@ -64,7 +67,7 @@ module OpenCL
         "unknown option #{key.inspect}#{" (did you mean #{guess.inspect}?)" if guess}"
       end
 
-      def list(known) = known.uniq.map(&:inspect).join(", ")
+      def list(known) = known.empty? ? "It takes none" : "The options are #{known.uniq.map(&:inspect).join(", ")}"
 
       # The share of neighbouring letters that two words have in common, from 0 to 1.
       def likeness(*words)
