@@ -26,7 +26,7 @@ module Surface
 
     def constants(type) = type == NArray ? {} : type.constants(false).sort.to_h { [_1, type.const_get(_1)] }
 
-    # Ruby has no constants that start in lower case, so sRGB and its kin are methods.
+    # Ruby has no constants that start in lower case, so names such as sRGB are methods.
     def lower_case(type) = type.singleton_methods(false).grep(/\As[A-Z]/).sort
 
     # The public methods that this gem gives to a type, or to its singleton class.

@@ -157,6 +157,7 @@ RSpec.describe "kernel files" do
     end
 
     it "are shown under -w" do
+      skip "this driver keeps no log of a successful build" if device.platform.name == "rusticl"
       expect { verbosely(true) { context.build_program(doubtful) } }.to output(/k\.cl:2:.*look here/).to_stderr
     end
 
