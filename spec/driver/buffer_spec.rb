@@ -77,7 +77,7 @@ RSpec.describe "buffers" do
       pointers.each { |pointer| expect { pointer.read_int }.to raise_error(/invalid memory read/) }
     end
 
-    it "are not overtaken by their unmap", needs: :gates do
+    it "are not overtaken by their unmap", needs: %i[gates early_unmaps] do
       _, pointer = queue.enqueue_map_buffer(buffer, OpenCL::MAP_READ, event_wait_list: gate)
       unmapped = context.create_command_queue(device).enqueue_unmap_mem_object(buffer, pointer)
       expect(unmapped.command_execution_status.to_i).to be > OpenCL::RUNNING

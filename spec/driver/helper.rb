@@ -9,7 +9,7 @@ require_relative "../support/coverage"
 module Driver
   DEVICE = OpenCL.platforms.first.devices.first
   CONTEXT = OpenCL.create_context(DEVICE)
-  NAME = DEVICE.platform.version
+  NAME = "#{DEVICE.platform.name} #{DEVICE.platform.version}".freeze
 
   SOURCE = <<~CL
     kernel void axpy(float a, global const float *x, global float *y) { y[get_global_id(0)] += a * x[get_global_id(0)]; }
@@ -23,21 +23,29 @@ module Driver
     }
   CL
 
-  # A need in an example's `needs:` => what the driver lacks, or nil.
+  # A need in an example's `needs:` => what each driver does instead, also when it is called from C.
+  QUIRKS = {
+    gates: { "Oclgrind" => "runs commands inside clFlush, on the caller's thread" },
+    link_errors: { "Oclgrind" => "ends the process when a link fails", "rusticl" => "links two definitions of one function" },
+    layered_maps: { "Oclgrind" => "does not map image arrays by the specification" },
+    packed_maps: { "rusticl" => "pads the rows of a mapped image" },
+    early_unmaps: { "rusticl" => "refuses to enqueue the unmap of a map that is still pending" }
+  }.freeze
+
+  # A need => the optional feature that the driver lacks, or nil.
   LACKS = {
-    gates: -> { "runs commands inside clFlush, on the caller's thread" if NAME.include?("Oclgrind") },
-    link_errors: -> { "ends the process when a link fails" if NAME.include?("Oclgrind") },
+    svm: -> { lack(2.0) || ("has no SVM" if DEVICE.svm_capabilities.first.to_i.zero?) },
     sub_devices: -> { "has no sub-devices" if DEVICE.partition_max_sub_devices < 2 },
     native_kernels: -> { "has no native kernels" unless DEVICE.execution_capabilities.include?(OpenCL::EXEC_NATIVE_KERNEL) },
     built_in_kernels: -> { "has no built-in kernels" if DEVICE.built_in_kernels.size < 2 },
-    il: -> { "takes no SPIR-V" unless DEVICE.platform.version_number >= 2.1 && DEVICE.il_version_number },
-    layered_maps: -> { "does not map image arrays by the specification" unless NAME.include?("PoCL") }
+    il: -> { "takes no SPIR-V" unless DEVICE.platform.version_number >= 2.1 && DEVICE.il_version_number }
   }.freeze
 
   def self.lack(need)
     case need
     when Float then "is older than OpenCL #{need}" if DEVICE.platform.version_number < need
     when String then "lacks #{need}" unless (DEVICE.extensions + DEVICE.platform.extensions).include?(need)
+    when *QUIRKS.keys then QUIRKS[need].find { |driver, _| NAME.include?(driver) }&.last
     else LACKS.fetch(need).call
     end
   end
@@ -53,7 +61,7 @@ RSpec.shared_context "with a driver" do
   let(:gate) { context.create_user_event }
 
   before do |example|
-    needs = [example.metadata, *example.example_group.parent_groups.map(&:metadata)].filter_map { _1[:needs] }
+    needs = [example.metadata, *example.example_group.parent_groups.map(&:metadata)].flat_map { Array(_1[:needs]) }
     lack = needs.lazy.filter_map { Driver.lack(_1) }.first
     skip "this driver #{lack}" if lack
   end

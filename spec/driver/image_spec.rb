@@ -52,7 +52,14 @@ RSpec.describe "images" do
     expect { layered(OpenCL::Mem::IMAGE2D, 2, 2, 0, 0, 0, 0, 3) }.to raise_cl(:INVALID_IMAGE_DESCRIPTOR)
   end
 
-  it "map every layer, and nothing past the end", needs: :layered_maps do
+  it "map their last pixel where the pitches say", needs: :layered_maps do
+    layers = layered(OpenCL::Mem::IMAGE2D_ARRAY, 4, 2, 0, 3)
+    _, pointer, row, slice = queue.enqueue_map_image(layers, OpenCL::MAP_READ, blocking: true)
+    expect(pointer.get_int32((2 * slice) + row + 12)).to eq(24)
+    queue.enqueue_unmap_mem_object(layers, pointer)
+  end
+
+  it "map every layer, and nothing past the end", needs: %i[layered_maps packed_maps] do
     sizes = [[image, {}], [image, { origin: [2, 1] }], [layered(OpenCL::Mem::IMAGE2D_ARRAY, 4, 2, 0, 3), {}],
              [layered(OpenCL::Mem::IMAGE1D_ARRAY, 6, 0, 0, 4), {}]].map do |mem, options|
       _, pointer, = OpenCL.enqueue_map_image(queue, mem, OpenCL::MAP_READ, blocking: true, **options)

@@ -63,7 +63,7 @@ RSpec.describe "kernels" do
     end
   end
 
-  it "type plain numbers from the signature" do
+  it "type plain numbers from the signature", needs: "cl_khr_fp64" do
     widen = build(<<~CL)
       kernel void widen(global long *o, char a, uchar b, short c, ushort d, int e, unsigned int f, long g, ulong h, float i) {
         o[0] = a; o[1] = b; o[2] = c; o[3] = d; o[4] = e; o[5] = f; o[6] = g; o[7] = h; o[8] = i * 4;

@@ -51,7 +51,7 @@ RSpec.describe "shared memory" do
     end
   end
 
-  describe "SVM", needs: 2.0 do
+  describe "SVM", needs: :svm do
     let(:memory) { context.svm_alloc(16) }
     let(:copy) { :enqueue_svm_memcpy }
     let(:fill) { :enqueue_svm_mem_fill }
