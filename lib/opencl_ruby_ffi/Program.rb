@@ -96,7 +96,12 @@ module OpenCL
     end
 
     # @return [Kernel] a new one, with arguments of its own
-    def create_kernel(name) = Native.create_kernel(self, name)
+    # @raise [Error::INVALID_KERNEL_NAME] with the names that there are
+    def create_kernel(name)
+      Native.create_kernel(self, name)
+    rescue Error::INVALID_KERNEL_NAME => e
+      raise e.exception("#{e.message}; #{kernel_advice!(name)}"), cause: nil
+    end
 
     # @return [Array<Kernel>]
     # @raise [Error::INVALID_VALUE] if there are none
@@ -164,11 +169,13 @@ module OpenCL
     end
 
     def kernel_advice!(name)
-      return "the program is not built; call build first" unless built!
+      return "the program is not built, or its build failed; call build first" unless built!
 
       names = kernel_names
+      return "it has no kernels: none is declared `kernel void`, or the program is not linked" if names.empty?
+
       guess = Mistakes.nearest(name, names) if names.size > 1
-      names.empty? ? "it has no kernels" : "its kernels are #{names.join(", ")}#{" (did you mean #{guess}?)" if guess}"
+      "its kernels are #{names.join(", ")}#{" (did you mean #{guess}?)" if guess}"
     rescue Error::INVALID_PROGRAM_EXECUTABLE
       "the program is compiled but not linked; call Context#link_program"
     end

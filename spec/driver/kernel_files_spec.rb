@@ -12,7 +12,7 @@ RSpec.describe "kernel files" do
     end
   end
 
-  def write(name, text) = (@folder.join(name)).tap { _1.dirname.mkpath }.tap { _1.binwrite(text) }
+  def write(name, text) = @folder.join(name).tap { _1.dirname.mkpath }.tap { _1.binwrite(text) }
   def putting(value) = "kernel void put(global int *v) { v[0] = #{value}; }\n"
 
   def result(source, **options)
@@ -61,6 +61,7 @@ RSpec.describe "kernel files" do
       "a byte order mark" => -> { "\uFEFF#{_1}" },
       "CRLF" => -> { _1.gsub("\n", "\r\n") },
       "both, and no last line end" => -> { "\uFEFF#{_1.chomp.gsub("\n", "\r\n")}" },
+      "a C string's terminator" => -> { "#{_1}\0" },
       "UTF-16" => -> { "\uFEFF#{_1}".encode("UTF-16LE") },
       "Latin-1 comments" => -> { _1.encode("ISO-8859-1") }
     }.each do |form, save|

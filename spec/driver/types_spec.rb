@@ -132,7 +132,7 @@ RSpec.describe "the value types" do
     end
 
     it "name the call that failed" do
-      expect { program.create_kernel("absent") }.to raise_error("INVALID_KERNEL_NAME (-46) in clCreateKernel: kernel absent")
+      expect { program.create_kernel("absent") }.to raise_error(/\AINVALID_KERNEL_NAME \(-46\) in clCreateKernel: kernel absent; /)
     end
   end
 

@@ -18,7 +18,7 @@ module OpenCL
     end
 
     def initialize(path)
-      source = Compiler.source(File.read(path, mode: "rb:BOM|UTF-8")).gsub(/\r\n?/n, "\n")
+      source = Compiler.source(File.read(path, mode: "rb:BOM|UTF-8")).sub(/\0+\z/n, "").gsub(/\r\n?/n, "\n")
       source << "\n" until source.end_with?("\n") && !source.end_with?("\\\n")
       offset = number = 0
       # Each comment becomes as many spaces, so that offsets stay the same.

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "advice"
 require_relative "constants"
 
 module OpenCL
@@ -49,6 +50,7 @@ module OpenCL
 
       # `call` is the C function that failed, or the Symbol of the method that refused.
       def failure(code, call, detail = "")
+        detail = Advice.add(detail, name(code), call)
         call = outermost_method || call if call.is_a?(Symbol)
         title = CLASSES.key?(code) ? "#{name(code)} (#{code})" : "OpenCL error #{code}"
         message = "#{title}#{" in #{call}" if call}#{": #{detail}" unless detail.empty?}"
