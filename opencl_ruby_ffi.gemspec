@@ -12,7 +12,7 @@ Gem::Specification.new do |spec|
   spec.metadata["rubygems_mfa_required"] = "true"
 
   spec.files = Dir.glob(%w[lib/**/*.rb ext/**/*.{rs,toml,cl} Cargo.{toml,lock} sig/**/*.rbs docs/*.md
-                           examples/**/*.{rb,cl} README.md CHANGELOG.md LICENSE], base: __dir__)
+                           examples/**/*.{rb,cl,h} README.md CHANGELOG.md LICENSE], base: __dir__)
   spec.extensions = ["ext/opencl_rust/extconf.rb"]
   spec.bindir = "exe"
   spec.executables = ["opencl-info"]
