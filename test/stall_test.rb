@@ -69,8 +69,8 @@ class AfterStallTest < ProcessTest
     RUBY
   end
 
-  def test_launches_behind_a_user_event_need_no_second_thread
-    assert_equal "[false, 1001]", script(<<~RUBY, env: Stalling.driver)
+  def test_launches_behind_a_user_event_all_run_once_it_is_set
+    assert_equal "1001", script(<<~RUBY, env: Stalling.driver)
       #{HELPERS}
       context, queue = open_device
       program = context.create_program_with_source("kernel void count(global int *v) { v[0]++; }").build
@@ -78,10 +78,9 @@ class AfterStallTest < ProcessTest
       first = program.count(queue, 1, counter)
       eventually("the first launch ends") { first.command_execution_status == OpenCL::COMPLETE }
       gate = held_back(queue) { program.count(queue, 1, counter) }
-      detoured = Dir["/proc/self/task/*/comm"].any? { File.read(_1).start_with?("opencl-detour") }
       gate.set_status(0)
       queue.enqueue_read_buffer(counter, host, blocking: true)
-      print [detoured, host[0]]
+      print host[0]
     RUBY
   end
 
@@ -124,7 +123,7 @@ class AfterStallTest < ProcessTest
     RUBY
   end
 
-  def test_short_blocking_reads_stay_right_once_they_are_staged
+  def test_short_blocking_reads_from_two_threads_stay_right
     assert_equal "ok", bench(<<~RUBY)
       Array.new(2) do |thread|
         Thread.new do

@@ -68,7 +68,7 @@ module OpenCL
     # @option options [Array<Event>] :event_wait_list
     # @return [Array(Event, FFI::Pointer)]
     def enqueue_map_buffer(buffer, map_flags, options = {})
-      map!(buffer, map_flags, options, %i[offset size], false).first(2)
+      mapping!(*Native.map(self, buffer, map_flags, options)).first(2)
     end
 
     # The same for an image.
@@ -77,12 +77,11 @@ module OpenCL
     # @option options [Boolean] :blocking also `:blocking_map`
     # @option options [Array<Event>] :event_wait_list
     # @return [Array(Event, FFI::Pointer, Integer, Integer)] with the row pitch and the slice pitch
-    def enqueue_map_image(image, map_flags, options = {}) = map!(image, map_flags, options, %i[origin region], true)
+    def enqueue_map_image(image, map_flags, options = {}) = mapping!(*Native.map_image(self, image, map_flags, options))
 
     # @option options [Array<Event>] :event_wait_list
     # @return [Event]
     def enqueue_unmap_mem_object(mem, pointer, options = {})
-      options = Mistakes.options(options, %i[event_wait_list])
       Native.unmap(self, mem, pointer, options).tap { mem.send(:unmapped!, Lease.of(pointer)) if mem.is_a?(Mem) }
     end
 
@@ -104,9 +103,7 @@ module OpenCL
 
     private
 
-    def map!(mem, flags, options, part, image)
-      options = Mistakes.options(options, [*part, :blocking, :blocking_map, :event_wait_list])
-      event, lease, address, size, *pitches = Native.map(self, mem, flags, options, image)
+    def mapping!(event, lease, address, size, *pitches)
       [event, lease.pointer(address, size).extend(Lease::Tracked), *pitches]
     end
 

@@ -9,7 +9,7 @@ module OpenCL
   # @raise [Error::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST] if a command failed
   def self.wait_for_events(event_list) = Native.wait(event_list)
 
-  # The progress of one command, or a gate that the program opens.
+  # The progress of one command, or a user event, which the program sets.
   class Event
     Queries.define(self, :own, "EVENT_",
                    nil => { CommandQueue => "command_queue", CommandType => "command_type",
@@ -31,13 +31,21 @@ module OpenCL
     # @return [CommandExecutionStatus] negative if the command failed
     def command_execution_status = CommandExecutionStatus.send(:reported, Native.status(self))
 
+    # Waits until the command is complete, as {OpenCL.wait_for_events} does.
+    # @return [self]
+    def wait = tap { Native.wait(self) }
+
+    # Waits for the command, which must be of a queue with `PROFILING_ENABLE`.
+    # @return [::Float] the seconds that it ran on the device
+    def duration = (wait.profiling_command_end - profiling_command_start) / 1e9
+
     # Sets a user event.
     # @param execution_status [Integer] `COMPLETE`, or a negative number to fail the commands that wait for it
     # @return [self]
     def set_user_event_status(execution_status)
       Native.set_status(self, execution_status)
       Callbacks.deliver_own
-      Callbacks.deliver_failures if execution_status.to_i.negative?
+      Callbacks.deliver_failure(self) if execution_status.to_i.negative?
       self
     end
     alias set_status set_user_event_status
@@ -47,11 +55,8 @@ module OpenCL
     # @yield [event, status, user_data] once, when the command gets that far or fails
     # @return [self]
     def set_event_callback(status, options = {}, &block)
-      id = Callbacks.register(:event, block, options, dup) do |number|
-        Native.on_status(self, status, number)
-        number
-      end
-      Callbacks.deliver_failures([id])
+      Callbacks.register(:event, block, options, dup) { Native.on_status(self, status, _1) }
+      Callbacks.deliver_failure(self)
       self
     end
     alias set_callback set_event_callback
@@ -59,11 +64,14 @@ module OpenCL
     # Releasing the last handle to a user event that is unset fails it, since its commands could never run.
     # @return [nil]
     def release
-      set_status(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) if !released? && Native.live? && Native.last_key?(self)
+      set_status(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) if !released? && Native.live? && last_handle!
       super
     end
 
     private
+
+    # Each callback holds a handle too, which its block gets only once the event is set.
+    def last_handle! = Native.owners_while_unset(self) == 1 + Callbacks.count_on(self)
 
     def summary! = "#{command_type} (#{command_execution_status})"
   end

@@ -108,7 +108,7 @@ module OpenCL
     end
 
     # @return [Array<Array(Device, String)>]
-    def binaries_intel = Compiler.paired(program, Native.binaries(self, BINARY_SIZES_INTEL, BINARIES_INTEL))
+    def binaries_intel = Compiler.paired(program, Native.binaries(self, :kernel))
 
     def to_s = name
 

@@ -119,10 +119,10 @@ module OpenCL
     end
 
     # @return [Array<Array(Device, String)>] the String is empty for a device that the program was not built for
-    def binaries = Compiler.paired(self, Native.binaries(self, BINARY_SIZES, BINARIES))
+    def binaries = Compiler.paired(self, Native.binaries(self, :program))
 
     # @return [Array<Array(Device, String)>]
-    def debug_info_intel = Compiler.paired(self, Native.binaries(self, DEBUG_INFO_SIZES_INTEL, DEBUG_INFO_INTEL))
+    def debug_info_intel = Compiler.paired(self, Native.binaries(self, :debug_info))
 
     # @return [Platform]
     def platform = memo!(:platform) { context.platform }

@@ -48,13 +48,13 @@ module OpenCL
     # @yield [queue, count, pointers, user_data] in place of the free; `pointers` points to the addresses
     # @return [Event]
     def enqueue_svm_free(svm_pointers, options = {}, &block)
+      options = Mistakes.options(options, %i[user_data event_wait_list])
+      free = ->(id) { Native.enqueue_free(self, svm_pointers, options.slice(:event_wait_list), id) }
       addresses = [svm_pointers].flatten.map { Native.shared_address(_1) }
-      unless block
-        return Native.enqueue_free(self, svm_pointers, options, nil).tap { addresses.each { |at| Lease.freed(at) } }
-      end
+      return free.call(nil).tap { addresses.each { |at| Lease.freed(at) } } unless block
 
       subject = [self, addresses.size, Native.memory(addresses.pack("J*"))]
-      Callbacks.register(:plain, block, options, subject) { Native.enqueue_free(self, svm_pointers, options, _1) }
+      Callbacks.register(:plain, block, options.slice(:user_data), subject, &free)
     end
 
     # @!method enqueue_svm_memcpy(dst_ptr, src_ptr, options = {})

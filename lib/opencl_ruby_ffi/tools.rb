@@ -12,7 +12,7 @@ module OpenCL
     # @param enabled [Boolean]
     def strict=(enabled)
       Mistakes.strict = enabled ? true : false
-      Native.strict(Mistakes.strict) if Native.respond_to?(:strict)
+      Native.strict(Mistakes.strict)
     end
   end
 

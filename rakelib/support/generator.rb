@@ -32,7 +32,7 @@ class Generator
       //! #{NOTICE}
       #![allow(non_upper_case_globals, clippy::type_complexity)]
 
-      use crate::driver::library::Entry;
+      use crate::entry::Entry;
       use std::ffi::{c_char, c_void};
 
       #{@constants.map { |name, value| "pub const #{name}: #{rust_constant_type(name, value)} = #{number(value)};" }.join("\n")}

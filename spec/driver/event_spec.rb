@@ -20,6 +20,13 @@ RSpec.describe "events" do
     expect { queue.enqueue_marker([nil]) }.to raise_cl(:INVALID_EVENT_WAIT_LIST)
   end
 
+  it "can be waited for, and give their duration" do
+    timed = context.create_command_queue(device, properties: OpenCL::CommandQueue::PROFILING_ENABLE)
+    event = program.bump(timed, 1, buffer, 1)
+    expect(event.duration).to eq((event.profiling_command_end - event.profiling_command_start) / 1e9)
+    expect([event.wait, event.command_execution_status]).to match([be(event), OpenCL::COMPLETE])
+  end
+
   it "carry queue hints", needs: "cl_khr_priority_hints" do
     hints = [OpenCL::QUEUE_PRIORITY_KHR, OpenCL::QUEUE_PRIORITY_LOW_KHR]
     expect(context.create_command_queue(device, properties: hints).properties_array).to eq([*hints, 0])
@@ -93,6 +100,31 @@ RSpec.describe "events" do
       event = gated
       gate.release
       expect { OpenCL.wait_for_events(event) }.to raise_cl(failure)
+    end
+
+    it "is what releasing one with a callback and a waiter makes, but only by its last handle" do
+      gate.set_callback(OpenCL::COMPLETE) { |_, status| calls << status }
+      waiter = Thread.new { expect { gate.wait }.to raise_cl(failure) }
+      Thread.pass until waiter.stop?
+      expect { gate.dup.release }.not_to(change { gate.command_execution_status.to_i })
+      gate.release
+      expect([waiter.value, calls.pop]).to match([true, be_negative])
+    end
+  end
+
+  describe "a callback on the caller's own thread" do
+    def in_callback(&) = context.create_program_with_source("kernel void none() {}").build(&)
+
+    it "lets a timeout, a throw and an exit through" do
+      expect { Timeout.timeout(5) { in_callback { Thread.current.raise(Timeout::Error) } } }.to raise_error(Timeout::Error)
+      expect(catch(:out) { in_callback { throw :out, 7 } }).to eq(7)
+      expect { in_callback { exit } }.to raise_error(SystemExit)
+    end
+
+    it "passes on what another thread raises, and reports what it raises itself" do
+      own = Thread.current
+      expect { in_callback { Thread.new { own.raise(IOError, "stop") }.join } }.to raise_error(IOError, "stop")
+      expect { in_callback { raise IOError, "mine" } }.to output(/callback raised.*mine/).to_stderr
     end
   end
 

@@ -38,6 +38,8 @@ module Driver
     sub_devices: -> { "has no sub-devices" if DEVICE.partition_max_sub_devices < 2 },
     native_kernels: -> { "has no native kernels" unless DEVICE.execution_capabilities.include?(OpenCL::EXEC_NATIVE_KERNEL) },
     built_in_kernels: -> { "has no built-in kernels" if DEVICE.built_in_kernels.size < 2 },
+    out_of_order: -> { "has no out-of-order queues" unless DEVICE.queue_properties.include?(OpenCL::QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) },
+    host_memory: -> { "has memory of its own" unless DEVICE.host_unified_memory? },
     il: -> { "takes no SPIR-V" unless DEVICE.platform.version_number >= 2.1 && DEVICE.il_version_number }
   }.freeze
 

@@ -131,16 +131,47 @@ RSpec.describe "host memory" do
       expect([seen, other.unpack1("l")]).to eq([[2], 42])
     end
 
-    it "is up to date after a raw wait, and free again once the buffer is gone" do
+    it "is up to date after a raw wait" do
       program.bump(queue, 256, over, 1)
-      _, mapped = queue.enqueue_map_buffer(over, OpenCL::MapFlags::READ)
+      queue.enqueue_map_buffer(over, OpenCL::MapFlags::READ)
       OpenCL.clFinish(queue)
       expect(text.unpack1("l")).to eq(2)
-      expect { text << "x" }.to raise_error(/locked/)
-      queue.enqueue_unmap_mem_object(over, mapped).tap { queue.finish }.release
-      over.release
-      eventually { collect && queue.finish && (text << "x" rescue false) } # rubocop:disable Style/RescueModifier
-      expect(text.unpack("l256a")).to eq([*[2] * 256, "x"])
+    end
+
+    it "is not locked, and may be resized or frozen" do
+      over
+      expect([{ text => 1 }.size, [text].group_by(&:itself).size]).to eq([1, 1])
+      text << "more"
+      program.bump(queue, 256, over, 1)
+      expect([seen.first, text.bytesize]).to eq([2, 1028])
+      text.clear << [5].pack("l")
+      program.bump(queue, 256, over, 0)
+      expect(seen.size).to eq(1)
+      expect { text.freeze && program.bump(queue, 256, over, 1) && seen }.not_to(change { text.unpack("l*") })
+    end
+
+    it "passes its changes to the next command", needs: :host_memory do
+      results = [10, 20].map do |value|
+        over && text.setbyte(0, value)
+        program.bump(queue, 1, over, 1)
+        queue.finish && text.getbyte(0)
+      end
+      expect(results).to eq([11, 21])
+    end
+
+    it "keeps what both it and a pending command change", needs: %i[gates host_memory] do
+      program.bump(queue, 1, over, 1, event_wait_list: gate)
+      text.setbyte(4, 9)
+      open_gate
+      expect(text.unpack("l3")).to eq([2, 9, 1])
+    end
+
+    it "can be read by unpack while waits change it" do
+      text.replace([7].pack("l") * (1 << 20))
+      apart { over && text.dup && nil }
+      values = []
+      text.unpack("l8") { |value| values << value && program.bump(queue, 8, over, 1) && seen && GC.start }
+      expect(values).to all(be_between(7, 14))
     end
   end
 
@@ -175,8 +206,76 @@ RSpec.describe "host memory" do
     expect(whole.resize(8).get_string).to eq(first_two)
   end
 
+  it "unlocks what a refused call was given" do
+    text, io = "\0".b * 8192, IO::Buffer.new(8) # rubocop:disable Style/ParallelAssignment
+    [text, io].each { |target| expect { read(target, size: 9000) }.to raise_cl(:INVALID_VALUE) }
+    expect { context.create_buffer(0, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: text) }.to raise_error(OpenCL::Error)
+    expect([text.clear, io.resize(16).size]).to eq(["", 16])
+  end
+
+  it "unlocks the target of an interrupted read when its command ends, with no further call", needs: :gates do
+    target = "\0".b * 16
+    expect { Timeout.timeout(0.05) { read(target, event_wait_list: gate) } }.to raise_error(Timeout::Error)
+    gate.set_status(OpenCL::COMPLETE)
+    eventually { target << "!" rescue false } # rubocop:disable Style/RescueModifier
+    expect(target.unpack("l4a")).to eq([1, 2, 3, 4, "!"])
+  end
+
+  it "unlocks a target that the awaited command only waited for, among many busy queues", needs: :gates do
+    busy = Array.new(80) { context.create_command_queue(device).enqueue_marker(gate) }
+    target = "\0".b * 16
+    context.create_command_queue(device).enqueue_marker(queue.enqueue_read_buffer(buffer, target)).wait
+    expect((target << "!").bytesize).to eq(17)
+    OpenCL.wait_for_events(gate.set_status(OpenCL::COMPLETE) && busy)
+  end
+
+  it "unlocks a target behind many pending commands of an out-of-order queue", needs: %i[gates out_of_order] do
+    loose = context.create_command_queue(device, properties: OpenCL::QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+    other = buffer_of(0)
+    300.times { loose.enqueue_fill_buffer(other, "a", event_wait_list: gate) }
+    target = "\0".b * 16
+    loose.enqueue_read_buffer(buffer, target).wait
+    expect((target << "!").bytesize).to eq(17)
+    gate.set_status(OpenCL::COMPLETE) && loose.finish
+  end
+
+  it "postpones the free of an AutoPointer that a command needs, and then refuses it", needs: :gates do
+    memory = ints(0, 0)
+    freed = []
+    auto = FFI::AutoPointer.new(FFI::Pointer.new(memory.address).slice(0, 8), ->(pointer) { freed << pointer.read_int })
+    queue.enqueue_read_buffer(buffer, auto.slice(0, 8), event_wait_list: gate)
+    expect { auto.free }.not_to change(freed, :size)
+    open_gate
+    expect(freed).to eq([1])
+    expect { read(auto) }.to raise_cl(:INVALID_VALUE, /freed/)
+  end
+
+  it "refuses to write through a slice of a read-only IO::Buffer" do
+    File.open(__FILE__) do |file|
+      expect { read(IO::Buffer.map(file, 64, 0, IO::Buffer::READONLY).slice(0, 8)) }.to raise_error(FrozenError)
+    end
+  end
+
   describe "Numo" do
     before { optional("numo/narray") }
+
+    it "is contiguous whatever its axes of length 1" do
+      grid = Numo::Int32.new(3, 4).seq
+      { grid.expand_dims(0) => [*0..11], grid[1..1, true].transpose => [4, 5, 6, 7], grid[[2], 1..2] => [9, 10],
+        grid[[1], [2]] => [6] }.each { |view, values| expect(ints_in(context.create_buffer(view))).to eq(values) }
+    end
+
+    it "keeps the bytes that it had borrowed, and its own when it is refilled", needs: :gates do
+      borrowing = Marshal.load(Marshal.dump(Numo::Int32.new(1 << 20).fill(7)))
+      refilled = Numo::Int32.zeros(1 << 20)
+      queue.enqueue_write_buffer(buffer, borrowing, size: 16, event_wait_list: gate)
+      queue.enqueue_read_buffer(buffer, refilled)
+      borrowing[0] = 7
+      refilled.store_binary(("\1" * refilled.byte_size).freeze)
+      collect
+      open_gate
+      expect(refilled[3..4].to_a).to eq([7, 0x01010101])
+    end
 
     it "is refused, with the reason, unless it is one run of numbers" do
       grid = Numo::Int32.zeros(4, 4)

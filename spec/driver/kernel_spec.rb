@@ -45,7 +45,7 @@ RSpec.describe "kernels" do
   end
 
   it "refuse what their parameters cannot take, naming the argument" do
-    { [nil, 1] => TypeError, [5, 1] => TypeError, [NArray.int(4), 1] => TypeError, [ints(0, 0, 0), 1] => TypeError,
+    { [buffer, nil] => TypeError, [5, 1] => TypeError, [NArray.int(4), 1] => TypeError, [ints(0, 0, 0), 1] => TypeError,
       [buffer, 1.0] => TypeError, [buffer, 2**31] => RangeError, [buffer, 2**80] => RangeError, [buffer, :one] => TypeError,
       [OpenCL::Long1.new(64), 1] => OpenCL::Error, [buffer, buffer] => OpenCL::Error, [queue, 1] => OpenCL::Error,
       [buffer, OpenCL::Long1.new(1)] => OpenCL::Error }.each do |args, error|

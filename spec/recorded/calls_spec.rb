@@ -190,8 +190,8 @@ RSpec.describe "the C calls" do
     sends(:program, :build, "clBuildProgram(program, 0, NULL, NULL, NULL, NULL)")
     sends(:program, :kernel_names, *[0, 2].map { "clCreateKernelsInProgram(program, #{_1})" }, gives: %w[k k])
     sends(:queue, :enqueue_task, "clEnqueueTask(queue, kernel, 0, NULL)") { [kernel] }
-    sends(:queue, :enqueue_barrier, "clEnqueueBarrier(queue)")
-    sends(:queue, :enqueue_barrier, "clEnqueueWaitForEvents(queue, #{after}") { [event] }
+    sends(:queue, :enqueue_barrier, "clEnqueueBarrier(queue)", "clEnqueueMarker(queue)")
+    sends(:queue, :enqueue_barrier, "clEnqueueWaitForEvents(queue, #{after}", "clEnqueueMarker(queue)") { [event] }
     sends(:queue, :enqueue_marker, "clEnqueueWaitForEvents(queue, #{after}", "clEnqueueMarker(queue)") { [event] }
     { partition_equally_ext: [[], "16464 1"], partition_by_counts_ext: [[2, 2], "16465 2 2"],
       partition_by_names_ext: [[], "16466 0 -1"], partition_by_affinity_domain_ext: [[], "16467 256"],

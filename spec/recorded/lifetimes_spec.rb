@@ -88,7 +88,9 @@ RSpec.describe "what the driver holds" do
       [other.enqueue_marker, other].each(&:release)
       expect(count.call).to eq(1)
     end
-    expect(Recorder.calls(all: true) { queue.finish }).to include("clReleaseCommandQueue(queue)")
+    Recorder.take_log
+    queue.finish
+    expect(Recorder.take_log).to include("clReleaseCommandQueue(queue)")
   end
 
   it "creates one kernel for any number of calls by name, and a new one after a build" do
@@ -96,7 +98,7 @@ RSpec.describe "what the driver holds" do
     expect([launches.call, launches.call, program.build && launches.call]).to eq([1, 0, 1])
   end
 
-  it "says to use Int1 and its kin when the driver withholds the signature" do
+  it "says to use a scalar class when the driver withholds the signature" do
     expect { program.k(queue, 1, 2.0) }.to raise_error(TypeError, /argument 0 of kernel k: .*withholds.*OpenCL::Int1/)
     expect { program.k(queue, 1, OpenCL::Long1.new(5)) }.to raise_cl(:INVALID_ARG_VALUE, /cannot be passed as a pointer/)
   end

@@ -94,7 +94,7 @@ RSpec.describe "what a platform does not offer" do
     def revision(patch) = Recorder.script(OpenCL::DEVICE_EXTENSIONS_WITH_VERSION, [patch, "cl_khr_command_buffer"].pack("La64"))
 
     it "chains the commands, and asks for simultaneous use only where that is a flag" do
-      { 0x9006 => "[4755 1]", 0x9008 => "NULL" }.each do |version, properties|
+      { 0x9006 => "[4755 1]", 0x9008 => "NULL", 1 << 22 => "NULL" }.each do |version, properties|
         revision(version)
         buffer
         calls = Recorder.calls { queue.record { |it| 2.times { it.enqueue_copy_buffer(buffer, buffer, dst_offset: 32) } }.replay }
@@ -107,7 +107,7 @@ RSpec.describe "what a platform does not offer" do
     end
 
     it "is refused in a revision that is unknown" do
-      { 0x9009 => "0.9.9", 1 << 22 => "1.0.0" }.each do |version, text|
+      { 0x9009 => "0.9.9", 2 << 22 => "2.0.0" }.each do |version, text|
         revision(version)
         expect { queue.record(&callback) }.to raise_cl(:INVALID_OPERATION, /revision #{text} is unknown/)
       end

@@ -18,7 +18,7 @@ module Recorder
 
   # The platforms, in order. `full` and `old` have every extension.
   PLATFORMS = %i[full bare old oldest hinting].freeze
-  BOOKKEEPING = /\Acl(Retain|Release|GetExtension|Get(?!KernelSubGroup|GLContext|GLObject)\w+Info(INTEL)?\()/
+  BOOKKEEPING = /\Acl(Retain|Release|GetExtension|GetDeviceIDs\(|Get(?!KernelSubGroup|GLContext|GLObject)\w+Info(INTEL)?\()/
 
   # What the gem asks of any object.
   DEFAULTS = {

@@ -5,7 +5,7 @@ use crate::generated as cl;
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// No driver uses this code.
-const STALL: i32 = i32::MIN;
+const WOULD_BLOCK: i32 = i32::MIN;
 
 /// A status other than success, from the driver or in its stead.
 #[derive(Debug, Clone)]
@@ -20,27 +20,23 @@ struct Failure {
 
 impl Error {
     /// A refusal made before the driver was asked.
-    #[cold]
     pub fn new(code: i32, detail: impl Into<String>) -> Self {
         Self(Box::new(Failure { code, call: None, detail: detail.into() }))
     }
 
-    #[cold]
     pub fn invalid(detail: impl Into<String>) -> Self {
         Self::new(cl::INVALID_VALUE, detail)
     }
 
-    #[cold]
     pub fn unsupported(detail: impl Into<String>) -> Self {
         Self::new(cl::INVALID_OPERATION, detail)
     }
 
-    #[cold]
-    pub(crate) fn stall() -> Self {
-        Self::new(STALL, "")
+    /// Says that the call was not made, because the driver might have kept the caller waiting.
+    pub(crate) fn not_now() -> Self {
+        Self::new(WOULD_BLOCK, "")
     }
 
-    #[inline]
     pub(crate) fn check(code: i32, call: &'static str) -> Result<()> {
         if code == cl::SUCCESS { Ok(()) } else { Err(Self::new(code, "").during(call)) }
     }
@@ -69,9 +65,9 @@ impl Error {
         &self.0.detail
     }
 
-    /// Whether the call was not made, and must be repeated in a [`crate::stall::Turn`].
-    pub fn would_stall(&self) -> bool {
-        self.code() == STALL
+    /// Whether the call was not made, and must be repeated on a thread that may wait.
+    pub fn would_block(&self) -> bool {
+        self.code() == WOULD_BLOCK
     }
 
     /// Whether the driver ran short of memory, so that freeing some might help.

@@ -8,7 +8,7 @@ bitflags! {
     pub struct MemFlags: u64 {
         const READ_ONLY = cl::MEM_READ_ONLY as u64;
         const USE_HOST_PTR = cl::MEM_USE_HOST_PTR as u64;
-        const ALLOC_HOST_PTR = cl::MEM_ALLOC_HOST_PTR as u64;
+        const COPY_HOST_PTR = cl::MEM_COPY_HOST_PTR as u64;
         const _ = !0;
     }
 

@@ -1,73 +1,52 @@
 //! OpenCL objects that own what they need, with no Ruby in them.
 //!
 //! Calls here do not wait for other commands: callers poll [`Event::is_done`], so they choose how to be interrupted.
+//! Each module imports only from those listed before it. docs/architecture.md has the order of the locks.
+
+mod entry;
+#[rustfmt::skip]
+pub mod generated;
+mod error;
+mod flags;
+mod geometry;
+pub mod pressure;
+mod process;
+
+pub mod callback;
+pub mod nvidia;
 
 #[allow(unsafe_code)]
 mod driver;
-#[rustfmt::skip]
-pub mod generated;
 
-mod argument;
-mod bell;
-mod command_buffer;
-mod context;
-mod device;
-mod error;
-mod event;
-mod flags;
-mod geometry;
-mod image;
-mod kernel;
-mod ledger;
-mod mem;
-pub mod notice;
-mod object;
-mod pace;
-pub mod pending;
-mod platform;
-mod pool;
-pub mod pressure;
-mod program;
-mod queue;
-mod routine;
-mod shared;
-mod staging;
-pub mod stall;
-pub mod trace;
-mod uses;
-mod watch;
+mod objects;
 
-pub use argument::{Argument, Bytes, Param, ParamKind, Scalar};
-pub use command_buffer::CommandBuffer;
-pub use context::{Accelerator, Context, Sampler};
-pub use device::Device;
+pub mod command;
+
+pub use driver::argument::{Argument, Bytes, ForeignWord};
 pub use driver::create::GlSource;
-pub use driver::handle::{Class, Handle};
-pub use driver::host::{Host, Origin};
-pub use driver::library::{is_live, open, shut_down};
-pub use driver::query::Query;
+pub use driver::enqueue::{Enqueue, Enqueued};
+pub use driver::handle::{Class, HasHandle, RawHandle};
+pub use driver::host::{HostCopy, HostMemory, Origin};
+pub use driver::library::{open, shut_down};
+pub use driver::mem::Memory;
+pub use driver::program::TypeInfo;
+pub use driver::query::{Binaries, Query};
+pub use driver::shared::Sharing;
+pub use driver::signature::{Param, ParamKind, Scalar};
 pub use driver::transfers::{Direction, Mapping};
 pub use error::{Error, Result};
-pub use event::Event;
 pub use flags::MemFlags;
-pub use geometry::{Layout, Range, Triple};
-pub use image::{ImageDesc, ImageFormat, ImageShape};
-pub use kernel::Kernel;
-pub use ledger::{Issued, Receipt};
-pub use mem::Mem;
-pub use object::{Keep, Object, Owner, adopt, find};
-pub use pace::Pace;
-pub use platform::Platform;
-pub use pool::Pool;
-pub use program::{Build, Busy, Program};
-pub use queue::{Enqueue, Fence, Queue};
-pub use routine::Routine;
-pub use shared::{Block, Sharing};
-pub use watch::Watch;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// Locks `mutex`, poisoned or not: a panic becomes an exception, and the program goes on.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub use geometry::image::{ImageDesc, ImageFormat};
+pub use geometry::linear::{Layout, Range, Triple};
+pub use objects::context::{Accelerator, Context, Sampler};
+pub use objects::device::Device;
+pub use objects::event::Event;
+pub use objects::kernel::Kernel;
+pub use objects::mem::Mem;
+pub use objects::platform::Platform;
+pub use objects::pool::Pool;
+pub use objects::program::{Build, Busy, Program};
+pub use objects::queue::Queue;
+pub use objects::registry::{Object, Owner, adopt};
+pub use objects::shared::Allocation;
+pub use process::{Keep, ignore_panic, is_live, lock};

@@ -14,6 +14,8 @@ module OpenCL
 
     class << self
       def call(name, ...)
+        # The command may use a String that the program has changed.
+        Native.settle if name.start_with?("clEnqueue")
         (@functions[name] ||= attach(name, *RAW_FUNCTIONS[name])).call(...).tap { Native.settle if WAITS.match?(name) }
       end
 

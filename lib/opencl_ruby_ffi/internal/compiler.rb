@@ -32,7 +32,6 @@ module OpenCL
       def run(program, options, block, *headers)
         devices = in_order(program, options[:device_list])
         Native.build(program, devices, flags(program, options[:options]), *headers)
-        program.instance_variable_set(:@opencl_built_for, devices && [devices].flatten) unless program.frozen?
         show_warnings(program, devices) if $VERBOSE
         notify(program, options, block)
       rescue *ATTEMPTED => e
@@ -50,17 +49,15 @@ module OpenCL
 
       # Each device with its binary. PoCL 3.1 lists binaries only for the devices of the last build.
       def paired(program, binaries)
-        devices = program.devices
-        built = program.instance_variable_get(:@opencl_built_for)
-        return devices.zip(binaries) unless binaries.size < devices.size && built&.size == binaries.size
-
-        devices.map { |device| [device, built.index(device)&.then { binaries[_1] } || "".b] }
+        by_place = Native.binary_owners(program).zip(binaries).to_h
+        program.devices.each_with_index.map { |device, place| [device, by_place[place] || "".b] }
       end
 
       private
 
       def flags(program, given)
         given = String.try_convert(given || "") or raise TypeError, ":options must be a String"
+        given = given.b.sub(/\0[\0\s]*\z/n, "") # the terminator of text from C
         Features.met?(program, 1.2) ? [*(given unless given.empty?), SIGNATURES].join(" ") : given
       end
 

@@ -5,10 +5,11 @@ module OpenCL
   #
   # The work is done in finalizers, because they run after every `at_exit` block and before Ruby frees the arrays.
   module Exit
-    # Seconds to wait for commands; less for those that may be waiting for a program that has ended.
-    GRACE = 1.0
-    GATED_GRACE = 0.2
-    ARRAYS = %w[NArray Numo::NArray IO::Buffer].freeze
+    # Milliseconds to wait for commands; less for those that may be waiting for a program that has ended.
+    GRACE = 1000
+    GATED_GRACE = 200
+    # A command may hold only a view or a slice of one of these.
+    ARRAYS = %w[NArray Numo::NArray IO::Buffer FFI::Buffer].freeze
 
     class << self
       def install
@@ -27,8 +28,7 @@ module OpenCL
         Native.shut_down(busy)
         return unless busy
 
-        loaded = ARRAYS.select { Object.const_defined?(_1) }
-        loaded.each { |name| ObjectSpace.each_object(Object.const_get(name)).to_a.each { Native.abandon(_1) } }
+        Native.abandon(ARRAYS.filter_map { HostObjects.loaded(_1) }.flat_map { ObjectSpace.each_object(_1).to_a })
       end
     end
   end

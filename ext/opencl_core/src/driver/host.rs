@@ -1,7 +1,8 @@
 //! Host memory that a command may use.
 
-use crate::geometry::fit;
-use crate::{Error, Keep, Result, Watch};
+use crate::error::{Error, Result};
+use crate::geometry::linear::fit;
+use crate::process::Keep;
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -10,33 +11,42 @@ use std::sync::Arc;
 pub enum Origin {
     /// The program's own, and so not page-locked.
     Ordinary,
-    /// Lent by something else, such as a mapping.
-    Lent,
-    /// An address from C, which may be a shared allocation made through the raw functions.
+    /// The driver's: a mapping, or an SVM or USM allocation.
+    Driver,
+    /// An address from C, which may be a mapping or an allocation made through the raw functions.
     Foreign,
 }
 
-/// A stretch of host memory, with whatever keeps it in place.
+/// Memory that is a copy of one of the program's objects, and must be kept in step with it.
+pub trait HostCopy: Send + Sync {
+    /// Called before each command that uses the memory. The result is dropped once the command is done.
+    fn begin_command(self: Arc<Self>) -> Keep;
+
+    /// Notes that the memory may change at any time, for as long as the result lives.
+    fn watch(self: Arc<Self>) -> Keep;
+}
+
+/// A run of bytes on the host, with whatever keeps it in place.
 #[derive(Clone)]
-pub struct Host {
+pub struct HostMemory {
     address: usize,
     length: usize,
     writable: bool,
     origin: Origin,
     keep: Keep,
-    pub(crate) watch: Option<Arc<Watch>>,
+    pub(super) copy: Option<Arc<dyn HostCopy>>,
 }
 
-impl Host {
+impl HostMemory {
     /// # Safety
     /// Unless `address` is null, `length` bytes there can be read, and written if `writable`, while `keep` lives.
     pub unsafe fn new(address: usize, length: usize, writable: bool, origin: Origin, keep: Keep) -> Self {
-        Self { address, length, writable, origin, keep, watch: None }
+        Self { address, length, writable, origin, keep, copy: None }
     }
 
-    /// Has the commands that use the memory, or an object over it, tell `watch`.
-    pub fn watched_by(self, watch: Arc<Watch>) -> Self {
-        Self { watch: Some(watch), ..self }
+    /// Has the commands that use the memory, or an object over it, tell `copy`.
+    pub fn as_copy(self, copy: Arc<dyn HostCopy>) -> Self {
+        Self { copy: Some(copy), ..self }
     }
 
     pub fn address(&self) -> usize {
@@ -55,16 +65,6 @@ impl Host {
         self.keep.clone()
     }
 
-    /// See [`Watch::touch`].
-    pub(crate) fn touch(&self) -> Option<Keep> {
-        self.watch.as_ref().map(|watch| watch.touch())
-    }
-
-    /// How many copies of this there are, counting the commands that use it.
-    pub(crate) fn holders(&self) -> usize {
-        Arc::strong_count(&self.keep)
-    }
-
     /// The address, for a command that reads or `writes` the first `size` bytes. Drivers get a pointer no other way.
     pub(super) fn reach(&self, size: usize, writes: bool) -> Result<*mut c_void> {
         if self.address == 0 {
@@ -77,19 +77,12 @@ impl Host {
         Ok(self.address as *mut c_void)
     }
 
-    /// Fills the first `size` bytes from `source`.
-    pub fn copy_from(&self, source: &Self, size: usize) -> Result<()> {
-        let (to, from) = (self.reach(size, true)?, source.reach(size, false)?);
-        let _touch = self.touch();
-        // SAFETY: `reach` checked the bounds of both, and both are kept alive.
-        unsafe { std::ptr::copy(from.cast::<u8>(), to.cast(), size) };
-        Ok(())
-    }
-
     /// A copy of the first `size` bytes.
     pub fn read(&self, size: usize) -> Result<Vec<u8>> {
         let start = self.reach(size, false)?;
-        // SAFETY: `reach` checked the bounds, and `self.keep` is alive.
-        Ok(unsafe { std::slice::from_raw_parts(start.cast::<u8>(), size) }.to_vec())
+        let mut bytes = vec![0; size];
+        // SAFETY: `reach` checked the bounds, and `self.keep` is alive. No reference is made, as a device may write.
+        unsafe { start.cast::<u8>().copy_to_nonoverlapping(bytes.as_mut_ptr(), size) };
+        Ok(bytes)
     }
 }

@@ -1,11 +1,13 @@
 //! The OpenCL library and its entry points.
 
+use crate::entry::Entry;
+use crate::error::{Error, Result};
 use crate::generated::{self as cl, ENTRY_COUNT};
-use crate::{Error, Result};
+use crate::nvidia;
+use crate::process::{EXITING, FORKED, PHASE, is_live};
 use libloading::Library;
 use std::ffi::{CString, c_int, c_void};
-use std::marker::PhantomData;
-use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Once, OnceLock};
 
 static LIBRARY: OnceLock<Library> = OnceLock::new();
@@ -15,17 +17,6 @@ pub fn open(path: &str) -> std::result::Result<(), libloading::Error> {
     // SAFETY: the user chose this library as their OpenCL loader, and it is never closed.
     let _ = LIBRARY.set(unsafe { Library::new(path) }?);
     Ok(())
-}
-
-const RUNNING: u8 = 0;
-const FORKED: u8 = 1;
-const EXITING: u8 = 2;
-static STATE: AtomicU8 = AtomicU8::new(RUNNING);
-
-/// False in a child forked after first use, and at the very end of the process. Objects then leak instead of freeing.
-#[inline]
-pub fn is_live() -> bool {
-    STATE.load(Relaxed) == RUNNING
 }
 
 unsafe extern "C" {
@@ -39,7 +30,7 @@ unsafe extern "C" {
 /// A child inherits none of the driver's threads, so its first command would hang.
 fn watch_forks() {
     extern "C" fn in_child() {
-        STATE.store(FORKED, Relaxed);
+        PHASE.store(FORKED, Relaxed);
     }
     static ONCE: Once = Once::new();
     // SAFETY: the handler only stores to an atomic, and Ruby never unloads an extension.
@@ -49,7 +40,7 @@ fn watch_forks() {
 /// Ends all use of the driver. If it is still `busy`, the process will exit without running C++ destructors,
 /// which would pull the compiler out from under the driver's threads.
 pub fn shut_down(busy: bool) {
-    STATE.store(EXITING, Relaxed);
+    PHASE.store(EXITING, Relaxed);
     #[cfg(target_env = "gnu")]
     if busy {
         unsafe extern "C" {
@@ -67,45 +58,45 @@ pub fn shut_down(busy: bool) {
     }
 }
 
-/// An entry point whose signature is `F`.
-pub struct Entry<F> {
-    slot: Option<usize>,
-    pub(crate) name: &'static str,
-    /// The OpenCL version (12 for 1.2) that brought it, or `None` for an extension.
-    since: Option<u32>,
-    signature: PhantomData<F>,
-}
-
-impl<F> Entry<F> {
-    pub(crate) const fn new(slot: usize, name: &'static str, since: Option<u32>) -> Self {
-        Self { slot: Some(slot), name, since, signature: PhantomData }
-    }
-
-    /// An extension function that the registry lacks, or gives with a later signature.
-    pub(crate) const fn unlisted(name: &'static str) -> Self {
-        Self { slot: None, name, since: None, signature: PhantomData }
-    }
-}
-
 /// The entry points that one platform offers, each looked up on first use.
 pub struct Api {
     pub(super) platform: usize,
-    pub(crate) version: u32,
-    /// Whether the driver needs [`crate::stall`].
-    pub(super) stalls: bool,
+    pub(super) version: u32,
+    pub(super) is_nvidia: bool,
+    /// The extensions of the platform and of all its devices, once they have been asked for.
+    pub(super) extensions: OnceLock<String>,
     slots: [AtomicUsize; ENTRY_COUNT],
 }
 
 /// For the calls that come before a platform is known.
-pub(crate) static LOADER: Api = Api::new(0, 10, false);
+pub(super) static LOADER: Api = Api::new(0, 10, false);
 
 impl Api {
-    pub(crate) const fn new(platform: usize, version: u32, stalls: bool) -> Self {
-        Self { platform, version, stalls, slots: [const { AtomicUsize::new(0) }; ENTRY_COUNT] }
+    const fn new(platform: usize, version: u32, is_nvidia: bool) -> Self {
+        let slots = [const { AtomicUsize::new(0) }; ENTRY_COUNT];
+        Self { platform, version, is_nvidia, extensions: OnceLock::new(), slots }
     }
 
-    #[inline]
-    pub(crate) fn get<F: Copy>(&self, entry: &Entry<F>) -> Result<F> {
+    /// `version` is as the platform gives it: "OpenCL 3.0 and so on".
+    pub(super) fn of_platform(platform: usize, version: &str, vendor: &str) -> &'static Self {
+        let version = version.split(' ').nth(1).and_then(|number| number.replace('.', "").parse().ok());
+        Box::leak(Box::new(Self::new(platform, version.unwrap_or(10), nvidia::is_vendor(vendor))))
+    }
+
+    /// Whether the entry point exists. The library may be older than the platform.
+    pub(super) fn has<F: Copy>(&self, entry: &Entry<F>) -> bool {
+        self.find(entry).is_ok()
+    }
+
+    /// The function, if it can be called now.
+    pub(super) fn get<F: Copy>(&self, entry: &Entry<F>) -> Result<F> {
+        if self.is_nvidia {
+            nvidia::admit_call(entry.name)?;
+        }
+        self.find(entry)
+    }
+
+    fn find<F: Copy>(&self, entry: &Entry<F>) -> Result<F> {
         const { assert!(size_of::<F>() == size_of::<usize>()) };
         let mut address = entry.slot.map_or(0, |slot| self.slots[slot].load(Relaxed));
         if address == 0 || !is_live() {
@@ -116,9 +107,8 @@ impl Api {
         Ok(unsafe { std::mem::transmute_copy(&address) })
     }
 
-    #[cold]
     fn resolve(&self, name: &str, since: Option<u32>) -> Result<usize> {
-        let address = match (STATE.load(Relaxed), since) {
+        let address = match (PHASE.load(Relaxed), since) {
             (FORKED, _) => {
                 Err("OpenCL was in use before this process was forked; fork first, or start a new process".into())
             }
@@ -134,11 +124,11 @@ impl Api {
     }
 
     /// The address of an extension function.
-    pub(crate) fn extension(&self, name: &str) -> Result<Option<usize>> {
+    pub(super) fn extension(&self, name: &str) -> Result<Option<usize>> {
         let Ok(name) = CString::new(name) else { return Ok(None) };
         // SAFETY: the name is a C string, and a version of 1.2 or more belongs to a real platform.
         let address = unsafe {
-            if self.version >= 12 {
+            if self.has(&cl::clGetExtensionFunctionAddressForPlatform) {
                 self.get(&cl::clGetExtensionFunctionAddressForPlatform)?(self.platform, name.as_ptr())
             } else {
                 self.get(&cl::clGetExtensionFunctionAddress)?(name.as_ptr())

@@ -1,18 +1,22 @@
 //! Questions to the driver.
 
-use super::handle::{self, Handle};
+use super::handle::{CONTEXT, Class, DEVICE, EVENT, KERNEL, MEM, Number, PLATFORM, PROGRAM, QUEUE, RawHandle};
 use super::library::{Api, LOADER};
-use super::{List, terminated};
-use crate::device::{self, GL_SHARING, USM};
+use super::list::{List, listing, optional, terminated, words};
+use crate::entry::Entry;
+use crate::error::{Error, Result};
+use crate::flags::MemFlags;
 use crate::generated as cl;
-use crate::{
-    Context, Device, Error, ImageFormat, Kernel, Mem, MemFlags, Platform, Program, Queue, Range, Result, find,
-};
-use std::ffi::{CStr, CString, c_void};
-use std::sync::Arc;
-use std::{ptr, slice};
+use crate::geometry::image::ImageFormat;
+use crate::geometry::linear::Range;
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr;
+use std::sync::OnceLock;
 
-/// Which of the `clGet...Info` functions answers a query.
+pub(crate) const GL_SHARING: &[&str] = &["cl_khr_gl_sharing", "cl_APPLE_gl_sharing"];
+pub(crate) const USM: &[&str] = &["cl_intel_unified_shared_memory", "cl_intel_unified_shared_memory_preview"];
+
+/// Which of the `clGet...Info` functions answers a query. The handles are those of devices.
 #[derive(Clone, Copy)]
 pub enum Query<'a> {
     /// The one for the handle's class.
@@ -21,11 +25,11 @@ pub enum Query<'a> {
     Pipe,
     GlTexture,
     Profiling,
-    Build(&'a Device),
-    WorkGroup(Option<&'a Device>),
+    Build(&'a RawHandle),
+    WorkGroup(Option<&'a RawHandle>),
     Arg(u32),
     SubGroup {
-        device: &'a Arc<Device>,
+        device: &'a RawHandle,
         input: &'a [usize],
         khr: bool,
     },
@@ -33,17 +37,44 @@ pub enum Query<'a> {
     Allocation(usize),
 }
 
-/// An integer type, for which any bytes are a value.
-pub trait Number: Copy + Default {}
-impl Number for i32 {}
-impl Number for u32 {}
-impl Number for u64 {}
-impl Number for usize {}
+/// The answers that the driver writes into one buffer for each device: the queries for their sizes and for them.
+#[derive(Clone, Copy)]
+pub struct Binaries(u32, u32);
 
-impl Handle {
+impl Binaries {
+    pub const PROGRAM: Self = Self(cl::PROGRAM_BINARY_SIZES, cl::PROGRAM_BINARIES);
+    pub const DEBUG_INFO_INTEL: Self = Self(0x4101, 0x4100);
+    pub const KERNEL_INTEL: Self = Self(0x4103, 0x4102);
+}
+
+/// The queries whose answers are handles: the class that is asked, the query, and the class of the answer.
+static RELATIONS: [(&Class, u32, &Class); 7] = [
+    (&DEVICE, cl::DEVICE_PLATFORM, &PLATFORM),
+    (&CONTEXT, cl::CONTEXT_DEVICES, &DEVICE),
+    (&QUEUE, cl::QUEUE_DEVICE, &DEVICE),
+    (&MEM, cl::MEM_ASSOCIATED_MEMOBJECT, &MEM),
+    (&PROGRAM, cl::PROGRAM_DEVICES, &DEVICE),
+    (&KERNEL, cl::KERNEL_PROGRAM, &PROGRAM),
+    (&EVENT, cl::EVENT_COMMAND_QUEUE, &QUEUE),
+];
+
+/// Gets an answer of unknown size from `ask(size, value, returned)`, which is given that many zeros, or no buffer.
+fn answer(size: Option<usize>, ask: impl Fn(usize, *mut c_void, *mut usize) -> Result<()>) -> Result<Vec<u8>> {
+    let mut needed = size.unwrap_or(0);
+    if size.is_none() {
+        ask(0, ptr::null_mut(), &raw mut needed)?;
+    }
+    let mut bytes = vec![0_u8; needed];
+    if needed > 0 {
+        ask(needed, bytes.as_mut_ptr().cast(), ptr::null_mut())?;
+    }
+    Ok(bytes)
+}
+
+impl RawHandle {
     /// # Safety
-    /// `value` is null or has room for `size` bytes, and `returned` is null or writable.
-    #[inline]
+    /// `value` is null or has room for `size` bytes, and `returned` is null or writable. For a query of
+    /// [`Binaries`], `value` holds pointers that are null or have the room that the driver asked for.
     unsafe fn get(
         &self,
         query: Query,
@@ -52,49 +83,38 @@ impl Handle {
         value: *mut c_void,
         returned: *mut usize,
     ) -> Result<()> {
-        let (api, this) = (self.api, self.address());
-        let class = match query {
-            Query::Own => self.class(),
-            Query::Image | Query::Pipe | Query::GlTexture => &handle::MEM,
-            Query::Profiling => &handle::EVENT,
-            Query::Build(_) => &handle::PROGRAM,
-            Query::WorkGroup(_) | Query::Arg(_) | Query::SubGroup { .. } => &handle::KERNEL,
-            Query::Allocation(_) => &handle::CONTEXT,
-        };
-        if !self.is(class) {
-            return Err(Error::new(class.invalid, format!("the query needs {}", class.noun)));
-        }
+        let (api, info) = (self.api, &self.class().info);
         macro_rules! ask {
-            ($entry:ident($($subject:expr),*) $(, $input:expr)*) => {
+            ($class:ident, $entry:ident($($subject:expr),*) $(, $input:expr)*) => {{
+                let this = self.address_as(&$class)?;
                 call!(api, $entry(this, $($subject,)* param, $($input,)* size, value, returned))
-            };
+            }};
         }
-        // SAFETY: the handle is of the class that the function takes; the caller vouches for the outputs.
+        // SAFETY: the caller vouches for the outputs.
         unsafe {
             match query {
-                Query::Own => Error::check(api.get(&class.info)?(this, param, size, value, returned), class.info.name),
-                Query::Image => ask!(clGetImageInfo()),
-                Query::Pipe => ask!(clGetPipeInfo()),
-                Query::GlTexture => self.context()?.require(GL_SHARING).and_then(|()| ask!(clGetGLTextureInfo())),
-                Query::Profiling => ask!(clGetEventProfilingInfo()),
-                Query::Build(device) => ask!(clGetProgramBuildInfo(self.sibling(&device.handle)?)),
+                Query::Own => Error::check(api.get(info)?(self.address(), param, size, value, returned), info.name),
+                Query::Image => ask!(MEM, clGetImageInfo()),
+                Query::Pipe => ask!(MEM, clGetPipeInfo()),
+                Query::GlTexture => self.require(GL_SHARING).and_then(|()| ask!(MEM, clGetGLTextureInfo())),
+                Query::Profiling => ask!(EVENT, clGetEventProfilingInfo()),
+                Query::Build(device) => ask!(PROGRAM, clGetProgramBuildInfo(self.peer(device, &DEVICE)?)),
                 Query::WorkGroup(device) => {
-                    let on = device.map_or(Ok(0), |device| self.sibling(&device.handle))?;
-                    ask!(clGetKernelWorkGroupInfo(on))
+                    let on = device.map_or(Ok(0), |device| self.peer(device, &DEVICE))?;
+                    ask!(KERNEL, clGetKernelWorkGroupInfo(on))
                 }
-                Query::Arg(index) => ask!(clGetKernelArgInfo(index)),
+                Query::Arg(index) => ask!(KERNEL, clGetKernelArgInfo(index)),
                 Query::SubGroup { device, input, khr } => {
-                    let (on, list) = (self.sibling(&device.handle)?, List(input.to_vec()));
+                    let (on, list) = (self.peer(device, &DEVICE)?, List(input.to_vec()));
                     if khr {
-                        device::require(slice::from_ref(device), &["cl_khr_subgroups"])?;
-                        ask!(clGetKernelSubGroupInfoKHR(on), size_of_val(input), list.pointer().cast())
+                        self.require(&["cl_khr_subgroups"])?;
+                        ask!(KERNEL, clGetKernelSubGroupInfoKHR(on), size_of_val(input), list.pointer().cast())
                     } else {
-                        ask!(clGetKernelSubGroupInfo(on), size_of_val(input), list.pointer().cast())
+                        ask!(KERNEL, clGetKernelSubGroupInfo(on), size_of_val(input), list.pointer().cast())
                     }
                 }
                 Query::Allocation(address) => {
-                    find::<Context>(this).map_or(Ok(()), |context| context.require(USM))?;
-                    ask!(clGetMemAllocInfoINTEL(address as *const c_void))
+                    self.require(USM).and_then(|()| ask!(CONTEXT, clGetMemAllocInfoINTEL(address as *const c_void)))
                 }
             }
         }
@@ -102,24 +122,18 @@ impl Handle {
 
     /// The bytes of an answer. With no `size`, the driver is asked for that first.
     pub fn info(&self, query: Query, param: u32, size: Option<usize>) -> Result<Vec<u8>> {
-        // SAFETY: `answer` passes a buffer of the stated size, or none.
+        // SAFETY: `answer` passes zeros of the stated size, or no buffer.
         answer(size, |size, value, returned| unsafe { self.get(query, param, size, value, returned) })
     }
 
-    #[inline]
-    pub(crate) fn ask<T: Number>(&self, query: Query, param: u32) -> Result<T> {
+    pub fn ask<T: Number>(&self, query: Query, param: u32) -> Result<T> {
         let mut value = T::default();
-        // SAFETY: the size is that of `value`.
+        // SAFETY: the size is that of `value`, which is zero.
         unsafe { self.get(query, param, size_of::<T>(), (&raw mut value).cast(), ptr::null_mut()) }?;
         Ok(value)
     }
 
-    #[inline]
-    pub(crate) fn number<T: Number>(&self, param: u32) -> Result<T> {
-        self.ask(Query::Own, param)
-    }
-
-    pub(crate) fn ask_text(&self, query: Query, param: u32) -> Result<String> {
+    pub fn ask_text(&self, query: Query, param: u32) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.info(query, param, None)?).trim_end_matches('\0').to_owned())
     }
 
@@ -127,11 +141,20 @@ impl Handle {
         self.ask_text(Query::Own, param)
     }
 
-    /// An answer that the driver writes into one buffer for each device, of the sizes that `sizes_param` gives.
-    pub fn binaries(&self, sizes_param: u32, param: u32) -> Result<Vec<Vec<u8>>> {
-        let sizes = self.info(Query::Own, sizes_param, None)?;
-        let mut binaries: Vec<_> =
-            sizes.as_chunks().0.iter().map(|size| vec![0; usize::from_ne_bytes(*size)]).collect();
+    pub(crate) fn sizes(&self, query: Query, param: u32) -> Result<Vec<usize>> {
+        Ok(words(&self.info(query, param, None)?).collect())
+    }
+
+    /// How many binaries a program has. Unlike a query of their sizes, this compiles nothing.
+    pub(crate) fn binary_count(&self) -> Result<usize> {
+        let mut size = 0;
+        // SAFETY: the only output is a local.
+        unsafe { self.get(Query::Own, cl::PROGRAM_BINARY_SIZES, 0, ptr::null_mut(), &raw mut size) }?;
+        Ok(size / size_of::<usize>())
+    }
+
+    pub fn binaries(&self, Binaries(sizes, param): Binaries) -> Result<Vec<Vec<u8>>> {
+        let mut binaries: Vec<_> = self.sizes(Query::Own, sizes)?.into_iter().map(|size| vec![0; size]).collect();
         let start = |binary: &mut Vec<u8>| if binary.is_empty() { ptr::null_mut() } else { binary.as_mut_ptr() };
         let mut starts: Vec<_> = binaries.iter_mut().map(start).collect();
         // SAFETY: each buffer has the size that the driver asked for.
@@ -145,154 +168,184 @@ impl Handle {
     /// If `param` is not one of the queries that answer so.
     pub fn strings(&self, param: u32) -> Result<Vec<Vec<u8>>> {
         assert!([cl::DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS, cl::DEVICE_SPIRV_EXTENSIONS].contains(&param));
-        let pointers = self.info(Query::Own, param, None)?;
+        self.address_as(&DEVICE)?;
         // SAFETY: the specification makes these C strings that live as long as the device.
-        let read = |word: &_| unsafe { CStr::from_ptr(usize::from_ne_bytes(*word) as _) }.to_bytes().to_vec();
-        Ok(pointers.as_chunks().0.iter().map(read).collect())
+        let read = |address| unsafe { CStr::from_ptr(address as _) }.to_bytes().to_vec();
+        Ok(self.sizes(Query::Own, param)?.into_iter().map(read).collect())
     }
-}
 
-/// Gets an answer of unknown size from `ask(size, value, returned)`.
-fn answer(size: Option<usize>, ask: impl Fn(usize, *mut c_void, *mut usize) -> Result<()>) -> Result<Vec<u8>> {
-    let mut needed = size.unwrap_or(0);
-    if size.is_none() {
-        ask(0, ptr::null_mut(), &raw mut needed)?;
+    /// Shows `look` each object of `class` that this one belongs to: its context, its device, and so on.
+    pub(crate) fn relatives<T>(&self, class: &'static Class, look: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
+        let listed = RELATIONS.iter().find(|(asked, _, answer)| self.is(asked) && ptr::eq(*answer, class));
+        let param = if ptr::eq(class, &CONTEXT) { self.class().context_query } else { listed.map_or(0, |it| it.1) };
+        let addresses = self.sizes(Query::Own, param)?.into_iter().filter(|address| *address != 0);
+        // SAFETY: the query answers with objects of that class, which live as long as this one.
+        addresses.map(|address| look(&*unsafe { Self::borrowed(self.api, class, address) }?)).collect()
     }
-    let mut bytes = vec![0_u8; needed];
-    if needed > 0 {
-        ask(needed, bytes.as_mut_ptr().cast(), ptr::null_mut())?;
-    }
-    Ok(bytes)
-}
 
-/// Gets a list of unknown length from `ask(room, items, count)`.
-pub(super) fn listing<T: Copy + Default>(ask: impl Fn(u32, *mut T, *mut u32) -> Result<()>) -> Result<Vec<T>> {
-    let mut count = 0;
-    ask(0, ptr::null_mut(), &raw mut count)?;
-    let mut items = vec![T::default(); count as usize];
-    if count > 0 {
-        ask(count, items.as_mut_ptr(), ptr::null_mut())?;
-    }
-    Ok(items)
-}
-
-impl Platform {
-    pub(crate) fn handles() -> Result<Vec<Handle>> {
-        // SAFETY: `listing` passes an array with the stated room, or none.
+    /// Every platform. The first call starts the drivers.
+    pub(crate) fn platforms() -> Result<&'static [Self]> {
+        static ALL: OnceLock<Vec<RawHandle>> = OnceLock::new();
+        if let Some(all) = ALL.get() {
+            return Ok(all);
+        }
+        // SAFETY: see `listing`.
         let found = listing(|room, items, count| unsafe { call!(LOADER, clGetPlatformIDs(room, items, count)) })?;
         if found.is_empty() {
             return Err(Error::new(cl::PLATFORM_NOT_FOUND_KHR, "").during("clGetPlatformIDs"));
         }
-        let handle = |address| {
-            let text = |param| Handle::view(&LOADER, &handle::PLATFORM, address).text(param);
-            // "OpenCL 3.0 and so on"
-            let version = text(cl::PLATFORM_VERSION)?.split(' ').nth(1).and_then(|it| it.replace('.', "").parse().ok());
-            let stalls = text(cl::PLATFORM_VENDOR)?.starts_with("NVIDIA");
-            let api = Box::leak(Box::new(Api::new(address, version.unwrap_or(10), stalls)));
-            Ok(Handle::new(api, &handle::PLATFORM, address))
+        // SAFETY: the loader has listed these as platforms, which are never destroyed.
+        let platform = |address| unsafe {
+            let text = |param| Self::borrowed(&LOADER, &PLATFORM, address)?.text(param);
+            let api = Api::of_platform(address, &text(cl::PLATFORM_VERSION)?, &text(cl::PLATFORM_VENDOR)?);
+            Self::new(api, &PLATFORM, address)
         };
-        found.into_iter().map(handle).collect()
+        let all = found.into_iter().map(platform).collect::<Result<_>>()?;
+        Ok(ALL.get_or_init(|| all))
     }
 
-    pub fn devices(&self, kind: u64) -> Result<Vec<Arc<Device>>> {
-        let (api, this) = (self.handle.api, self.handle.address());
-        // SAFETY: `listing` passes an array with the stated room, or none.
-        let found =
-            listing(|room, items, count| unsafe { call!(api, clGetDeviceIDs(this, kind, room, items, count)) })?;
-        found.into_iter().map(|address| self.handle.borrowed(address)).collect()
+    pub(crate) fn platform_at(address: usize) -> Result<&'static Self> {
+        let found = Self::platforms()?.iter().find(|platform| platform.address() == address);
+        found.ok_or_else(|| Error::new(cl::INVALID_PLATFORM, format!("{address:#x} is not a platform")))
+    }
+
+    /// Checks the platform in a list of context properties, since loaders follow it blindly.
+    pub(super) fn platform_named_in(properties: &[usize]) -> Result<Option<&'static Self>> {
+        let pairs = properties.chunks(2).take_while(|pair| pair[0] != 0);
+        let mut named = pairs.filter(|pair| pair[0] == cl::CONTEXT_PLATFORM as usize);
+        named.try_fold(None, |_, pair| Self::platform_at(pair.get(1).copied().unwrap_or(0)).map(Some))
+    }
+
+    /// A reference to an object that came from outside this library. Without `retain`, the caller's is taken over.
+    /// An extension's object needs a `peer` from the same platform.
+    ///
+    /// # Safety
+    /// `address` is null or a live object of `class`.
+    pub unsafe fn foreign(class: &'static Class, address: usize, retain: bool, peer: Option<&Self>) -> Result<Self> {
+        if address == 0 {
+            return Err(Error::new(class.invalid, format!("nil or a null pointer was given for {}", class.noun)));
+        }
+        // SAFETY: the caller vouches for the object, and the loader dispatches to its platform.
+        unsafe {
+            let api = peer.map_or_else(|| Self::borrowed(&LOADER, class, address)?.find_api(), |peer| Ok(peer.api))?;
+            if retain { Self::borrowed(api, class, address)?.retain() } else { Self::new(api, class, address) }
+        }
+    }
+
+    /// Walks up to the platform, by queries that OpenCL 1.0 has where possible.
+    fn find_api(&self) -> Result<&'static Api> {
+        if self.is(&PLATFORM) {
+            return Ok(Self::platform_at(self.address())?.api);
+        }
+        let above = match self {
+            _ if self.is(&DEVICE) => &PLATFORM,
+            _ if self.is(&CONTEXT) => &DEVICE,
+            _ if self.is(&EVENT) && self.number::<usize>(cl::EVENT_COMMAND_QUEUE)? != 0 => &QUEUE,
+            _ => &CONTEXT,
+        };
+        let found = self.relatives(above, Self::find_api)?.pop();
+        found.ok_or_else(|| Error::new(self.class().invalid, format!("the object lacks {}", above.noun)))
+    }
+
+    /// Shows `look` each of the platform's devices of that type.
+    pub(crate) fn devices<T>(&self, kind: u64, look: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
+        let (api, platform) = (self.api, self.api.platform);
+        // SAFETY: see `listing`. The results are devices, which are never destroyed.
+        unsafe {
+            let found = listing(|room, items, count| call!(api, clGetDeviceIDs(platform, kind, room, items, count)))?;
+            found.into_iter().map(|address| look(&*Self::borrowed(api, &DEVICE, address)?)).collect()
+        }
+    }
+
+    /// Checks that the platform or one of its devices offers an extension under one of its `names`.
+    ///
+    /// Finding the entry point proves nothing: loaders hand out stubs that crash, and PoCL's exit the process.
+    pub(crate) fn require(&self, names: &[&str]) -> Result<()> {
+        if self.api.extensions.get().is_none() {
+            let mut lists = self.devices(cl::DEVICE_TYPE_ALL.into(), |device| device.text(cl::DEVICE_EXTENSIONS))?;
+            lists.push(Self::platform_at(self.api.platform)?.text(cl::PLATFORM_EXTENSIONS)?);
+            let _ = self.api.extensions.set(lists.join(" "));
+        }
+        match self.api.extensions.get().is_some_and(|all| all.split(' ').any(|name| names.contains(&name))) {
+            true => Ok(()),
+            false => Err(Error::unsupported(format!("the device does not offer {}", names[0]))),
+        }
     }
 
     /// The address of an extension function, of one platform or of the loader.
     pub fn extension_function(platform: Option<&Self>, name: &str) -> Result<Option<usize>> {
-        let Some(api) = platform.map(|platform| platform.handle.api) else { return LOADER.extension(name) };
+        let Some(api) = platform.map(|platform| platform.api) else { return LOADER.extension(name) };
         api.get(&cl::clGetExtensionFunctionAddressForPlatform)?;
         api.extension(name)
     }
 
-    /// The devices that can share with the GL context that `properties` describe.
-    pub fn gl_devices(properties: &[usize], param: u32) -> Result<Vec<Arc<Device>>> {
-        let platform = Self::named_in(properties)?.unwrap_or(&Self::all()?[0]);
-        device::require(&platform.devices(cl::DEVICE_TYPE_ALL.into())?, GL_SHARING)?;
-        let (api, list) = (platform.handle.api, terminated(Some(properties)));
-        // SAFETY: the list is terminated, and `answer` passes a buffer of the stated size, or none.
-        let bytes = answer(None, |size, value, returned| unsafe {
-            call!(api, clGetGLContextInfoKHR(list.pointer(), param, size, value, returned))
-        })?;
-        bytes.as_chunks().0.iter().map(|word| platform.handle.borrowed(usize::from_ne_bytes(*word))).collect()
+    /// Shows `look` each device that can share with the GL context that `properties` describe.
+    pub(crate) fn gl_devices<T>(properties: &[usize], param: u32, look: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
+        let platform = Self::platform_named_in(properties)?.unwrap_or(&Self::platforms()?[0]);
+        platform.require(GL_SHARING)?;
+        let (api, list) = (platform.api, terminated(Some(properties)));
+        // SAFETY: the list is terminated; see `answer`. Both queries of this function answer with devices.
+        unsafe {
+            let bytes = answer(None, |size, value, returned| {
+                call!(api, clGetGLContextInfoKHR(list.pointer(), param, size, value, returned))
+            })?;
+            words(&bytes).map(|address| look(&*Self::borrowed(api, &DEVICE, address)?)).collect()
+        }
     }
-}
 
-impl Device {
     pub fn host_timer(&self) -> Result<u64> {
-        let mut host = 0;
+        let (device, mut host) = (self.address_as(&DEVICE)?, 0);
         // SAFETY: the output is a local.
-        unsafe { call!(self.handle.api, clGetHostTimer(self.handle.address(), &raw mut host)) }?;
+        unsafe { call!(self.api, clGetHostTimer(device, &raw mut host)) }?;
         Ok(host)
     }
 
     pub fn device_and_host_timer(&self) -> Result<(u64, u64)> {
-        let (mut device, mut host) = (0, 0);
+        let (this, mut device, mut host) = (self.address_as(&DEVICE)?, 0, 0);
         // SAFETY: the outputs are locals.
-        unsafe {
-            call!(self.handle.api, clGetDeviceAndHostTimer(self.handle.address(), &raw mut device, &raw mut host))
-        }?;
+        unsafe { call!(self.api, clGetDeviceAndHostTimer(this, &raw mut device, &raw mut host)) }?;
         Ok((device, host))
     }
 
-    /// The address and size of a program-scope variable.
-    pub fn global_variable(self: &Arc<Self>, program: &Program, name: &CString) -> Result<(usize, usize)> {
-        type Find = unsafe extern "system" fn(usize, usize, *const std::ffi::c_char, *mut usize, *mut usize) -> i32;
-        let entry = super::library::Entry::<Find>::unlisted("clGetDeviceGlobalVariablePointerINTEL");
-        device::require(slice::from_ref(self), USM)?;
-        let (find, mut size, mut address) = (self.handle.api.get(&entry)?, 0, 0);
-        let (device, program) = (self.handle.address(), self.handle.sibling(&program.handle)?);
+    /// The address and size of a program-scope variable on this device.
+    pub fn global_variable(&self, program: &Self, name: &CStr) -> Result<(usize, usize)> {
+        type Find = unsafe extern "system" fn(usize, usize, *const c_char, *mut usize, *mut usize) -> i32;
+        let entry = Entry::<Find>::unlisted("clGetDeviceGlobalVariablePointerINTEL");
+        self.require(USM)?;
+        let (find, mut size, mut address) = (self.api.get(&entry)?, 0, 0);
+        let (device, program) = (self.address_as(&DEVICE)?, self.peer(program, &PROGRAM)?);
         // SAFETY: the name is a C string, and the outputs are locals.
         Error::check(unsafe { find(device, program, name.as_ptr(), &raw mut size, &raw mut address) }, entry.name)?;
         Ok((address, size))
     }
-}
 
-impl Context {
     pub fn image_formats(&self, flags: MemFlags, kind: u32) -> Result<Vec<ImageFormat>> {
-        let (api, this) = (self.handle.api, self.handle.address());
-        // SAFETY: `listing` passes an array with the stated room, or none.
+        let context = self.address_as(&CONTEXT)?;
+        // SAFETY: see `listing`.
         listing(|room, items: *mut ImageFormat, count| unsafe {
-            call!(api, clGetSupportedImageFormats(this, flags.bits(), kind, room, items.cast(), count))
+            call!(self.api, clGetSupportedImageFormats(context, flags.bits(), kind, room, items.cast(), count))
         })
     }
-}
 
-impl Mem {
-    /// The type and the name of the GL object behind this one.
+    /// The type and the name of the GL object behind a memory object.
     pub fn gl_object(&self) -> Result<(u32, u32)> {
-        self.context.require(GL_SHARING)?;
-        let (mut kind, mut name) = (0, 0);
+        self.require(GL_SHARING)?;
+        let (mem, mut kind, mut name) = (self.address_as(&MEM)?, 0, 0);
         // SAFETY: the outputs are locals.
-        unsafe { call!(self.handle.api, clGetGLObjectInfo(self.handle.address(), &raw mut kind, &raw mut name)) }?;
+        unsafe { call!(self.api, clGetGLObjectInfo(mem, &raw mut kind, &raw mut name)) }?;
         Ok((kind, name))
     }
-}
 
-impl Kernel {
-    pub fn suggested_local_size(&self, queue: &Queue, range: &Range) -> Result<Vec<usize>> {
+    /// The local size that the driver would choose for this kernel.
+    pub fn suggested_local_size(&self, queue: &Self, range: &Range) -> Result<Vec<usize>> {
         range.check()?;
-        let api = self.handle.api;
-        let by_extension = api.version < 31 && queue.device.offers("cl_khr_suggested_local_work_size");
-        let entry =
-            if by_extension { cl::clGetKernelSuggestedLocalWorkSizeKHR } else { cl::clGetKernelSuggestedLocalWorkSize };
-        let (suggest, mut local) = (api.get(&entry)?, [0; 3]);
-        let (queue, kernel, count) = (self.handle.sibling(&queue.handle)?, self.handle.address(), range.dimensions());
+        let (core, extension) = (cl::clGetKernelSuggestedLocalWorkSize, cl::clGetKernelSuggestedLocalWorkSizeKHR);
+        let by_extension = !self.api.has(&core) && self.require(&["cl_khr_suggested_local_work_size"]).is_ok();
+        let entry = if by_extension { extension } else { core };
+        let (suggest, count, mut local) = (self.api.get(&entry)?, range.dimensions(), [0; 3]);
+        let (queue, kernel, offset) = (self.peer(queue, &QUEUE)?, self.address_as(&KERNEL)?, optional(&range.offset));
         // SAFETY: the arrays have three entries, and a range has at most three dimensions.
-        let status = unsafe {
-            suggest(
-                queue,
-                kernel,
-                count as u32,
-                super::optional(&range.offset),
-                range.global.as_ptr(),
-                local.as_mut_ptr(),
-            )
-        };
+        let status = unsafe { suggest(queue, kernel, count as u32, offset, range.global.as_ptr(), local.as_mut_ptr()) };
         Error::check(status, entry.name).map(|()| local[..count].to_vec())
     }
 }

@@ -1,16 +1,18 @@
 //! Commands that move the contents of buffers, images and shared memory.
 //!
-//! Each pointer comes from `Host::reach` with the command's whole extent, and the command holds that
-//! memory until it is done; each origin and region is an array of three.
+//! Each pointer comes from `Enqueue::host` with the command's whole extent, and each origin and region is an array of
+//! three.
 
-use super::List;
-use crate::device::USM;
+use super::enqueue::{Enqueue, Enqueued};
+use super::handle::{MEM, RawHandle};
+use super::host::HostMemory;
+use super::list::List;
+use super::mem::Memory;
+use super::query::USM;
+use super::shared::Sharing;
+use crate::error::{Error, Result};
 use crate::generated as cl;
-use crate::geometry::product;
-use crate::mem::Mapped;
-use crate::stall::toll;
-use crate::uses::Uses;
-use crate::{Block, Enqueue, Error, Event, Handle, Host, Layout, Mem, Origin, Result, Sharing, Triple, lock};
+use crate::geometry::linear::{Layout, Triple, product};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -23,61 +25,53 @@ pub enum Direction {
 
 use Direction::{Read, Write};
 
+/// Where a mapping lies.
+#[derive(Default)]
 pub struct Mapping {
-    pub event: Arc<Event>,
     pub address: usize,
     pub size: usize,
     pub row_pitch: usize,
     pub slice_pitch: usize,
 }
 
-type Done = Result<Arc<Event>>;
+/// A memory object and a place in it.
+type At<'a, M, Place> = (&'a Arc<M>, Place);
+type Done = Result<Enqueued>;
 
 impl Enqueue<'_> {
-    /// The handle of an image that holds the region, and the size of that in bytes.
-    fn image(&self, mem: &Mem, origin: Triple, region: Triple) -> Result<(usize, usize)> {
-        Ok((mem.handle.address(), mem.shape()?.measure(origin, region)?))
-    }
-
-    pub fn transfer(&self, direction: Direction, mem: &Arc<Mem>, offset: usize, size: usize, host: &Host) -> Done {
-        let (buffer, start) = (mem.buffer(offset, size)?, host.reach(size, direction == Read)?);
-        let uses = Uses::transferring(size, host).mem(mem);
+    pub fn transfer(
+        mut self,
+        direction: Direction,
+        (mem, at): At<impl Memory, usize>,
+        size: usize,
+        host: &HostMemory,
+    ) -> Done {
+        let (buffer, start) = (self.buffer(mem, at, size)?, self.host(host, size, direction == Read)?);
+        let blocking = self.blocking;
         // SAFETY: see the module's comment.
         unsafe {
             match direction {
-                Read => enqueue!(self, uses, clEnqueueReadBuffer(buffer, self.blocking, offset, size, start)),
-                Write => enqueue!(self, uses, clEnqueueWriteBuffer(buffer, self.blocking, offset, size, start)),
+                Read => enqueue!(self, clEnqueueReadBuffer(buffer, blocking, at, size, start)),
+                Write => enqueue!(self, clEnqueueWriteBuffer(buffer, blocking, at, size, start)),
             }
         }
     }
 
     pub fn transfer_rect(
-        &self,
+        mut self,
         direction: Direction,
-        (mem, at): (&Arc<Mem>, Layout),
-        (host, to): (&Host, Layout),
+        (mem, at): At<impl Memory, Layout>,
+        (host, to): (&HostMemory, Layout),
         region: Triple,
     ) -> Done {
-        let (buffer, start) = (mem.buffer(0, at.end(region)?)?, host.reach(to.end(region)?, direction == Read)?);
-        let uses = Uses::moving(product(&region)?).mem(mem).host(host);
+        let (buffer, start) =
+            (self.buffer(mem, 0, at.end(region)?)?, self.host(host, to.end(region)?, direction == Read)?);
+        self.bytes = Some(product(&region)?);
+        let (blocking, a, b, region) = (self.blocking, at.origin.as_ptr(), to.origin.as_ptr(), region.as_ptr());
+        let [a_row, a_slice, b_row, b_slice] = [at.row_pitch, at.slice_pitch, to.row_pitch, to.slice_pitch];
         macro_rules! rect {
             ($entry:ident) => {
-                enqueue!(
-                    self,
-                    uses,
-                    $entry(
-                        buffer,
-                        self.blocking,
-                        at.origin.as_ptr(),
-                        to.origin.as_ptr(),
-                        region.as_ptr(),
-                        at.row_pitch,
-                        at.slice_pitch,
-                        to.row_pitch,
-                        to.slice_pitch,
-                        start
-                    )
-                )
+                enqueue!(self, $entry(buffer, blocking, a, b, region, a_row, a_slice, b_row, b_slice, start))
             };
         }
         // SAFETY: see the module's comment.
@@ -86,246 +80,195 @@ impl Enqueue<'_> {
 
     /// `layout` gives the origin in the image, and the pitches of the host memory.
     pub fn transfer_image(
-        &self,
+        mut self,
         direction: Direction,
-        mem: &Arc<Mem>,
-        layout: Layout,
+        (mem, layout): At<impl Memory, Layout>,
         region: Triple,
-        host: &Host,
+        host: &HostMemory,
     ) -> Done {
         let Layout { origin, row_pitch: row, slice_pitch: slice } = layout;
-        let (image, size) = self.image(mem, origin, region)?;
-        let start = host.reach(mem.shape()?.host_span(region, row, slice)?, direction == Read)?;
-        let (uses, origin, region) = (Uses::moving(size).mem(mem).host(host), origin.as_ptr(), region.as_ptr());
+        let image = self.image(mem, origin, region)?;
+        let start = self.host(host, mem.raw().shape()?.host_span(region, row, slice)?, direction == Read)?;
+        let (blocking, origin, region) = (self.blocking, origin.as_ptr(), region.as_ptr());
         // SAFETY: see the module's comment.
         unsafe {
             match direction {
-                Read => {
-                    enqueue!(self, uses, clEnqueueReadImage(image, self.blocking, origin, region, row, slice, start))
-                }
-                Write => {
-                    enqueue!(self, uses, clEnqueueWriteImage(image, self.blocking, origin, region, row, slice, start))
-                }
+                Read => enqueue!(self, clEnqueueReadImage(image, blocking, origin, region, row, slice, start)),
+                Write => enqueue!(self, clEnqueueWriteImage(image, blocking, origin, region, row, slice, start)),
             }
         }
     }
 
-    pub fn copy(&self, (from, at): (&Arc<Mem>, usize), (to, offset): (&Arc<Mem>, usize), size: usize) -> Done {
-        let (source, target) = (from.buffer(at, size)?, to.buffer(offset, size)?);
-        let uses = Uses::moving(size).owing(toll::ROUTINE).mem(from).mem(to);
+    pub fn copy<M: Memory>(mut self, (from, a): At<M, usize>, (to, b): At<M, usize>, size: usize) -> Done {
+        let (source, target) = (self.buffer(from, a, size)?, self.buffer(to, b, size)?);
         // SAFETY: only handles and numbers are passed.
-        unsafe { enqueue!(self, uses, clEnqueueCopyBuffer(source, target, at, offset, size)) }
+        unsafe { enqueue!(self, clEnqueueCopyBuffer(source, target, a, b, size)) }
     }
 
-    pub fn copy_rect(&self, (from, a): (&Arc<Mem>, Layout), (to, b): (&Arc<Mem>, Layout), region: Triple) -> Done {
-        let (source, target) = (from.buffer(0, a.end(region)?)?, to.buffer(0, b.end(region)?)?);
-        let uses = Uses::moving(product(&region)?).mem(from).mem(to);
+    pub fn copy_rect<M: Memory>(mut self, (from, a): At<M, Layout>, (to, b): At<M, Layout>, region: Triple) -> Done {
+        let (from, to) = (self.buffer(from, 0, a.end(region)?)?, self.buffer(to, 0, b.end(region)?)?);
+        self.bytes = Some(product(&region)?);
+        let [a_row, a_slice, b_row, b_slice] = [a.row_pitch, a.slice_pitch, b.row_pitch, b.slice_pitch];
+        let (a, b, region) = (a.origin.as_ptr(), b.origin.as_ptr(), region.as_ptr());
         // SAFETY: see the module's comment.
-        unsafe {
-            enqueue!(
-                self,
-                uses,
-                clEnqueueCopyBufferRect(
-                    source,
-                    target,
-                    a.origin.as_ptr(),
-                    b.origin.as_ptr(),
-                    region.as_ptr(),
-                    a.row_pitch,
-                    a.slice_pitch,
-                    b.row_pitch,
-                    b.slice_pitch
-                )
-            )
-        }
+        unsafe { enqueue!(self, clEnqueueCopyBufferRect(from, to, a, b, region, a_row, a_slice, b_row, b_slice)) }
     }
 
-    pub fn copy_image(&self, (from, a): (&Arc<Mem>, Triple), (to, b): (&Arc<Mem>, Triple), region: Triple) -> Done {
-        let ((source, size), (target, _)) = (self.image(from, a, region)?, self.image(to, b, region)?);
-        let uses = Uses::moving(size).mem(from).mem(to);
+    pub fn copy_image<M: Memory>(mut self, (from, a): At<M, Triple>, (to, b): At<M, Triple>, region: Triple) -> Done {
+        let (source, target) = (self.image(from, a, region)?, self.image(to, b, region)?);
         // SAFETY: see the module's comment.
-        unsafe { enqueue!(self, uses, clEnqueueCopyImage(source, target, a.as_ptr(), b.as_ptr(), region.as_ptr())) }
+        unsafe { enqueue!(self, clEnqueueCopyImage(source, target, a.as_ptr(), b.as_ptr(), region.as_ptr())) }
     }
 
-    pub fn copy_image_and_buffer(
-        &self,
+    pub fn copy_image_and_buffer<M: Memory>(
+        mut self,
         direction: Direction,
-        (pixels, origin): (&Arc<Mem>, Triple),
-        (bytes, offset): (&Arc<Mem>, usize),
+        (pixels, origin): At<M, Triple>,
+        (bytes, offset): At<M, usize>,
         region: Triple,
     ) -> Done {
-        let (image, size) = self.image(pixels, origin, region)?;
-        let (buffer, uses) = (bytes.buffer(offset, size)?, Uses::moving(size).mem(pixels).mem(bytes));
+        let image = self.image(pixels, origin, region)?;
+        let buffer = self.buffer(bytes, offset, pixels.raw().shape()?.measure(origin, region)?)?;
         let (origin, region) = (origin.as_ptr(), region.as_ptr());
         // SAFETY: see the module's comment.
         unsafe {
             match direction {
-                Read => enqueue!(self, uses, clEnqueueCopyImageToBuffer(image, buffer, origin, region, offset)),
-                Write => enqueue!(self, uses, clEnqueueCopyBufferToImage(buffer, image, offset, origin, region)),
+                Read => enqueue!(self, clEnqueueCopyImageToBuffer(image, buffer, origin, region, offset)),
+                Write => enqueue!(self, clEnqueueCopyBufferToImage(buffer, image, offset, origin, region)),
             }
         }
     }
 
-    pub fn fill(&self, mem: &Arc<Mem>, pattern: &[u8], offset: usize, size: usize) -> Done {
-        let (buffer, uses) = (mem.buffer(offset, size)?, Uses::moving(size).owing(toll::ROUTINE).mem(mem));
+    pub fn fill(mut self, (mem, offset): At<impl Memory, usize>, pattern: &[u8], size: usize) -> Done {
+        let buffer = self.buffer(mem, offset, size)?;
         // SAFETY: the driver copies the pattern during the call.
-        unsafe {
-            enqueue!(self, uses, clEnqueueFillBuffer(buffer, pattern.as_ptr().cast(), pattern.len(), offset, size))
-        }
+        unsafe { enqueue!(self, clEnqueueFillBuffer(buffer, pattern.as_ptr().cast(), pattern.len(), offset, size)) }
     }
 
-    pub fn fill_image(&self, mem: &Arc<Mem>, color: [u32; 4], origin: Triple, region: Triple) -> Done {
+    pub fn fill_image(mut self, (mem, origin): At<impl Memory, Triple>, color: [u32; 4], region: Triple) -> Done {
         // PoCL loads the color as an aligned vector.
         #[repr(align(16))]
         struct Aligned([u32; 4]);
-        let ((image, size), color) = (self.image(mem, origin, region)?, Aligned(color));
-        let (uses, color) = (Uses::moving(size).mem(mem), color.0.as_ptr().cast());
+        let (image, color) = (self.image(mem, origin, region)?, Aligned(color));
         // SAFETY: a color is at most four words, which the driver copies during the call.
-        unsafe { enqueue!(self, uses, clEnqueueFillImage(image, color, origin.as_ptr(), region.as_ptr())) }
+        unsafe { enqueue!(self, clEnqueueFillImage(image, color.0.as_ptr().cast(), origin.as_ptr(), region.as_ptr())) }
     }
 
-    pub fn map(&self, mem: &Arc<Mem>, flags: u64, offset: usize, size: usize) -> Result<Mapping> {
-        let (buffer, mut start) = (mem.buffer(offset, size)?, std::ptr::null_mut());
+    pub fn map(mut self, (mem, at): At<impl Memory, usize>, flags: u64, size: usize, mapping: &mut Mapping) -> Done {
+        let buffer = self.buffer(mem, at, size)?;
         // SAFETY: only handles and numbers are passed.
-        let event = self.submit(Uses::moving(size).mem(mem), |api, queue, events, event| unsafe {
-            let (count, events) = (events.count(), events.pointer());
-            let blocking = self.blocking;
-            start =
-                create!(api, clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, count, events, event))?;
-            Ok(())
-        })?;
-        Ok(Mapping { address: mem.note_mapping(start as usize, &event), event, size, row_pitch: 0, slice_pitch: 0 })
+        unsafe {
+            self.send("clEnqueueMapBuffer", |api, queue, events, event| {
+                let (count, events) = (events.count(), events.pointer());
+                let start = create!(api, clEnqueueMapBuffer(queue, buffer, 0, flags, at, size, count, events, event))?;
+                (mapping.address, mapping.size) = (start as usize, size);
+                Ok(())
+            })
+        }
     }
 
-    /// Maps all of `mem`, which nothing else may hold, for as long as the result lives. It blocks until that is done.
-    pub(crate) fn map_for_good(&self, mem: Arc<Mem>, flags: u64) -> Result<Host> {
-        let Mapping { address, size, .. } = self.blocking().map(&mem, flags, 0, mem.size())?;
-        // SAFETY: the mapping is complete, and only the drop of `mem` can end it.
-        Ok(unsafe { Host::new(address, size, true, Origin::Lent, mem) })
-    }
-
-    pub fn map_image(&self, mem: &Arc<Mem>, flags: u64, origin: Triple, region: Triple) -> Result<Mapping> {
-        let (image, size) = self.image(mem, origin, region)?;
-        let (mut start, mut row_pitch, mut slice_pitch) = (std::ptr::null_mut(), 0, 0);
+    pub fn map_image(
+        mut self,
+        (mem, origin): At<impl Memory, Triple>,
+        flags: u64,
+        region: Triple,
+        mapping: &mut Mapping,
+    ) -> Done {
+        let (image, shape) = (self.image(mem, origin, region)?, mem.raw().shape()?);
+        let (at, size, row, slice) =
+            (origin.as_ptr(), region.as_ptr(), &raw mut mapping.row_pitch, &raw mut mapping.slice_pitch);
         // SAFETY: see the module's comment; the pitches are written during the call.
-        let event = self.submit(Uses::moving(size).mem(mem), |api, queue, events, event| unsafe {
-            start = create!(
-                api,
-                clEnqueueMapImage(
-                    queue,
-                    image,
-                    cl::FALSE,
-                    flags,
-                    origin.as_ptr(),
-                    region.as_ptr(),
-                    &raw mut row_pitch,
-                    &raw mut slice_pitch,
-                    events.count(),
-                    events.pointer(),
-                    event
-                )
-            )?;
-            Ok(())
-        })?;
-        let address = mem.note_mapping(start as usize, &event);
-        let size = mem.shape()?.mapped_span(origin, region, row_pitch, slice_pitch)?;
-        Ok(Mapping { event, address, size, row_pitch, slice_pitch })
+        let enqueued = unsafe {
+            self.send("clEnqueueMapImage", |api, queue, events, event| {
+                let (count, events) = (events.count(), events.pointer());
+                create!(api, clEnqueueMapImage(queue, image, 0, flags, at, size, row, slice, count, events, event))
+                    .map(|start| mapping.address = start as usize)
+            })
+        }?;
+        mapping.size = shape.mapped_span(origin, region, mapping.row_pitch, mapping.slice_pitch).unwrap_or(0);
+        Ok(enqueued)
     }
 
-    pub fn unmap(&self, mem: &Arc<Mem>, host: &Host) -> Done {
-        let address = host.address();
-        let found = lock(&mem.mappings).iter().rfind(|it| it.address == address).map(|it| it.map.clone());
-        if found.is_none() && host.origin() != Origin::Foreign {
-            return Err(Error::invalid("the pointer is not a current mapping of the memory object"));
-        }
-        let event = self.send_unmap(&mem.handle, address, found.as_ref(), Uses::default().mem(mem))?;
-        let is_ended = |it: &mut Mapped| found.as_ref().is_some_and(|map| Arc::ptr_eq(map, &it.map));
-        let _ended: Vec<_> = lock(&mem.mappings).extract_if(.., is_ended).collect();
-        Ok(event)
+    pub(crate) fn unmap(mut self, mem: &Arc<impl Memory>, address: usize) -> Done {
+        self.mem(mem)?;
+        self.unmap_dropped(mem.handle(), address)
     }
 
-    /// An unmap that overtook its `map` would crash PoCL, so it waits for it.
-    pub(crate) fn send_unmap(&self, mem: &Handle, address: usize, map: Option<&Arc<Event>>, uses: Uses) -> Done {
-        let events: Vec<_> = self.events.iter().chain(map.filter(|map| !map.is_done())).cloned().collect();
+    /// For an object that nothing holds any more, and that the driver keeps until it is unmapped.
+    pub(crate) fn unmap_dropped(self, mem: &RawHandle, address: usize) -> Done {
+        let mem = self.queue.peer(mem, &MEM)?;
         // SAFETY: the driver looks the address up among the object's mappings.
-        unsafe { enqueue!(self.queue.after(&events), uses, clEnqueueUnmapMemObject(mem.address(), address as _)) }
+        unsafe { enqueue!(self, clEnqueueUnmapMemObject(mem, address as _)) }
     }
 
-    /// The address of `size` bytes that must be shared memory.
-    fn shared(&self, sharing: Sharing, host: &Host, size: usize) -> Result<*mut c_void> {
-        self.check_sharing(sharing)?;
-        Block::reached_by(&self.queue.context, host)?;
-        host.reach(size, true)
-    }
-
-    fn check_sharing(&self, sharing: Sharing) -> Result<()> {
+    /// The address of `size` bytes that a command on shared memory reads or `writes`.
+    fn shared(&mut self, sharing: Sharing, host: &HostMemory, size: usize, writes: bool) -> Result<*mut c_void> {
         match sharing {
-            Sharing::Svm => self.queue.handle.api.get(&cl::clEnqueueSVMMap).map(drop),
-            Sharing::Usm => self.queue.context.require(USM),
+            Sharing::Svm => self.queue.api.get(&cl::clEnqueueSVMMap).map(drop)?,
+            Sharing::Usm => self.queue.require(USM)?,
         }
+        self.bytes = Some(size).filter(|size| *size > 0);
+        self.host(host, size, writes)
     }
 
-    pub fn copy_shared(&self, sharing: Sharing, to: &Host, from: &Host, size: usize) -> Done {
-        self.check_sharing(sharing)?;
-        let (target, source) = (to.reach(size, true)?, from.reach(size, false)?);
+    pub fn copy_shared(mut self, sharing: Sharing, to: &HostMemory, from: &HostMemory, size: usize) -> Done {
+        let (target, source) = (self.shared(sharing, to, size, true)?, self.shared(sharing, from, size, false)?);
         if to.address().abs_diff(from.address()) < size {
             return Err(Error::new(cl::MEM_COPY_OVERLAP, "the source and the target overlap"));
         }
-        let uses = Uses::moving(size).host(to).host(from);
         // SAFETY: see the module's comment.
         unsafe {
             match sharing {
-                Sharing::Svm => enqueue!(self, uses, clEnqueueSVMMemcpy(cl::FALSE, target, source, size)),
-                Sharing::Usm => enqueue!(self, uses, clEnqueueMemcpyINTEL(cl::FALSE, target, source, size)),
+                Sharing::Svm => enqueue!(self, clEnqueueSVMMemcpy(cl::FALSE, target, source, size)),
+                Sharing::Usm => enqueue!(self, clEnqueueMemcpyINTEL(cl::FALSE, target, source, size)),
             }
         }
     }
 
-    pub fn fill_shared(&self, sharing: Sharing, host: &Host, pattern: &[u8], size: usize) -> Done {
-        let (start, uses) = (self.shared(sharing, host, size)?, Uses::moving(size).host(host));
-        let (length, pattern) = (pattern.len(), pattern.as_ptr().cast());
+    pub fn fill_shared(mut self, sharing: Sharing, host: &HostMemory, pattern: &[u8], size: usize) -> Done {
+        let (start, length, pattern) =
+            (self.shared(sharing, host, size, true)?, pattern.len(), pattern.as_ptr().cast());
         // SAFETY: see the module's comment; the driver copies the pattern during the call.
         unsafe {
             match sharing {
-                Sharing::Svm => enqueue!(self, uses, clEnqueueSVMMemFill(start, pattern, length, size)),
-                Sharing::Usm => enqueue!(self, uses, clEnqueueMemFillINTEL(start, pattern, length, size)),
+                Sharing::Svm => enqueue!(self, clEnqueueSVMMemFill(start, pattern, length, size)),
+                Sharing::Usm => enqueue!(self, clEnqueueMemFillINTEL(start, pattern, length, size)),
             }
         }
     }
 
-    pub fn map_svm(&self, host: &Host, flags: u64, size: usize) -> Done {
-        let start = self.shared(Sharing::Svm, host, size)?;
+    pub fn map_svm(mut self, host: &HostMemory, flags: u64, size: usize) -> Done {
+        let start = self.shared(Sharing::Svm, host, size, true)?;
         // SAFETY: see the module's comment.
-        unsafe { enqueue!(self, Uses::moving(size).host(host), clEnqueueSVMMap(cl::FALSE, flags, start, size)) }
+        unsafe { enqueue!(self, clEnqueueSVMMap(cl::FALSE, flags, start, size)) }
     }
 
-    pub fn unmap_svm(&self, host: &Host) -> Done {
-        let start = self.shared(Sharing::Svm, host, 0)?;
+    pub fn unmap_svm(mut self, host: &HostMemory) -> Done {
+        let start = self.shared(Sharing::Svm, host, 0, true)?;
         // SAFETY: see the module's comment.
-        unsafe { enqueue!(self, Uses::default().host(host), clEnqueueSVMUnmap(start)) }
+        unsafe { enqueue!(self, clEnqueueSVMUnmap(start)) }
     }
 
     /// A size of 0 means the whole allocation.
-    pub fn migrate_svm(&self, parts: &[(Host, usize)], flags: u64) -> Done {
-        let start = |(host, size): &(Host, usize)| self.shared(Sharing::Svm, host, *size).map(<*mut _>::cast_const);
-        let starts = List(parts.iter().map(start).collect::<Result<_>>()?);
-        let sizes = List(parts.iter().map(|(_, size)| *size).collect());
-        let uses = parts.iter().fold(Uses::default(), |uses, (host, _)| uses.host(host));
+    pub fn migrate_svm(mut self, parts: &[(HostMemory, usize)], flags: u64) -> Done {
+        let start = |(host, size): &(HostMemory, usize)| self.shared(Sharing::Svm, host, *size, true);
+        let starts: List<_> = parts.iter().map(start).collect::<Result<_>>()?;
+        let sizes: List<_> = parts.iter().map(|(_, size)| *size).collect();
         // SAFETY: see the module's comment; the two lists are equally long.
         unsafe {
-            enqueue!(self, uses, clEnqueueSVMMigrateMem(starts.count(), starts.pointer(), sizes.pointer(), flags))
+            enqueue!(self, clEnqueueSVMMigrateMem(starts.count(), starts.pointer().cast(), sizes.pointer(), flags))
         }
     }
 
-    pub fn migrate_usm(&self, host: &Host, size: usize, flags: u64) -> Done {
-        let start = self.shared(Sharing::Usm, host, size)?;
+    pub fn migrate_usm(mut self, host: &HostMemory, size: usize, flags: u64) -> Done {
+        let start = self.shared(Sharing::Usm, host, size, true)?;
         // SAFETY: see the module's comment.
-        unsafe { enqueue!(self, Uses::moving(size).host(host), clEnqueueMigrateMemINTEL(start, size, flags)) }
+        unsafe { enqueue!(self, clEnqueueMigrateMemINTEL(start, size, flags)) }
     }
 
-    pub fn advise_usm(&self, host: &Host, size: usize, advice: u32) -> Done {
-        let start = self.shared(Sharing::Usm, host, size)?;
+    pub fn advise_usm(mut self, host: &HostMemory, size: usize, advice: u32) -> Done {
+        let start = self.shared(Sharing::Usm, host, size, true)?;
         // SAFETY: see the module's comment.
-        unsafe { enqueue!(self, Uses::default().host(host), clEnqueueMemAdviseINTEL(start, size, advice)) }
+        unsafe { enqueue!(self, clEnqueueMemAdviseINTEL(start, size, advice)) }
     }
 }

@@ -1,0 +1,15 @@
+//! Submitting commands, and keeping track of them until they are done.
+
+mod command_buffer;
+pub mod in_flight;
+mod launch;
+mod map;
+mod shared;
+mod submit;
+pub mod trace;
+
+pub use command_buffer::CommandBuffer;
+pub use launch::{launch, task};
+pub use map::{map, unmap};
+pub use shared::{enqueue_free, free};
+pub use submit::{conclude, flush_may_wait, last_command, needs_caller, submit, try_flush};

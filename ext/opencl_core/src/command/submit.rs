@@ -1,0 +1,61 @@
+//! The one path that every command takes.
+
+use super::{in_flight, trace};
+use crate::callback;
+use crate::driver::enqueue::{Enqueue, Enqueued};
+use crate::driver::handle::HasHandle;
+use crate::error::{Error, Result};
+use crate::generated as cl;
+use crate::objects::event::Event;
+use crate::objects::queue::Queue;
+use std::sync::Arc;
+
+/// Has `command` enqueue one command on `queue`, to run after `events`, and keeps track of it.
+pub fn submit(
+    queue: &Arc<Queue>,
+    events: &[Arc<Event>],
+    command: impl FnOnce(Enqueue) -> Result<Enqueued>,
+) -> Result<Arc<Event>> {
+    let enqueue = Enqueue::new(queue.handle(), queue.device.handle(), events)?;
+    // PoCL would accept the command and never run it.
+    if events.iter().any(|event| event.failure().is_some()) {
+        return Err(Error::new(cl::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event in the wait list has failed"));
+    }
+    // A wait flushes only this queue, so commands on other queues must already be on their way.
+    let others = events.iter().filter_map(|event| event.queue.as_ref());
+    others.filter(|other| !Arc::ptr_eq(other, queue)).for_each(|other| try_flush(other));
+    let enqueued = command(enqueue)?;
+    let bytes = enqueued.bytes;
+    let event = in_flight::add(queue, enqueued, events);
+    trace::record(queue, &event, bytes);
+    Ok(event)
+}
+
+/// Whether some command cannot finish until the program acts: sets a user event, or runs a native kernel.
+pub fn needs_caller() -> bool {
+    Event::any_unset() || callback::any_blocking()
+}
+
+/// Whether a flush of `queue` might wait for the program.
+pub fn flush_may_wait(queue: &Queue) -> bool {
+    needs_caller() && queue.device.runs_commands_in_flush()
+}
+
+/// Flushes, unless that might wait.
+pub fn try_flush(queue: &Queue) {
+    if !flush_may_wait(queue) {
+        let _ = queue.handle().flush();
+    }
+}
+
+/// The newest command of `queue` that may be pending. Once other code can enqueue too, that is a new marker.
+pub fn last_command(queue: &Arc<Queue>) -> Result<Option<Arc<Event>>> {
+    queue.handle().check_no_other_call()?;
+    if queue.is_exposed() { submit(queue, &[], |it| it.marker()).map(Some) } else { Ok(in_flight::newest(queue, None)) }
+}
+
+/// Lets the driver tidy up after a finish (printf, reference counts), unless that would block.
+pub fn conclude(queue: &Queue) -> Result<()> {
+    let finished = if in_flight::newest(queue, None).is_none() { queue.handle().finish() } else { Ok(()) };
+    finished.or_else(|error| if error.would_block() { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,141 @@
+//! The values that may be given for a kernel's parameters.
+
+use super::handle::{ACCELERATOR, HasHandle, QUEUE, SAMPLER};
+use super::host::HostMemory;
+use super::mem::Memory;
+use super::shared::Sharing;
+use super::signature::{Param, ParamKind, Scalar};
+use crate::error::{Error, Result};
+use crate::generated as cl;
+use std::any::Any;
+use std::sync::{Arc, Weak};
+
+/// The bytes of an argument; short ones need no allocation.
+#[derive(Clone)]
+pub enum Bytes {
+    Short([u8; 16], u8),
+    Long(Box<[u8]>),
+}
+
+impl Bytes {
+    pub fn new(bytes: &[u8]) -> Self {
+        let mut short = [0; 16];
+        let Some(start) = short.get_mut(..bytes.len()) else { return Self::Long(bytes.into()) };
+        start.copy_from_slice(bytes);
+        Self::Short(short, bytes.len() as u8)
+    }
+
+    /// `value` as an integer of type `scalar`, if it is one and the value fits.
+    pub fn integer(scalar: Scalar, value: i128) -> Option<Self> {
+        let (size, least) = match scalar {
+            Scalar::Signed(size) => (size, -(1_i128 << (8 * size - 1))),
+            Scalar::Unsigned(size) => (size, 0),
+            _ => return None,
+        };
+        let bytes = value.to_ne_bytes();
+        let low = if cfg!(target_endian = "little") { &bytes[..size] } else { &bytes[16 - size..] };
+        (least..least + (1 << (8 * size))).contains(&value).then(|| Self::new(low))
+    }
+}
+
+impl std::ops::Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Short(bytes, length) => &bytes[..usize::from(*length)],
+            Self::Long(bytes) => bytes,
+        }
+    }
+}
+
+/// A pointer-sized value that may be a handle made through the raw functions.
+#[derive(Clone, Copy)]
+pub struct ForeignWord(usize);
+
+impl ForeignWord {
+    /// # Safety
+    /// If the parameter that it is given for takes a handle, `word` is null or such a handle, and stays alive.
+    pub unsafe fn new(word: usize) -> Self {
+        Self(word)
+    }
+}
+
+/// An address that a kernel uses directly.
+#[derive(Clone)]
+pub struct SharedArgument {
+    pub(crate) address: usize,
+    pub(crate) sharing: Sharing,
+    pub(crate) owner: SharedOwner,
+}
+
+#[derive(Clone)]
+pub(crate) enum SharedOwner {
+    /// Dead once the allocation is freed. A kernel does not postpone a free; a launch checks this instead.
+    Allocation(Weak<dyn Any + Send + Sync>),
+    Host(HostMemory),
+}
+
+#[derive(Clone)]
+pub enum Argument {
+    Bytes(Bytes),
+    Foreign(ForeignWord),
+    /// Local memory of that size, or a null buffer.
+    Empty(usize),
+    Mem(Arc<dyn Memory>),
+    /// A sampler, a device queue or an accelerator.
+    Object(Arc<dyn HasHandle>),
+    Shared(Box<SharedArgument>),
+}
+
+impl Argument {
+    /// The value, if it has the size of a handle.
+    pub(crate) fn word(&self) -> Option<usize> {
+        match self {
+            Self::Bytes(bytes) => (**bytes).try_into().ok().map(usize::from_ne_bytes),
+            Self::Foreign(word) => Some(word.0),
+            _ => None,
+        }
+    }
+
+    /// Refuses what a driver might take for a handle of another kind, and follow.
+    pub(super) fn check(&self, param: &Param) -> Result<()> {
+        use ParamKind as Kind;
+        let kind = param.kind;
+        let (fits, given) = match self {
+            Self::Bytes(bytes) if kind == Kind::Pointer => (bytes.iter().all(|byte| *byte == 0), "a value"),
+            Self::Bytes(_) => (kind.is_by_value(), "a value"),
+            Self::Foreign(_) => (kind != Kind::Local, "a value"),
+            Self::Empty(_) => (matches!(kind, Kind::Pointer | Kind::Local), "nil"),
+            Self::Shared(_) => (kind == Kind::Pointer, "shared memory"),
+            Self::Mem(mem) => match mem.raw().kind() {
+                cl::MEM_OBJECT_BUFFER => (kind == Kind::Pointer, "a buffer"),
+                cl::MEM_OBJECT_PIPE => (kind == Kind::Pipe, "a pipe"),
+                _ => (kind == Kind::Image, "an image"),
+            },
+            Self::Object(object) => {
+                let takers = [(&QUEUE, Kind::Queue), (&SAMPLER, Kind::Sampler), (&ACCELERATOR, Kind::Sampler)];
+                let taker = takers.into_iter().find(|(class, _)| object.handle().is(class));
+                (taker.is_some_and(|(_, taker)| kind == taker || kind == Kind::Value), object.handle().class().noun)
+            }
+        };
+        if fits || kind == Kind::Unknown {
+            return Ok(());
+        }
+        let hint = if kind == Kind::Local { "; local memory is given as nil and a size" } else { "" };
+        Err(Error::new(cl::INVALID_ARG_VALUE, format!("{given} cannot be passed as {}{hint}", param.type_name)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integers_fit_exactly_their_range() {
+        assert_eq!(*Bytes::integer(Scalar::Signed(2), -32768).unwrap(), i16::MIN.to_ne_bytes());
+        assert_eq!(*Bytes::integer(Scalar::Unsigned(8), u64::MAX.into()).unwrap(), u64::MAX.to_ne_bytes());
+        assert!(Bytes::integer(Scalar::Signed(1), 128).is_none());
+        assert!(Bytes::integer(Scalar::Unsigned(4), -1).is_none());
+    }
+}

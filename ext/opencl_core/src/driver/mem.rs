@@ -1,0 +1,81 @@
+//! What the bounds checks need to know of a memory object.
+
+use super::handle::{HasHandle, MEM, RawHandle};
+use super::host::HostCopy;
+use super::query::Query;
+use crate::error::{Error, Result};
+use crate::generated as cl;
+use crate::geometry::image::{ImageDesc, ImageShape};
+use crate::geometry::linear::fit;
+use crate::process::Keep;
+use std::sync::Arc;
+
+pub trait Memory: HasHandle {
+    fn raw(&self) -> &RawMem;
+}
+
+pub struct RawMem {
+    pub(crate) handle: RawHandle,
+    kind: u32,
+    size: usize,
+    shape: Option<ImageShape>,
+    /// The address of the buffer under a sub-buffer or an image.
+    pub(super) parent: Option<usize>,
+    /// That of the host memory that it lies over.
+    pub(super) copy: Option<Arc<dyn HostCopy>>,
+}
+
+impl RawMem {
+    pub(crate) fn new(handle: RawHandle) -> Result<Self> {
+        handle.address_as(&MEM)?;
+        let (kind, size) = (handle.number(cl::MEM_TYPE)?, handle.number(cl::MEM_SIZE)?);
+        let is_image = ![cl::MEM_OBJECT_BUFFER, cl::MEM_OBJECT_PIPE].contains(&kind);
+        let shape = is_image.then(|| shape_of(&handle, kind)).transpose()?;
+        Ok(Self { handle, kind, size, shape, parent: None, copy: None })
+    }
+
+    pub(crate) fn set_parent(&mut self, parent: &Self) {
+        (self.parent, self.copy) = (Some(parent.handle.address()), parent.copy.clone());
+    }
+
+    /// `MEM_OBJECT_BUFFER`, `MEM_OBJECT_PIPE`, or a type of image.
+    pub fn kind(&self) -> u32 {
+        self.kind
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn shape(&self) -> Result<&ImageShape> {
+        self.shape.as_ref().ok_or_else(|| Error::new(cl::INVALID_MEM_OBJECT, "the memory object is not an image"))
+    }
+
+    /// Checks that this is a buffer which holds `size` bytes at `offset`.
+    pub(super) fn check_buffer(&self, offset: usize, size: usize) -> Result<()> {
+        if self.kind != cl::MEM_OBJECT_BUFFER {
+            return Err(Error::new(cl::INVALID_MEM_OBJECT, "the memory object is not a buffer"));
+        }
+        fit(offset, size, self.size, "the buffer")
+    }
+
+    /// See [`HostCopy::watch`].
+    pub(crate) fn watch(&self) -> Option<Keep> {
+        self.copy.clone().map(HostCopy::watch)
+    }
+}
+
+fn shape_of(image: &RawHandle, kind: u32) -> Result<ImageShape> {
+    let size = |param| image.ask::<usize>(Query::Image, param);
+    let modern = image.version() >= 12;
+    let desc = ImageDesc {
+        kind,
+        width: size(cl::IMAGE_WIDTH)?,
+        height: size(cl::IMAGE_HEIGHT)?,
+        depth: size(cl::IMAGE_DEPTH)?,
+        array_size: if modern { size(cl::IMAGE_ARRAY_SIZE)? } else { 0 },
+        mip_levels: if modern { image.ask(Query::Image, cl::IMAGE_NUM_MIP_LEVELS)? } else { 0 },
+        ..ImageDesc::default()
+    };
+    Ok(desc.shape(size(cl::IMAGE_ELEMENT_SIZE)?))
+}

@@ -1,0 +1,177 @@
+//! Size, pitch and region arithmetic. Nothing here wraps.
+
+use crate::error::{Error, Result};
+use crate::generated as cl;
+
+pub type Triple = [usize; 3];
+
+/// Checks that `size` bytes at `offset` lie within the `limit` bytes of `what`.
+pub fn fit(offset: usize, size: usize, limit: usize, what: &str) -> Result<()> {
+    match offset.checked_add(size) {
+        Some(end) if end <= limit => Ok(()),
+        _ => Err(Error::invalid(format!("{size} bytes at offset {offset} do not fit the {limit} bytes of {what}"))),
+    }
+}
+
+pub fn product(factors: &[usize]) -> Result<usize> {
+    let total = factors.iter().try_fold(1_usize, |total, &factor| total.checked_mul(factor));
+    total.ok_or_else(|| Error::invalid(format!("the size {factors:?} is too large")))
+}
+
+/// Where a box of bytes lies in linear memory. A pitch of 0 means tightly packed.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Layout {
+    pub origin: Triple,
+    pub row_pitch: usize,
+    pub slice_pitch: usize,
+}
+
+impl Layout {
+    /// The offset just past the last byte of `region` (bytes, rows, slices).
+    pub fn end(&self, region: Triple) -> Result<usize> {
+        if region.contains(&0) {
+            return Err(Error::invalid(format!("the region {region:?} is empty")));
+        }
+        let row = pitch(self.row_pitch, region[0], region[1], "row")?;
+        let slice = pitch(self.slice_pitch, product(&[row, region[1]])?, region[2], "slice")?;
+        let reach = |axis: usize, step: usize| self.origin[axis].checked_add(region[axis] - 1)?.checked_mul(step);
+        let end = || reach(2, slice)?.checked_add(reach(1, row)?)?.checked_add(reach(0, 1)?)?.checked_add(1);
+        end().ok_or_else(|| Error::invalid(format!("the region {region:?} at {:?} is too large", self.origin)))
+    }
+}
+
+fn pitch(given: usize, packed: usize, count: usize, what: &str) -> Result<usize> {
+    match given {
+        0 => Ok(packed),
+        _ if given >= packed || count == 1 => Ok(given),
+        _ => Err(Error::invalid(format!("the {what} pitch {given} is shorter than a {what} of {packed} bytes"))),
+    }
+}
+
+/// The work sizes of a launch.
+#[derive(Debug, Clone, Copy)]
+pub struct Range {
+    dimensions: usize,
+    pub global: Triple,
+    pub local: Option<Triple>,
+    pub offset: Option<Triple>,
+}
+
+impl Range {
+    pub fn new(dimensions: usize, global: Triple) -> Result<Self> {
+        if !(1..=3).contains(&dimensions) {
+            let detail = format!("a work size has 1 to 3 dimensions, not {dimensions}");
+            return Err(Error::new(cl::INVALID_WORK_DIMENSION, detail));
+        }
+        Ok(Self { dimensions, global, local: None, offset: None })
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.dimensions
+    }
+
+    /// Raises each global size to the next multiple of the local size.
+    pub fn round_up(&mut self) {
+        for (global, local) in self.global.iter_mut().zip(self.local.unwrap_or_default()) {
+            *global = global.checked_next_multiple_of(local).unwrap_or(*global);
+        }
+    }
+
+    /// Refuses ranges whose arithmetic would wrap in the driver; PoCL does not notice them.
+    pub fn check(&self) -> Result<()> {
+        let global = &self.global[..self.dimensions];
+        if !product(global).is_ok_and(|items| isize::try_from(items).is_ok()) {
+            return Err(Error::new(cl::INVALID_GLOBAL_WORK_SIZE, format!("the work size {global:?} is too large")));
+        }
+        if self.offset.is_some_and(|offset| global.iter().zip(offset).any(|(size, at)| size.checked_add(at).is_none()))
+        {
+            return Err(Error::new(cl::INVALID_GLOBAL_OFFSET, "the work offset is too large"));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+
+    /// A seeded xorshift generator.
+    pub struct Dice(pub u64);
+
+    impl Dice {
+        pub fn below(&mut self, limit: usize) -> usize {
+            self.0 ^= self.0 << 13;
+            self.0 ^= self.0 >> 7;
+            self.0 ^= self.0 << 17;
+            (self.0 % limit as u64) as usize
+        }
+
+        /// Small, near a power of two, or near the top of the range.
+        pub fn edgy(&mut self) -> usize {
+            match self.below(4) {
+                0 => usize::MAX - self.below(3),
+                1 => (1 << self.below(usize::BITS as usize)) - self.below(2),
+                _ => self.below(6),
+            }
+        }
+    }
+
+    #[test]
+    fn fit_agrees_with_wide_arithmetic() {
+        let mut dice = Dice(1);
+        for _ in 0..20_000 {
+            let (offset, size, limit) = (dice.edgy(), dice.edgy(), dice.edgy());
+            assert_eq!(fit(offset, size, limit, "x").is_ok(), offset as u128 + size as u128 <= limit as u128);
+        }
+    }
+
+    #[test]
+    fn end_is_one_past_the_last_byte_that_a_copy_touches() {
+        let mut dice = Dice(2);
+        for _ in 0..5_000 {
+            let region = [(); 3].map(|()| 1 + dice.below(5));
+            let origin = [(); 3].map(|()| dice.below(4));
+            let row = region[0] + dice.below(2) * dice.below(5);
+            let slice = row * region[1] + dice.below(2) * dice.below(9);
+            let given = |pitch, packed| if pitch == packed { 0 } else { pitch };
+            let layout =
+                Layout { origin, row_pitch: given(row, region[0]), slice_pitch: given(slice, row * region[1]) };
+            let along = |axis: usize| origin[axis]..origin[axis] + region[axis];
+            let rows = along(2).flat_map(|z| along(1).map(move |y| z * slice + y * row));
+            let last = rows.flat_map(|start| along(0).map(move |x| start + x)).max().unwrap();
+            assert_eq!(layout.end(region).unwrap(), last + 1, "{layout:?} {region:?}");
+        }
+    }
+
+    #[test]
+    fn end_never_wraps() {
+        let mut dice = Dice(3);
+        let mut accepted = 0;
+        for _ in 0..50_000 {
+            let region = [(); 3].map(|()| dice.edgy());
+            let layout = Layout { origin: [(); 3].map(|()| dice.edgy()), row_pitch: dice.edgy(), slice_pitch: 0 };
+            let Ok(end) = layout.end(region) else { continue };
+            let row = if layout.row_pitch == 0 { region[0] } else { layout.row_pitch } as u128;
+            let last = |axis: usize| layout.origin[axis] as u128 + region[axis] as u128 - 1;
+            assert_eq!(end as u128, last(2) * row * region[1] as u128 + last(1) * row + last(0) + 1);
+            accepted += 1;
+        }
+        assert!(accepted > 1_000);
+    }
+
+    #[test]
+    fn overlapping_rows_and_empty_regions_are_refused() {
+        assert!(Layout { row_pitch: 3, ..Layout::default() }.end([4, 2, 1]).is_err());
+        assert!(Layout { slice_pitch: 7, ..Layout::default() }.end([4, 2, 2]).is_err());
+        assert!(Layout::default().end([4, 0, 1]).is_err());
+    }
+
+    #[test]
+    fn ranges_that_wrap_are_refused() {
+        let range = |global| Range::new(2, global).unwrap();
+        assert!(range([1 << 20, 1 << 10, usize::MAX]).check().is_ok());
+        assert_eq!(range([usize::MAX, 1, 1]).check().unwrap_err().code(), cl::INVALID_GLOBAL_WORK_SIZE);
+        let shifted = Range { offset: Some([0, usize::MAX, 0]), ..range([1, 1, 1]) };
+        assert_eq!(shifted.check().unwrap_err().code(), cl::INVALID_GLOBAL_OFFSET);
+    }
+}

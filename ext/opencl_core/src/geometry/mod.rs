@@ -1,0 +1,4 @@
+//! How many bytes a region takes, and whether it fits.
+
+pub mod image;
+pub mod linear;

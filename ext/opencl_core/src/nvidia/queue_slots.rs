@@ -1,0 +1,130 @@
+//! How much of the driver's queue each command takes, as measured on an H100.
+
+use super::state::{DriverLock, MAY_BLOCK, STATE};
+use crate::error::{Error, Result};
+use crate::process::{is_live, lock};
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The driver's queue has 1,021 entries, and a quarter is left spare.
+const CAPACITY: usize = 760;
+/// A call that needs only the driver's lock.
+pub(super) const CALL: usize = 1;
+/// A launch, copy or fill of what the device has used before.
+const COMMAND: usize = 3;
+/// A transfer of up to [`SHORT_TRANSFER`] bytes that are not page-locked. The driver has room for 56.
+const BUFFERED: usize = 18;
+/// A command that may block unless the device is idle, in the call or later on the driver's own thread.
+pub(super) const NEEDS_IDLE: usize = CAPACITY;
+/// A command that the driver runs inside the call, for too long to keep other threads waiting.
+const ALWAYS_BLOCKS: usize = CAPACITY + 1;
+
+const SHORT_TRANSFER: usize = 64 << 10;
+/// The most bytes that may be copied inside a call on the caller's thread: by a blocking call, and by any other.
+const LONGEST_BLOCKING: usize = 1 << 20;
+const LONGEST_COPIED: usize = 16 << 20;
+
+/// The calls, other than commands, that take the driver's lock. Programs are made on a thread that may wait.
+fn takes_lock(entry: &str) -> bool {
+    let prefixes = ["clCreate", "clClone", "clCommand", "clFlush", "clFinish", "clSVMAlloc"];
+    prefixes.iter().any(|prefix| entry.starts_with(prefix)) && !entry.starts_with("clCreateProgram")
+}
+
+pub(super) fn has_room(slots: usize) -> bool {
+    !DriverLock::is_taken() && STATE.reserved.load(Relaxed) + slots <= CAPACITY
+}
+
+fn allow_if(cannot_block: bool) -> Result<()> {
+    if cannot_block || MAY_BLOCK.get() || !is_live() { Ok(()) } else { Err(Error::not_now()) }
+}
+
+pub(super) fn admit(slots: usize) -> Result<()> {
+    allow_if(has_room(slots))
+}
+
+/// Fails if a call of that entry point might block. Commands are judged by their [`Estimate`] instead.
+pub(crate) fn admit_call(entry: &str) -> Result<()> {
+    allow_if(has_room(CALL) || !takes_lock(entry))
+}
+
+/// Fails while the worker may be reading a kernel's arguments, or about to enqueue a command.
+pub(crate) fn check_unlocked() -> Result<()> {
+    allow_if(!DriverLock::is_taken())
+}
+
+/// What one command will ask of the driver, gathered from its arguments.
+#[derive(Default)]
+pub(crate) struct Estimate {
+    device: usize,
+    /// The kernel and memory objects that the driver may have yet to move to the device.
+    absent: Vec<usize>,
+    pageable: bool,
+    prints: bool,
+}
+
+impl Estimate {
+    pub fn on(device: usize) -> Self {
+        Self { device, ..Self::default() }
+    }
+
+    pub fn uses(&mut self, object: usize) {
+        if lock(&STATE.last_device).get(&object) != Some(&self.device) {
+            self.absent.push(object);
+        }
+    }
+
+    /// After a migration, it is not known where the object is.
+    pub fn moves(&mut self, object: usize) {
+        lock(&STATE.last_device).remove(&object);
+    }
+
+    pub fn uses_pageable_memory(&mut self) {
+        self.pageable = true;
+    }
+
+    /// The driver runs a kernel that calls printf inside the call that launches it.
+    pub fn runs_kernel(&mut self, kernel: usize, calls_printf: bool) {
+        self.uses(kernel);
+        self.prints = calls_printf;
+    }
+
+    fn slots(&self, entry: &str, bytes: usize, blocking: bool) -> usize {
+        if self.prints || (self.pageable && bytes > LONGEST_COPIED) || (blocking && bytes > LONGEST_BLOCKING) {
+            return ALWAYS_BLOCKS;
+        }
+        match entry.trim_start_matches("clEnqueue") {
+            // Even an idle queue may share its channel with a busy one.
+            _ if blocking || !self.absent.is_empty() => NEEDS_IDLE,
+            "ReadBuffer" | "WriteBuffer" if self.pageable && bytes <= SHORT_TRANSFER => BUFFERED,
+            "ReadBuffer" | "WriteBuffer" if !self.pageable => COMMAND,
+            "NDRangeKernel" | "CopyBuffer" | "FillBuffer" | "MarkerWithWaitList" | "BarrierWithWaitList" => COMMAND,
+            _ => NEEDS_IDLE,
+        }
+    }
+
+    /// Has `enqueue` make the call, unless it might block.
+    pub fn reserve(
+        self,
+        entry: &str,
+        bytes: usize,
+        blocking: bool,
+        enqueue: impl FnOnce() -> Result<()>,
+    ) -> Result<SlotReservation> {
+        let slots = self.slots(entry, bytes, blocking);
+        admit(slots)?;
+        enqueue()?;
+        if !self.absent.is_empty() && entry == "clEnqueueNDRangeKernel" {
+            lock(&STATE.last_device).extend(self.absent.into_iter().map(|object| (object, self.device)));
+        }
+        STATE.reserved.fetch_add(slots, Relaxed);
+        Ok(SlotReservation(slots))
+    }
+}
+
+/// The slots of one pending command, until this is dropped.
+pub(crate) struct SlotReservation(usize);
+
+impl Drop for SlotReservation {
+    fn drop(&mut self) {
+        STATE.reserved.fetch_sub(self.0, Relaxed);
+    }
+}

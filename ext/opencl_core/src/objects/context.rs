@@ -1,0 +1,72 @@
+//! Contexts, and the objects that need nothing but their context.
+
+use super::device::Device;
+use super::registry::{Object, object, own, register, relative, relatives};
+use crate::callback::CallbackId;
+use crate::driver::handle::RawHandle;
+use crate::error::Result;
+use crate::pressure::{self, Charge};
+use std::sync::Arc;
+
+pub struct Context {
+    handle: RawHandle,
+    pub(super) devices: Vec<Arc<Device>>,
+    _on_error: Option<Arc<CallbackId>>,
+    _charge: Charge,
+}
+
+object! { Context, CONTEXT, |this| &this.handle,
+    fn describe(handle: RawHandle) -> Result<Self> {
+        Ok(Self { devices: relatives(&handle)?, handle, _on_error: None, _charge: Charge::new(pressure::CONTEXT) })
+    }
+}
+
+impl Context {
+    pub fn new(
+        properties: Option<&[usize]>,
+        devices: &[Arc<Device>],
+        on_error: Option<Arc<CallbackId>>,
+    ) -> Result<Arc<Self>> {
+        let mut context = Self::describe(RawHandle::new_context(properties, devices, on_error.as_deref())?)?;
+        // PoCL lists a sub-device's root instead, and does not retain the sub-device.
+        context.devices.extend_from_slice(devices);
+        Ok(register(Self { _on_error: on_error, ..context }))
+    }
+
+    pub fn of_type(properties: Option<&[usize]>, kind: u64, on_error: Option<Arc<CallbackId>>) -> Result<Arc<Self>> {
+        let context = Self::describe(RawHandle::context_of_type(properties, kind, on_error.as_deref())?)?;
+        Ok(register(Self { _on_error: on_error, ..context }))
+    }
+
+    /// `basic` is whether coordinates are normalized, the addressing mode and the filter mode; `more` are pairs.
+    pub fn sampler(&self, basic: [u32; 3], more: &[u64]) -> Result<Arc<Sampler>> {
+        own(self.handle.new_sampler(basic, more)?)
+    }
+
+    pub fn accelerator(&self, kind: u32, descriptor: &[u8]) -> Result<Arc<Accelerator>> {
+        own(self.handle.new_accelerator(kind, descriptor)?)
+    }
+}
+
+pub struct Sampler {
+    handle: RawHandle,
+    _context: Arc<Context>,
+}
+
+object! { Sampler, SAMPLER, |this| &this.handle,
+    fn describe(handle: RawHandle) -> Result<Self> {
+        Ok(Self { _context: relative(&handle)?, handle })
+    }
+}
+
+/// An object of `cl_intel_accelerator`.
+pub struct Accelerator {
+    handle: RawHandle,
+    _context: Arc<Context>,
+}
+
+object! { Accelerator, ACCELERATOR, |this| &this.handle,
+    fn describe(handle: RawHandle) -> Result<Self> {
+        Ok(Self { _context: relative(&handle)?, handle })
+    }
+}

@@ -1,0 +1,107 @@
+//! Devices and sub-devices.
+
+use super::platform::Platform;
+use super::registry::{Object, borrow, find, object, register, relative};
+use crate::driver::handle::{HasHandle, RawHandle};
+use crate::error::{Error, Result};
+use crate::flags::QueueFlags;
+use crate::generated as cl;
+use std::sync::Arc;
+
+pub struct Device {
+    handle: RawHandle,
+    platform: Arc<Platform>,
+    pub(super) local_memory: u64,
+    extensions: String,
+    /// The address of the whole device that this is, or is a part of.
+    pub(super) root: usize,
+    /// Declared last, so that a sub-device is released before its parent.
+    _parent: Option<Arc<Device>>,
+}
+
+object! { Device, DEVICE, |this| &this.handle,
+    fn describe(handle: RawHandle) -> Result<Self> {
+        let parent = handle.number(cl::DEVICE_PARENT_DEVICE).ok().filter(|parent| *parent != 0);
+        Ok(Self {
+            platform: relative(&handle)?,
+            local_memory: handle.number(cl::DEVICE_LOCAL_MEM_SIZE)?,
+            extensions: handle.text(cl::DEVICE_EXTENSIONS)?,
+            root: parent.map_or(handle.address(), |parent| find::<Self>(parent).map_or(parent, |parent| parent.root)),
+            _parent: None,
+            handle,
+        })
+    }
+}
+
+impl Platform {
+    pub fn devices(&self, kind: u64) -> Result<Vec<Arc<Device>>> {
+        self.handle().devices(kind, borrow)
+    }
+}
+
+impl Device {
+    /// The devices that can share with the GL context that `properties` describe.
+    pub fn for_gl(properties: &[usize], param: u32) -> Result<Vec<Arc<Self>>> {
+        RawHandle::gl_devices(properties, param, borrow)
+    }
+
+    /// Splits the device, by the core call or by that of `cl_ext_device_fission`.
+    pub fn partition(self: &Arc<Self>, properties: &[usize], fission: bool) -> Result<Vec<Arc<Self>>> {
+        let part =
+            |handle| Ok(register(Self { root: self.root, _parent: Some(self.clone()), ..Self::describe(handle)? }));
+        self.handle.partition(properties, fission)?.into_iter().map(part).collect()
+    }
+
+    /// Refuses the properties on which PoCL ends the process instead of returning an error.
+    pub(super) fn check_queue_properties(&self, flags: QueueFlags, pairs: &[[u64; 2]]) -> Result<()> {
+        let supported = |param| QueueFlags::from_bits_retain(self.handle.number(param).unwrap_or(0));
+        if !(QueueFlags::all() | supported(cl::DEVICE_QUEUE_PROPERTIES)).contains(flags) {
+            return Err(Error::invalid(format!("{:#x} holds an unknown queue property", flags.bits())));
+        }
+        let mut on_device = flags.intersects(QueueFlags::ON_DEVICE | QueueFlags::ON_DEVICE_DEFAULT);
+        for [name, _] in pairs {
+            match *name as u32 {
+                cl::QUEUE_PRIORITY_KHR => self.require("cl_khr_priority_hints")?,
+                cl::QUEUE_THROTTLE_KHR => self.require("cl_khr_throttle_hints")?,
+                _ => on_device |= self.handle.version() >= 20,
+            }
+        }
+        if on_device && supported(cl::DEVICE_QUEUE_ON_DEVICE_PROPERTIES).is_empty() {
+            return Err(Error::new(cl::INVALID_QUEUE_PROPERTIES, "the device has no device-side queues"));
+        }
+        Ok(())
+    }
+
+    /// Whether the device or its platform lists `extension`.
+    pub fn offers(&self, extension: &str) -> bool {
+        [&self.extensions, &self.platform.extensions].iter().any(|list| list.split(' ').any(|name| name == extension))
+    }
+
+    fn require(&self, extension: &str) -> Result<()> {
+        if self.offers(extension) {
+            Ok(())
+        } else {
+            Err(Error::unsupported(format!("the device does not offer {extension}")))
+        }
+    }
+
+    /// Whether `clFlush` runs the commands, and so waits for any user event that they wait for.
+    pub(crate) fn runs_commands_in_flush(&self) -> bool {
+        self.platform.name.starts_with("Oclgrind")
+    }
+
+    /// PoCL and Oclgrind abort on too much local memory instead of refusing it.
+    pub(super) fn check_local_memory(&self, bytes: u64) -> Result<()> {
+        if bytes <= self.local_memory {
+            return Ok(());
+        }
+        let detail = format!("{bytes} bytes of local memory were asked of the device's {}", self.local_memory);
+        Err(Error::new(cl::OUT_OF_RESOURCES, detail))
+    }
+
+    /// Whether kernels and SVM commands may use ordinary host memory.
+    pub(super) fn shares_system_memory(&self) -> bool {
+        let capabilities = self.handle.number::<u64>(cl::DEVICE_SVM_CAPABILITIES).unwrap_or(0);
+        capabilities & u64::from(cl::DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0
+    }
+}

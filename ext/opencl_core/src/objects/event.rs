@@ -1,0 +1,120 @@
+//! Events, and the count of user events that may be holding commands back.
+
+use super::context::Context;
+use super::queue::Queue;
+use super::registry::{object, own, relative, relatives};
+use crate::driver::event::RawEvent;
+use crate::driver::handle::{HasHandle, RawHandle};
+use crate::error::{Error, Result};
+use crate::generated as cl;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicUsize, Ordering::Relaxed};
+
+static UNSET_USER_EVENTS: AtomicUsize = AtomicUsize::new(0);
+
+pub struct Event {
+    pub(crate) raw: RawEvent,
+    /// The specification does not make an event keep its queue or context alive.
+    pub queue: Option<Arc<Queue>>,
+    /// The command's place among all that this library has enqueued; 0 for any other event.
+    pub(crate) number: u64,
+    user: Option<Box<UserEvent>>,
+}
+
+/// The state of an event that has no queue.
+struct UserEvent {
+    _context: Arc<Context>,
+    unset: AtomicBool,
+    exposed: AtomicBool,
+    owners: AtomicIsize,
+}
+
+object! { Event, EVENT, |this| this.raw.handle(),
+    fn describe(handle: RawHandle) -> Result<Self> {
+        let (queue, raw) = (relatives(&handle)?.pop(), RawEvent::new(handle, Vec::new()));
+        if queue.is_some() {
+            return Ok(Self { raw, queue, number: 0, user: None });
+        }
+        let (_context, (exposed, owners)) = (relative(raw.handle())?, Default::default());
+        let unset = raw.handle().number::<u32>(cl::EVENT_COMMAND_TYPE)? == cl::COMMAND_USER && !raw.is_done();
+        UNSET_USER_EVENTS.fetch_add(unset.into(), Relaxed);
+        let user = Some(Box::new(UserEvent { _context, unset: unset.into(), exposed, owners }));
+        Ok(Self { raw, queue, number: 0, user })
+    }
+
+    fn expose(&self) {
+        self.user.iter().for_each(|user| user.exposed.store(true, Relaxed));
+    }
+
+    fn count_owner(&self, change: isize) {
+        self.user.iter().for_each(|user| _ = user.owners.fetch_add(change, Relaxed));
+    }
+}
+
+impl Context {
+    pub fn user_event(&self) -> Result<Arc<Event>> {
+        own(self.handle().new_user_event()?)
+    }
+
+    pub fn event_from_gl(&self, sync: usize) -> Result<Arc<Event>> {
+        own(self.handle().event_from_gl(sync)?)
+    }
+}
+
+impl Event {
+    pub(crate) fn of_command(raw: RawEvent, queue: Arc<Queue>, number: u64) -> Arc<Self> {
+        Arc::new(Self { raw, queue: Some(queue), number, user: None })
+    }
+
+    pub(crate) fn any_unset() -> bool {
+        UNSET_USER_EVENTS.load(Relaxed) > 0
+    }
+
+    pub fn status(&self) -> Result<i32> {
+        self.raw.status()
+    }
+
+    /// Whether the command has completed or failed.
+    pub fn is_done(&self) -> bool {
+        self.raw.is_done()
+    }
+
+    /// The status, if the command has failed.
+    pub(crate) fn failure(&self) -> Option<i32> {
+        self.status().ok().filter(|status| *status < cl::COMPLETE)
+    }
+
+    /// Completes a wait for `events`, which must be done: this is what makes their results visible to the host.
+    pub fn confirm(events: &[Arc<Self>]) -> Result<()> {
+        if let Some(status) = events.iter().find_map(|event| event.failure()) {
+            let code = cl::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+            return Err(Error::new(code, format!("a command failed with status {status}")));
+        }
+        RawEvent::wait(events)
+    }
+
+    pub fn set_status(&self, status: i32) -> Result<()> {
+        self.raw.set_status(status)?;
+        self.user.iter().for_each(|user| user.mark_set());
+        Ok(())
+    }
+
+    /// For an unset user event that no other library could set, how many [`super::registry::Owner`]s it has.
+    pub fn owners_while_unset(&self) -> Option<isize> {
+        let user = self.user.as_ref().filter(|user| user.unset.load(Relaxed) && !user.exposed.load(Relaxed))?;
+        Some(user.owners.load(Relaxed))
+    }
+}
+
+impl UserEvent {
+    fn mark_set(&self) {
+        UNSET_USER_EVENTS.fetch_sub(self.unset.swap(false, Relaxed).into(), Relaxed);
+    }
+}
+
+impl Drop for UserEvent {
+    /// A command that waits for the event holds it, so none does now.
+    fn drop(&mut self) {
+        self.mark_set();
+    }
+}

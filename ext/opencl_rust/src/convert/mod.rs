@@ -1,0 +1,10 @@
+//! Ruby values as Rust ones and back, as leniently as 1.3.13 took them.
+
+pub mod arguments;
+pub mod handle;
+pub mod lists;
+pub mod mistakes;
+#[macro_use]
+pub mod options;
+pub mod text;
+pub mod values;

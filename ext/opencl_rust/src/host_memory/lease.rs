@@ -1,0 +1,26 @@
+//! What lets a pointer or an NArray use memory that it does not own.
+
+use crate::ruby::object::{Held, typed_data};
+use magnus::value::ReprValue;
+use magnus::{DataTypeFunctions, Ruby, Value};
+use opencl_core::Keep;
+
+pub struct Lease(Held<Keep>);
+
+typed_data!(Lease, LEASE, wb_protected);
+impl DataTypeFunctions for Lease {}
+
+impl Lease {
+    pub fn on(ruby: &Ruby, keep: Keep) -> Value {
+        ruby.wrap(Self(Held(Some(keep).into()))).as_value()
+    }
+
+    /// `None` once the lease has ended.
+    pub fn get(&self) -> Option<Keep> {
+        self.0.0.borrow().clone()
+    }
+
+    pub fn end(&self) -> Option<Keep> {
+        self.0.0.take()
+    }
+}

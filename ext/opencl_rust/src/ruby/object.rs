@@ -1,0 +1,118 @@
+//! Quick looks into Ruby objects.
+
+use super::error::Result;
+use magnus::rb_sys::{AsRawId, AsRawValue, FromRawValue};
+use magnus::value::{LazyId, ReprValue};
+use magnus::{RClass, RString, Ruby, TypedData, Value};
+use rb_sys::{RB_TYPE_P, RTYPEDDATA_GET_DATA, RTYPEDDATA_P, RTYPEDDATA_TYPE, ruby_value_type::RUBY_T_DATA};
+use std::cell::RefCell;
+use std::ffi::c_void;
+use std::ptr;
+
+/// Implements `TypedData` for a type whose class is in `constants`. It is freed inside the collector, so its `Drop`
+/// must not call Ruby.
+macro_rules! typed_data {
+    ($type:ident, $class:ident $(, $option:ident)*) => {
+        // SAFETY: the data type is this type's alone.
+        #[allow(unsafe_code)]
+        unsafe impl magnus::TypedData for $type {
+            fn class(ruby: &magnus::Ruby) -> magnus::RClass {
+                ruby.get_inner(&$crate::ruby::constants::$class)
+            }
+
+            fn data_type() -> &'static magnus::DataType {
+                static TYPE: magnus::DataType = magnus::DataType::builder::<$type>(c"opencl_ruby_ffi")
+                    .free_immediately()$(.$option())*.build();
+                &TYPE
+            }
+        }
+    };
+}
+pub(crate) use typed_data;
+
+/// What a Ruby object holds of the core's, until it gives that up. The collector, which is C, cannot take a panic.
+pub struct Held<T>(pub RefCell<Option<T>>);
+
+impl<T> Default for Held<T> {
+    fn default() -> Self {
+        Self(RefCell::new(None))
+    }
+}
+
+impl<T> Drop for Held<T> {
+    fn drop(&mut self) {
+        opencl_core::ignore_panic(|| drop(self.0.take()));
+    }
+}
+
+/// The C struct of a data object that is an instance of `class`; null for any other value.
+pub fn data(value: Value, class: RClass) -> *mut c_void {
+    let raw = value.as_raw();
+    // SAFETY: `value` is a live object, and each accessor is used on its own kind of data object.
+    unsafe {
+        match RB_TYPE_P(raw, RUBY_T_DATA) && value.is_kind_of(class) {
+            true if RTYPEDDATA_P(raw) => RTYPEDDATA_GET_DATA(raw),
+            true => rb_sys::DATA_PTR(raw),
+            false => ptr::null_mut(),
+        }
+    }
+}
+
+/// Shows `look` the `T` in `value`, if that is what it wraps. Unlike magnus's conversion this sets no jump buffer.
+pub fn peek<T: TypedData, R>(value: Value, look: impl FnOnce(&T) -> R) -> Option<R> {
+    let (raw, wanted) = (value.as_raw(), ptr::from_ref(T::data_type()).cast());
+    // SAFETY: a `DataType` is an `rb_data_type_t`, and an object of that type holds a `T`.
+    let held = unsafe {
+        let matches = RB_TYPE_P(raw, RUBY_T_DATA) && RTYPEDDATA_P(raw) && RTYPEDDATA_TYPE(raw) == wanted;
+        matches.then(|| RTYPEDDATA_GET_DATA(raw).cast::<T>().as_ref())?
+    };
+    let result = held.map(look);
+    // Keeps the object where the collector sees it until here.
+    std::hint::black_box(&value);
+    result
+}
+
+pub fn bytes_of(string: RString) -> Vec<u8> {
+    // SAFETY: the bytes are copied before Ruby runs again.
+    unsafe { string.as_slice() }.to_vec()
+}
+
+pub fn ivar(object: Value, name: &LazyId) -> Value {
+    let name = LazyId::get_inner_with(name, &Ruby::get_with(object));
+    // SAFETY: reading an instance variable cannot raise.
+    unsafe { Value::from_raw(rb_sys::rb_attr_get(object.as_raw(), AsRawId::as_raw(name))) }
+}
+
+pub fn responds(value: Value, name: &LazyId) -> Result<bool> {
+    Ok(value.respond_to(LazyId::get_inner_with(name, &Ruby::get_with(value)), false)?)
+}
+
+/// The result of the method, if the object has it.
+pub fn try_send(value: Value, name: &LazyId) -> Result<Option<Value>> {
+    let send = || value.funcall(LazyId::get_inner_with(name, &Ruby::get_with(value)), ());
+    Ok(responds(value, name)?.then(send).transpose()?)
+}
+
+/// The name of the method that is running, as a Symbol.
+pub fn current_method(_: &Ruby) -> Option<Value> {
+    // SAFETY: this only reads the current frame, and a name that it gives is a live ID.
+    unsafe { Some(rb_sys::rb_frame_this_func()).filter(|id| *id != 0).map(|id| Value::from_raw(rb_sys::rb_id2sym(id))) }
+}
+
+/// A new object of `class` around `data`.
+pub fn wrap<T: TypedData>(class: RClass, data: T) -> Value {
+    let (data, kind) = (Box::into_raw(Box::new(data)).cast(), ptr::from_ref(T::data_type()).cast());
+    // SAFETY: magnus's data type frees a box of `T`, which the new object now owns.
+    unsafe { Value::from_raw(rb_sys::rb_data_typed_object_wrap(class.as_raw(), data, kind)) }
+}
+
+/// Makes `class.allocate` give an empty `T`. magnus does this only for the one class of the type.
+pub fn define_allocator<T: TypedData + Default>(class: RClass) {
+    unsafe extern "C" fn allocate<T: TypedData + Default>(class: rb_sys::VALUE) -> rb_sys::VALUE {
+        // SAFETY: Ruby passes the class to allocate.
+        let class = RClass::from_value(unsafe { Value::from_raw(class) });
+        class.map_or(rb_sys::Qnil as _, |class| wrap(class, T::default()).as_raw())
+    }
+    // SAFETY: it is a class, and the function is an allocator.
+    unsafe { rb_sys::rb_define_alloc_func(class.as_raw(), Some(allocate::<T>)) };
+}

@@ -1,0 +1,83 @@
+//! `OpenCL::CommandQueue`. Launches are with `Kernel`; here are the commands that order or move others' work.
+
+pub mod contents;
+mod shared_memory;
+mod transfers;
+
+use crate::convert::lists::{Flags, WaitList};
+use crate::convert::text::bytes;
+use crate::convert::values::FromRuby;
+use crate::ruby::error::Result;
+use crate::runtime::commands::{self, enqueue};
+use crate::runtime::method::Defined;
+use crate::runtime::{gc_pressure, wait};
+pub use contents::WaitOptions;
+use magnus::{Ruby, Value};
+use opencl_core::callback::CallbackId;
+use opencl_core::{Event, HasHandle, Mem, Queue};
+use std::sync::Arc;
+
+options! {
+    struct MigrateOptions { flags: Flags, event_wait_list: WaitList }
+}
+
+fn finish(ruby: &Ruby, this: Value) -> Result<Value> {
+    commands::finish(ruby, &FromRuby::from_ruby(this, "")?).map(|()| this)
+}
+
+fn flush(ruby: &Ruby, this: Value) -> Result<Value> {
+    let queue = Arc::<Queue>::from_ruby(this, "")?;
+    match wait::flush(ruby, &queue)? {
+        Err(error) if error.would_block() => gc_pressure::call(ruby, move || queue.handle().flush())?,
+        flushed => flushed?,
+    }
+    Ok(this)
+}
+
+/// Gives no event before OpenCL 1.2.
+fn barrier(ruby: &Ruby, queue: Arc<Queue>, events: WaitList) -> Result<Option<Arc<Event>>> {
+    let has_event = queue.handle().version() >= 12;
+    enqueue(ruby, queue, events, |command| command.barrier()).map(|event| has_event.then_some(event))
+}
+
+fn migrate(ruby: &Ruby, queue: Arc<Queue>, mems: Vec<Arc<Mem>>, options: MigrateOptions) -> Result<Arc<Event>> {
+    enqueue(ruby, queue, options.event_wait_list, move |command| command.migrate(&mems, options.flags.0))
+}
+
+fn gl_objects<const ACQUIRE: bool>(
+    ruby: &Ruby,
+    queue: Arc<Queue>,
+    mems: Vec<Arc<Mem>>,
+    options: WaitOptions,
+) -> Result<Arc<Event>> {
+    enqueue(ruby, queue, options.event_wait_list, move |command| command.hand_over_gl(&mems, ACQUIRE))
+}
+
+fn native_kernel(
+    ruby: &Ruby,
+    queue: Arc<Queue>,
+    options: WaitOptions,
+    callback: usize,
+    arguments: Value,
+    buffers: Vec<Arc<Mem>>,
+    offsets: Vec<usize>,
+) -> Result<Arc<Event>> {
+    let (callback, arguments) = (Arc::new(CallbackId::blocking(callback)), bytes(arguments, None)?);
+    let buffers: Vec<_> = buffers.into_iter().zip(offsets).collect();
+    enqueue(ruby, queue, options.event_wait_list, move |command| command.native_kernel(&callback, &arguments, &buffers))
+}
+
+pub fn define(ruby: &Ruby) -> Defined {
+    [contents::define, shared_memory::define, transfers::define].iter().try_for_each(|define| define(ruby))?;
+    methods!(ruby, QUEUE,
+        "finish" => finish,
+        "flush" => flush,
+        "enqueue_marker" => |ruby: &Ruby, queue: Arc<Queue>, events: WaitList| enqueue(ruby, queue, events, |it| it.marker()),
+        "enqueue_barrier" => barrier,
+        "enqueue_wait_for_events" => barrier,
+        "enqueue_migrate_mem_objects" => migrate,
+        "enqueue_acquire_gl_objects" => gl_objects::<true>,
+        "enqueue_release_gl_objects" => gl_objects::<false>,
+    )?;
+    methods!(ruby, Native, "native_kernel" => native_kernel,)
+}

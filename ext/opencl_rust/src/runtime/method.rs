@@ -1,0 +1,108 @@
+//! The boundary of every method: its arguments, errors and panics.
+
+use crate::convert::values::{FromRuby, ToRuby};
+use crate::host_memory;
+use crate::ruby::constants::ERROR;
+use crate::ruby::error::{Error, Result};
+use crate::ruby::object::current_method;
+use magnus::value::ReprValue;
+use magnus::{Exception, Ruby, Value};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub type Defined = std::result::Result<(), magnus::Error>;
+
+/// Defines methods from rows of `"name" => function`. A function takes `&Ruby`, the receiver, and the arguments, as
+/// any types that are `FromRuby`. Those of `OpenCL::Native` take no receiver.
+macro_rules! methods {
+    ($ruby:ident, Native, $($rows:tt)*) => {
+        methods!(@ $ruby.get_inner(&$crate::ruby::constants::NATIVE), magnus::Object::define_singleton_method, false, $($rows)*)
+    };
+    ($ruby:ident, $class:ident, $($rows:tt)*) => {
+        methods!(@ $ruby.get_inner(&$crate::ruby::constants::$class), magnus::Module::define_method, true, $($rows)*)
+    };
+    (@ $owner:expr, $define:path, $has_receiver:expr, $($name:literal => $function:expr,)*) => {{
+        $({
+            fn method(ruby: &magnus::Ruby, this: magnus::Value, args: &[magnus::Value])
+                -> std::result::Result<magnus::Value, magnus::Error> {
+                use $crate::runtime::method::{Method, run};
+                run(ruby, || Method::call($function, ruby, $has_receiver.then_some(this), args))
+            }
+            $define($owner, $name, magnus::method!(method, -1))?;
+        })*
+        Ok::<(), magnus::Error>(())
+    }};
+}
+
+/// A function whose parameters are of the types `P`.
+pub trait Method<P> {
+    fn call(self, ruby: &Ruby, this: Option<Value>, args: &[Value]) -> Result<Value>;
+}
+
+macro_rules! method_taking {
+    ($($P:ident)*) => {
+        impl<Function: Fn(&Ruby $(, $P)*) -> Result<R>, R: ToRuby $(, $P: FromRuby)*> Method<($($P,)*)> for Function {
+            fn call(self, ruby: &Ruby, this: Option<Value>, args: &[Value]) -> Result<Value> {
+                check_count(ruby, &[$($P::OPTIONAL),*][usize::from(this.is_some())..], args.len())?;
+                let mut _values = this.into_iter().chain(args.iter().copied());
+                let result = self(ruby $(, $P::from_ruby(_values.next().unwrap_or(ruby.qnil().as_value()), "an argument")?)*);
+                result.map(|result| result.to_ruby(ruby))
+            }
+        }
+    };
+}
+method_taking!();
+method_taking!(A);
+method_taking!(A B);
+method_taking!(A B C);
+method_taking!(A B C D);
+method_taking!(A B C D E);
+method_taking!(A B C D E F);
+
+/// A method that takes any number of arguments.
+pub struct Variadic<R>(pub fn(&Ruby, Value, &[Value]) -> Result<R>);
+
+impl<R: ToRuby> Method<Self> for Variadic<R> {
+    fn call(self, ruby: &Ruby, this: Option<Value>, args: &[Value]) -> Result<Value> {
+        self.0(ruby, this.unwrap_or(ruby.qnil().as_value()), args).map(|result| result.to_ruby(ruby))
+    }
+}
+
+/// `optional` says for each parameter whether it may be left out.
+fn check_count(ruby: &Ruby, optional: &[bool], given: usize) -> Result<()> {
+    let (least, most) = (optional.iter().rposition(|optional| !optional).map_or(0, |last| last + 1), optional.len());
+    if (least..=most).contains(&given) {
+        return Ok(());
+    }
+    let expected = if least == most { least.to_string() } else { format!("{least}..{most}") };
+    Err(Error::new(
+        ruby.exception_arg_error(),
+        format!("wrong number of arguments (given {given}, expected {expected})"),
+    ))
+}
+
+/// Runs a method's `body`. A panic becomes a RuntimeError; magnus would make it a `fatal`, which ends the process.
+pub fn run(ruby: &Ruby, body: impl FnOnce() -> Result<Value>) -> std::result::Result<Value, magnus::Error> {
+    let result = catch_unwind(AssertUnwindSafe(|| {
+        let result = body();
+        // Also after an error, so that nothing stays locked for a command that does not exist.
+        host_memory::settle(ruby);
+        result
+    }));
+    match (Error::take_deferred(), result) {
+        (Some(error), _) | (None, Ok(Err(Error::Ruby(error)))) => Err(error),
+        (None, Ok(Ok(value))) => Ok(value),
+        (None, Ok(Err(Error::OpenCl(error)))) => Err(exception(ruby, &error)),
+        (None, Err(panic)) => {
+            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let message = format!("a bug in opencl_ruby_ffi: {}", text.unwrap_or("panic"));
+            Err(magnus::Error::new(ruby.exception_runtime_error(), message))
+        }
+    }
+}
+
+/// A driver's error names the entry point, and a refusal the Ruby method, unless that is only how a kernel was reached.
+fn exception(ruby: &Ruby, error: &opencl_core::Error) -> magnus::Error {
+    let method = || current_method(ruby).filter(|name| name.to_string() != "method_missing");
+    let parts = (error.code(), error.call().map(|call| ruby.str_new(call).as_value()).or_else(method), error.detail());
+    ruby.get_inner(&ERROR).funcall::<_, _, Exception>("failure", parts).map_or_else(|error| error, Into::into)
+}
