@@ -87,6 +87,12 @@ RSpec.describe "kernel files" do
       end
     end
 
+    it "looks for a name in angle brackets in the folders of -I, and then beside the file" do
+      file = write("k.cl", %(#include <n.h>\n#{putting("N")}))
+      { "n.h" => 1, "inc/n.h" => 2 }.each { |name, value| write(name, "#define N #{value}\n") }
+      expect(Dir.chdir(@folder) { [result(file), result(file, options: "-I inc")] }).to eq [1, 2]
+    end
+
     it "ignores those in comments and in branches that are not compiled" do
       write("bad.h", "#error included\n")
       expect(result(write("k.cl", <<~CL))).to eq 4

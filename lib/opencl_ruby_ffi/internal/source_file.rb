@@ -83,7 +83,7 @@ module OpenCL
 
     def find(operand, beside)
       name = operand[/\A(?:"[^"\0]+"|<[^>\0]+>)/n] or return
-      folders = name.start_with?("<") ? @folders : [beside, @main.folder, *@folders]
+      folders = name.start_with?("<") ? [*@folders, @main.folder] : [beside, @main.folder, *@folders]
       folders.map { _1.join(name[1..-2]) }.find { File.file?(_1.path) }
     end
 
