@@ -45,6 +45,7 @@ module OpenCL
     #   @param global_work_size [Integer, Array<Integer>] the work items, in one to three dimensions
     #   @option options [Integer, Array<Integer>] :local_work_size (the driver's choice) the work items of a group
     #   @option options [Integer, Array<Integer>] :global_work_offset (zeros) the first global ID
+    #   @option options [Boolean] :round_up (false) make the global size a multiple of the local size, if one is given
     #   @!macro waits
 
     # @!method enqueue_task(kernel, options = {})

@@ -10,8 +10,8 @@ module OpenCL
     end
     private_constant :Pinned
 
-    # @!method create_buffer(size, options = {})
-    #   @param size [Integer] in bytes
+    # @!method create_buffer(size_or_contents, options = {})
+    #   @param size_or_contents [Integer, Object] a size in bytes, or host memory that the buffer is a copy of
     #   @option options [Integer, Array<Integer>] :flags from {Mem::Flags}
     #   @option options [Object] :host_ptr host memory, for `COPY_HOST_PTR` or `USE_HOST_PTR`
     #   @option options [Array<Integer>] :properties names and values, from OpenCL 3.0

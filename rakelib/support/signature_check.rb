@@ -62,9 +62,12 @@ module SignatureCheck
       (real - declared).map { "#{_1} has no signature" } + (declared - real).map { "#{_1} is only in sig/" }
     end
 
-    # The extension names each option that it reads in a `key!`.
+    # The extension declares the options that it reads as the fields of the structs in `options!`.
     def options
-      read = Dir["ext/opencl_rust/src/**/*.rs"].flat_map { File.read(_1).scan(/key!\((".*?")\)/) }.join.scan(/\w+/)
+      blocks = Dir["ext/opencl_rust/src/**/*.rs"].flat_map { File.read(_1).scan(/^options! \{$(.*?)^\}/m) }
+      read = blocks.join.gsub(%r{//.*}, "").scan(/(\w+)(?: \||: )/).flatten
+      return ["no options were found in the extension's source"] if read.empty?
+
       declared = Surface.types.flat_map { signatures(_1).values }.flat_map { keywords(_1) }
       (read.uniq.map(&:to_sym) - declared).map { "the option :#{_1} is in no signature" }
     end
