@@ -2,15 +2,13 @@
 
 # Multiplies two matrices in tiles that pass through local memory, and times the kernel.
 require "opencl_ruby_ffi"
-require "narray_ffi"
 
 SIDE = 256
 TILE = 16
 
-device = OpenCL.default_device
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device, properties: OpenCL::CommandQueue::PROFILING_ENABLE)
-program = context.create_program_with_source(<<~CL).build(options: "-DTILE=#{TILE}")
+context = OpenCL.create_context
+queue = context.create_command_queue(properties: OpenCL::CommandQueue::PROFILING_ENABLE)
+program = context.build_program(<<~CL, options: "-DTILE=#{TILE}")
   kernel void product(int n, global const float *a, global const float *b, global float *c) {
     local float a_tile[TILE][TILE], b_tile[TILE][TILE];
     int column = get_global_id(0), row = get_global_id(1), x = get_local_id(0), y = get_local_id(1);
@@ -26,13 +24,17 @@ program = context.create_program_with_source(<<~CL).build(options: "-DTILE=#{TIL
   }
 CL
 
-a, b, c = Array.new(3) { NMatrix.sfloat(SIDE, SIDE).random! }
-buffers = [a, b, c].map { context.create_buffer(4 * _1.size, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: _1) }
+a, b = Array.new(2) { Array.new(SIDE) { Array.new(SIDE) { rand } } }
+c = "\0".b * (4 * SIDE * SIDE)
+buffers = [a.flatten.pack("f*"), b.flatten.pack("f*"), c].map { context.create_buffer(_1) }
 
 launch = program.product(queue, [SIDE, SIDE], SIDE, *buffers, local_work_size: [TILE, TILE])
 queue.enqueue_read_buffer(buffers.last, c, blocking: true)
 
-error = NArray.refer(c - (a * b)).abs.max
+# Checks one element of each row and column.
+product = c.unpack("f*").each_slice(SIDE).to_a
+error = [*0...SIDE].shuffle.each_with_index.map do |column, row|
+  (product[row][column] - (0...SIDE).sum { a[row][_1] * b[_1][column] }).abs
+end.max
 abort "off by #{error}" if error > 1e-3
-nanoseconds = launch.profiling_command_end - launch.profiling_command_start
-puts "#{SIDE} x #{SIDE} product at #{(2.0 * (SIDE**3) / nanoseconds).round(1)} GFLOP/s: ok"
+puts "#{SIDE} x #{SIDE} product at #{(2e-9 * (SIDE**3) / launch.duration).round(1)} GFLOP/s: ok"

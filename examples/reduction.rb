@@ -2,15 +2,13 @@
 
 # Sums a million integers: each work-group reduces its part in local memory, until one number is left.
 require "opencl_ruby_ffi"
-require "narray_ffi"
 
 GROUP = 64
 
-device = OpenCL.default_device
-context = OpenCL.create_context(device)
-queue = context.create_command_queue(device)
+context = OpenCL.create_context
+queue = context.create_command_queue
 pool = OpenCL::BufferPool.new(context)
-program = context.create_program_with_source(<<~CL).build
+program = context.build_program(<<~CL)
   kernel void reduce(uint count, global const int *values, global int *sums, local int *scratch) {
     size_t me = get_local_id(0);
     scratch[me] = get_global_id(0) < count ? values[get_global_id(0)] : 0;
@@ -22,15 +20,15 @@ program = context.create_program_with_source(<<~CL).build
   }
 CL
 
-values = NArray.int(1_000_000).random!(100)
+values = Array.new(1_000_000) { rand(100) }
 count = values.size
 input = pool.allocate(4 * count)
-queue.enqueue_write_buffer(input, values)
+queue.enqueue_write_buffer(input, values.pack("l*"))
 
 while count > 1
   groups = count.fdiv(GROUP).ceil
   sums = pool.allocate(4 * groups)
-  program.reduce(queue, groups * GROUP, count, input, sums, [nil, 4 * GROUP], local_work_size: GROUP)
+  program.reduce(queue, count, count, input, sums, [nil, 4 * GROUP], local_work_size: GROUP, round_up: true)
   input.release # the pool takes it back when the launch is done
   input = sums
   count = groups

@@ -19,10 +19,10 @@ parts = splits ? device.partition_equally(device.max_compute_units / 2) : [devic
 # Start every part before waiting for any.
 shares = parts.each_with_index.map do |part, index|
   context = OpenCL.create_context(part)
-  queue = context.create_command_queue(part)
-  program = context.create_program_with_source(SOURCE).build(options: "-DLIMIT=#{LIMIT}")
+  queue = context.create_command_queue
+  program = context.build_program(SOURCE, options: "-DLIMIT=#{LIMIT}")
   count = OpenCL::UInt1.new(0)
-  counter = context.create_buffer(count.size, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: count)
+  counter = context.create_buffer(count)
   program.count_primes(queue, LIMIT.fdiv(parts.size).ceil, index, parts.size, counter)
   queue.enqueue_read_buffer(counter, count)
   [queue.flush, count]
