@@ -28,7 +28,7 @@ RSpec.describe "the message for" do
     "a function that is no kernel" => [["kernel void"], -> { build("void put(int a) {}").put(queue, 1, 1) }],
     "arguments that were never set" => [%w[set], -> { queue.enqueue_ndrange_kernel(program.create_kernel("bump"), 1) }],
     "a duration without profiling" => [%w[PROFILING_ENABLE], -> { program.bump(queue, 4, buffer, 1).wait.duration }],
-    "an empty buffer" => [%w[max_mem_alloc_size], -> { context.create_buffer(0) }],
+    "an empty buffer" => [["1 to", "bytes", "not 0"], -> { context.create_buffer(0) }],
     "host memory with no flag" => [%w[COPY_HOST_PTR], -> { context.create_buffer(4, host_ptr: ints(1)) }],
     "a flag with no host memory" => [%w[:host_ptr], -> { context.create_buffer(4, flags: OpenCL::Mem::COPY_HOST_PTR) }],
     "a copy onto itself" => [%w[overlap], -> { queue.enqueue_copy_buffer(buffer, buffer) }],
@@ -46,6 +46,12 @@ RSpec.describe "the message for" do
     limit = program.create_kernel("bump").work_group_size(device)
     expect(message_of { program.bump(queue, 2 * most, buffer, 1, local_work_size: 2 * most) })
       .to include((2 * most).to_s).and include(limit.to_s).or include(most.to_s)
+  end
+
+  it "a mistake whose cause is known lists no other causes" do
+    message = message_of { program.bump(queue, 3, buffer, 1, local_work_size: 2) }
+    expect(message).to include("does not divide")
+    expect(message).not_to include "reqd_work_group_size"
   end
 
   it "a missing kernel is a NoMethodError from the program's own line" do

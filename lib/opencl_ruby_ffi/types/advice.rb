@@ -4,7 +4,7 @@ module OpenCL
   # What to change, for the statuses that a driver gives with no explanation.
   module Advice
     FLAGS = "give at most one of READ_WRITE, READ_ONLY and WRITE_ONLY, and USE_HOST_PTR with no other _HOST_PTR flag"
-    FORMAT = "the format is ImageFormat.new(order, type), and must be among Context#supported_image_formats"
+    FORMAT = "the format must be an ImageFormat among Context#supported_image_formats"
     IMAGE_SIZE = "each side must be from 1 to the device's limit, such as image2d_max_width"
     MEMORY = "the memory is used up; release the buffers that are done with, or work in smaller parts"
     CRASH = "an earlier kernel may have gone outside a buffer; Oclgrind finds that"
@@ -19,8 +19,8 @@ module OpenCL
       "OUT_OF_HOST_MEMORY" => MEMORY,
       "OUT_OF_RESOURCES" => { "NDRange" => "try a smaller :local_work_size or less local memory; or #{CRASH}",
                               "Enqueue" => CRASH, "Finish" => CRASH, "Wait" => CRASH },
-      "PROFILING_INFO_NOT_AVAILABLE" => "wait for the command first, on a queue created with " \
-                                        "properties: OpenCL::CommandQueue::PROFILING_ENABLE",
+      "PROFILING_INFO_NOT_AVAILABLE" => "create the queue with properties: OpenCL::CommandQueue::PROFILING_ENABLE, " \
+                                        "and ask when the command is complete",
       "MEM_COPY_OVERLAP" => "the source and the destination overlap; copy through another buffer",
       "IMAGE_FORMAT_MISMATCH" => "both images must have the same format; a kernel can convert between formats",
       "IMAGE_FORMAT_NOT_SUPPORTED" => FORMAT,
@@ -50,6 +50,7 @@ module OpenCL
       "INVALID_BINARY" => "a binary is good only for the device and driver that made it; build from source again",
       "INVALID_BUILD_OPTIONS" => OPTIONS,
       "INVALID_COMPILER_OPTIONS" => OPTIONS,
+      "INVALID_LINKER_OPTIONS" => "check :options; the linker takes few, such as \"-create-library\", and no -D or -I",
       "INVALID_PROGRAM_EXECUTABLE" => "the program is not built for this device; call build first",
       "INVALID_ARG_SIZE" => "the value must have the size of the parameter's type, and local memory a size above 0",
       "INVALID_KERNEL_ARGS" => "an argument has not been set; call set_args, or launch with enqueue_with_args",
@@ -60,21 +61,26 @@ module OpenCL
       "INVALID_EVENT" => { "SetUserEventStatus" => "only an event from create_user_event can be set" },
       "INVALID_OPERATION" => {
         "BuildProgram" => "a program cannot be built again while it has kernels; release them first",
-        "CreateImage" => "the device must have image_support, #{IMAGE_SIZE}, and #{FORMAT}",
+        "CreateImage" => "the device must have image_support; #{IMAGE_SIZE}; and #{FORMAT}",
         "EnqueueRead" => "the host may not read memory that was created with HOST_WRITE_ONLY or HOST_NO_ACCESS",
         "EnqueueWrite" => "the host may not write memory that was created with HOST_READ_ONLY or HOST_NO_ACCESS",
         "EnqueueMap" => "the HOST_ flags that the memory was created with forbid this mapping",
         "SetUserEventStatus" => "a user event can be set only once"
       },
-      "INVALID_BUFFER_SIZE" => { "CreateImage" => IMAGE_SIZE,
-                                 "" => "the size, in bytes, must be from 1 to the device's max_mem_alloc_size" }
+      "INVALID_BUFFER_SIZE" => { "CreateImage" => IMAGE_SIZE, "CreateSubBuffer" => "the region must not be empty" }
     }.freeze
+    # The extension puts the cause, where it has found one, after the kernel or argument that it names.
+    HAS_CAUSE = /\A(?:kernel|argument) [^\n]*: /
 
     # `detail`, and after it any advice. The gem's own refusals, which name no C function, explain themselves.
     def self.add(detail, status, function)
-      advice = TABLE[status] if function.is_a?(String)
-      advice = advice.find { |part, _| function.include?(part) }&.last if advice.is_a?(Hash)
+      advice = find(status, function) if function.is_a?(String) && !detail.b.match?(HAS_CAUSE)
       [detail, *advice].reject(&:empty?).join(detail.include?("\n") ? "\n" : "; ")
+    end
+
+    def self.find(status, function)
+      advice = TABLE[status]
+      advice.is_a?(Hash) ? advice.find { |part, _| function.include?(part) }&.last : advice
     end
   end
   private_constant :Advice
