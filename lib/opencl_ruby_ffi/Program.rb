@@ -74,6 +74,10 @@ module OpenCL
       2.0 => { integer: "build_global_variable_total_size" }
     )
 
+    # Drivers do not all tell these two causes apart.
+    NO_KERNELS = "it has no kernels: none is declared `kernel void`, or it is compiled but not linked"
+    private_constant :NO_KERNELS
+
     # Compiles and links. Other threads run meanwhile. Under `ruby -w`, the compiler's warnings are shown.
     # @option options [String] :options for the compiler
     # @option options [Array<Device>] :device_list (all of the context's)
@@ -172,12 +176,12 @@ module OpenCL
       return "the program is not built, or its build failed; call build first" unless built!
 
       names = kernel_names
-      return "it has no kernels: none is declared `kernel void`, or the program is not linked" if names.empty?
+      return NO_KERNELS if names.empty?
 
       guess = Mistakes.nearest(name, names) if names.size > 1
       "its kernels are #{names.join(", ")}#{" (did you mean #{guess}?)" if guess}"
     rescue Error::INVALID_PROGRAM_EXECUTABLE
-      "the program is compiled but not linked; call Context#link_program"
+      NO_KERNELS
     end
 
     def built! = build_status.any? { |_, status| status == BuildStatus::SUCCESS }

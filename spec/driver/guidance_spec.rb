@@ -32,7 +32,7 @@ RSpec.describe "mistakes that are accepted" do
 
   def in_trace(&) = Dir.mktmpdir { OpenCL.trace("#{_1}/trace.json", &) }
 
-  # A mistake => what its message holds, and the call. Each call is a call site of its own.
+  # A mistake => what its message holds, the call, and what it needs of the driver. Each call is a call site of its own.
   {
     "a misspelt option of a transfer" => [/:block\b.*:blocking\?/, -> { queue.enqueue_read_buffer(buffer, ints(0), block: true) }],
     "a misspelt option of a launch" => [/:local_size.*:local_work_size\?/, -> { program.bump(queue, 4, buffer, 1, local_size: 2) }],
@@ -44,10 +44,10 @@ RSpec.describe "mistakes that are accepted" do
     "Float1 for a uint" => [/Float1.*uint|uint.*Float1/, -> { typed.integer(queue, 1, buffer, OpenCL::Float1.new(2)) }],
     "Int1 set for a float" => [/float/, -> { typed.create_kernel("floating").set_arg(1, OpenCL::Int1.new(2)) }],
     "a source longer than its buffer" => [/20.*16|16.*20/, -> { queue.enqueue_write_buffer(buffer, ints(1, 2, 3, 4, 5)) }],
-    "an empty target" => [/16/, -> { queue.enqueue_read_buffer(buffer, +"", blocking: true) }],
+    "an empty target" => [/16/, -> { queue.enqueue_read_buffer(buffer, +"", blocking: true) }, :empty_transfers],
     "a trace around an older queue" => [/trace/, -> { buffer && queue && in_trace { queue.enqueue_write_buffer(buffer, ints(1)) } }]
-  }.each do |mistake, (message, call)|
-    it "warns once of #{mistake}, at the program's line" do
+  }.each do |mistake, (message, call, needs)|
+    it("warns once of #{mistake}, at the program's line", needs:) do
       lines = warnings { 3.times { instance_exec(&call) } }
       expect(lines).to match [start_with(__FILE__).and(include(": warning: ")).and(match(message))]
     end

@@ -27,6 +27,9 @@ module Driver
   QUIRKS = {
     gates: { "Oclgrind" => "runs commands inside clFlush, on the caller's thread" },
     link_errors: { "Oclgrind" => "ends the process when a link fails", "rusticl" => "links two definitions of one function" },
+    context_checks: { "Oclgrind" => "takes a buffer of another context" },
+    empty_transfers: { "PoCL 7" => "refuses a transfer of no bytes" },
+    untimed_queues: { "Oclgrind" => "times every queue", "rusticl" => "gives times without PROFILING_ENABLE" },
     layered_maps: { "Oclgrind" => "does not map image arrays by the specification" },
     packed_maps: { "rusticl" => "pads the rows of a mapped image" },
     early_unmaps: { "rusticl" => "refuses to enqueue the unmap of a map that is still pending" }

@@ -16,9 +16,9 @@ RSpec.describe "the message for" do
     e.message.lines.first
   end
 
-  # A mistake => what its message holds, and the call.
+  # A mistake => what its message holds, the call, and what it needs of the driver.
   {
-    "a local size that does not divide" => [%w[1000 64], -> { program.bump(queue, 1000, buffer_of(*[0] * 1000), 1, local_work_size: 64) }],
+    "a local size that does not divide" => [%w[1000 16], -> { program.bump(queue, 1000, buffer_of(*[0] * 1000), 1, local_work_size: 16) }],
     "a forgotten queue" => [%w[queue], -> { program.bump(4, buffer, 1) }],
     "an argument too many" => [["2 arguments"], -> { program.bump(queue, 4, buffer, 1, 2) }],
     "a forgotten build" => [["call build"], -> { unbuilt.bump(queue, 4, buffer, 1) }],
@@ -27,15 +27,15 @@ RSpec.describe "the message for" do
     "a misspelt name for create_kernel" => [["axpy", "did you mean bump?"], -> { program.create_kernel("bumpp") }],
     "a function that is no kernel" => [["kernel void"], -> { build("void put(int a) {}").put(queue, 1, 1) }],
     "arguments that were never set" => [%w[set], -> { queue.enqueue_ndrange_kernel(program.create_kernel("bump"), 1) }],
-    "a duration without profiling" => [%w[PROFILING_ENABLE], -> { program.bump(queue, 4, buffer, 1).wait.duration }],
+    "a duration without profiling" => [%w[PROFILING_ENABLE], -> { program.bump(queue, 4, buffer, 1).duration }, :untimed_queues],
     "an empty buffer" => [["1 to", "bytes", "not 0"], -> { context.create_buffer(0) }],
     "host memory with no flag" => [%w[COPY_HOST_PTR], -> { context.create_buffer(4, host_ptr: ints(1)) }],
     "a flag with no host memory" => [%w[:host_ptr], -> { context.create_buffer(4, flags: OpenCL::Mem::COPY_HOST_PTR) }],
     "a copy onto itself" => [%w[overlap], -> { queue.enqueue_copy_buffer(buffer, buffer) }],
-    "a buffer of another context" => [["one context"], -> { queue.enqueue_read_buffer(foreign, ints(0)) }],
+    "a buffer of another context" => [["one context"], -> { queue.enqueue_read_buffer(foreign, ints(0)) }, :context_checks],
     "a user event that is set twice" => [%w[once], -> { gate.set_status(0).set_status(0) }]
-  }.each do |mistake, (parts, call)|
-    it "#{mistake} says what to change" do
+  }.each do |mistake, (parts, call, needs)|
+    it("#{mistake} says what to change", needs:) do
       message = message_of { instance_exec(&call) }
       expect(message).to include(*parts)
       expect(message).not_to include "method_missing"
