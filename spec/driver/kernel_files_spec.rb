@@ -124,6 +124,11 @@ RSpec.describe "kernel files" do
       expect(result(write("k.cl", putting(%(0\n#{lines}#undef G\n#include "guarded.h"\n))))).to eq 22
     end
 
+    it "names the header and line of a NUL that would hide text" do
+      write("n.h", "#define M 1\n\0#define N 2\n")
+      expect { result(write("k.cl", %(#include "n.h"\n#{putting("N")}))) }.to raise_error(ArgumentError, %r{é/n\.h:2 has a NUL})
+    end
+
     it "refuses a header that includes itself without end" do
       expect { context.build_program(write("k.cl", %(#include "k.cl"\n))) }.to raise_error(ArgumentError, /k\.cl.*guard/)
     end
@@ -144,6 +149,11 @@ RSpec.describe "kernel files" do
 
     it "shows the line that includes a missing header" do
       expect(failure(write("k.cl", %(\n#include "gone.h"\n#{putting(1)})))).to include("k.cl:2:", %(#include "gone.h"))
+    end
+
+    it "points out a no-break space in a line that it shows, and in no other" do
+      messages = ["\u00A0oops;", "// \u00A0\noops;"].map { failure(_1) }
+      expect(messages.map { _1.include?("no-break space") }).to eq [true, false]
     end
 
     it "shows the line of a String" do

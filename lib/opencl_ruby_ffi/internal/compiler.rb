@@ -70,8 +70,9 @@ module OpenCL
 
       def explain(program, message)
         source = source_of(program)
-        advice = "\nThe source looks like the name of a file; to build that, pass a Pathname" if file_name?(source)
-        "#{BuildLog.new(source).rewrite(message)}#{advice}"
+        log = BuildLog.new(source).rewrite(message)
+        [log, *("The source looks like the name of a file; to build that, pass a Pathname" if file_name?(source)),
+         *("A line above has a no-break space (U+00A0); use a plain space" if log.include?("\u00A0"))].join("\n")
       end
 
       def file_name?(source) = source.match?(/\A[^\n;{]+\.(cl|ocl|c)\z/n)

@@ -18,7 +18,7 @@ module OpenCL
     end
 
     def initialize(path)
-      source = Compiler.source(File.read(path, mode: "rb:BOM|UTF-8")).sub(/\0+\z/n, "").gsub(/\r\n?/n, "\n")
+      source = read(path)
       source << "\n" until source.end_with?("\n") && !source.end_with?("\\\n")
       offset = number = 0
       # Each comment becomes as many spaces, so that offsets stay the same.
@@ -40,6 +40,14 @@ module OpenCL
     end
 
     private
+
+    def read(path)
+      source = Compiler.source(File.read(path, mode: "rb:BOM|UTF-8")).sub(/\0[\0\s]*\z/n, "").gsub(/\r\n?/n, "\n")
+      nul = source.index("\0") or return source
+
+      place = "#{path.dup.force_encoding("UTF-8").scrub}:#{source[0, nul].count("\n") + 1}"
+      raise ArgumentError, "#{place} has a NUL byte, which would hide what follows it; save the file as UTF-8 text"
+    end
 
     def line(text, code, after) = Line.new(text, code, after, *code.match(/\A#\s*(\w+)\s*(.*)/n)&.captures)
 
