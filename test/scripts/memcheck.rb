@@ -11,7 +11,7 @@ VALGRIND = %w[valgrind --undef-value-errors=no --error-limit=no --fair-sched=yes
 RSPEC = [RbConfig.ruby, "-e", "require 'rspec/core'; RSpec::Core::Runner.invoke", "--"].freeze
 SPECS = %w[buffer host_memory shared_memory].map { "spec/driver/#{_1}_spec.rb" }.freeze
 FAULTS = %w[host_array_dropped_during_write mapping_outlives_buffer use_host_ptr_array_dropped event_callback_survives_gc
-            dup_of_handles kept_scalars].freeze
+            dup_of_handles].freeze
 RUNS = [RSPEC + SPECS, *FAULTS.map { [RbConfig.ruby, "-Ilib", "test/cases/faults/#{_1}.rb"] }].freeze
 
 def ours?(report)

@@ -1,5 +1,8 @@
 # frozen_string_literal: true
 
+require_relative "../Device"
+require_relative "../Platform"
+
 module OpenCL
   # Chooses a device.
   module Selection
