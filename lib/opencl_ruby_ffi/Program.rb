@@ -151,7 +151,10 @@ module OpenCL
     # @option (see CommandQueue#enqueue_ndrange_kernel)
     # @return [Event, CommandBuffer] the command buffer, if that stood for the queue
     def launch(name, *rest)
-      name.respond_to?(:to_sym) ? method_missing(name.to_sym, *rest) : method_missing(:launch, name, *rest)
+      return method_missing(name.to_sym, *rest) if name.respond_to?(:to_sym)
+      return method_missing(:launch, name, *rest) if Native.kernel?(self, :launch)
+
+      raise TypeError, "launch takes a kernel's name first, not #{name.class}: #{kernel_advice!(:launch)}"
     end
 
     # With arguments, this launches the kernel named `release`.
