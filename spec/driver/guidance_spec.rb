@@ -58,6 +58,10 @@ RSpec.describe "mistakes that are accepted" do
     end
   end
 
+  it "is strict only when told to be" do
+    expect([OpenCL.strict, *[1, nil].map { (OpenCL.strict = _1).then { OpenCL.strict } }]).to eq [false, true, false]
+  end
+
   it "warns again for another line" do
     expect(warnings do
       context.create_buffer(4, flag: 1)
