@@ -1,0 +1,82 @@
+# frozen_string_literal: true
+
+module OpenCL
+  module Arrays
+    # Reads the axes that a method is given, and works along them.
+    module Axes
+      class << self
+        # The axis counted from the first.
+        def check(axis, ndim, error = ArgumentError)
+          return axis % ndim if axis.is_a?(Integer) && axis >= -ndim && axis < ndim
+
+          raise error, "axis #{axis.inspect} is not an axis of an array with #{ndim} dimensions"
+        end
+
+        # The axes of a reduction in ascending order, from its arguments or its keyword. None means all.
+        def list(array, given, keyword)
+          raise NArray::ShapeError, "cannot work along the axes of an empty array" if array.empty?
+          raise ArgumentError, "give the axes as arguments or as axis:, not both" if keyword && !given.empty?
+
+          given = keyword.is_a?(Array) ? keyword : [keyword] if keyword
+          return Indexes.marked_axes(array) || Array.new(array.ndim) { _1 } if given.empty?
+
+          given.flat_map { some(_1, array.ndim) }.uniq.sort
+        end
+
+        def count(array, axes) = array.shape.values_at(*axes).inject(1, :*)
+
+        # A reduction's result, which has the reduced axes at length one, as the caller gets it.
+        def reduced(result, axes, keepdims)
+          ndim = result.ndim
+          return result if keepdims && ndim.positive?
+
+          axes.size == ndim ? Native.element(result) : drop(result, axes)
+        end
+
+        # These two change an array that nobody else has yet.
+        def drop(result, axes) = reshape(result, result.shape.reject.with_index { |_, axis| axes.include?(axis) })
+
+        def reshape(result, shape) = Native.replace(result, Native.reshape(result, shape))
+
+        # A view in which the axes have become one, the last.
+        def lines(array, axes)
+          moved = Native.transpose(array, order(array, axes))
+          Native.reshape(moved, [*moved.shape.first(array.ndim - axes.size), count(array, axes)])
+        end
+
+        # The block turns {lines} into a new array of their shape. This gives it with the axes back in place.
+        def along(array, axes)
+          order = order(array, axes)
+          result = reshape(yield(lines(array, axes)), array.shape.values_at(*order))
+          return result if order == order.sort
+
+          Native.cast(Native.transpose(result, order.each_index.sort_by { order[_1] }), result.class)
+        end
+
+        # Applies an index to one axis, and keeps the others whole.
+        def take(array, axis, index) = array[*Array.new(array.ndim) { _1 == axis ? index : true }]
+
+        # The array's shape, with another length for one axis.
+        def resized(array, axis, length) = array.shape.tap { _1[axis] = length }
+
+        # A shape with leading ones, as broadcasting reads it.
+        def pad(shape, ndim) = Array.new([ndim - shape.size, 0].max, 1) + shape
+
+        # The array, or a view of it with leading axes of length one.
+        def at_least(array, ndim) = array.ndim < ndim ? Native.reshape(array, pad(array.shape, ndim)) : array
+
+        private
+
+        def order(array, axes) = ([*0...array.ndim] - axes) + axes
+
+        def some(axis, ndim)
+          return check(axis, ndim, NArray::DimensionError) unless Indexes.sequence?(axis)
+
+          first, count, step = Indexes.steps(axis, ndim)
+          Array.new(count) { first + (_1 * step) }
+        end
+      end
+    end
+    private_constant :Axes
+  end
+end

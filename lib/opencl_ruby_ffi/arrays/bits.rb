@@ -1,0 +1,77 @@
+# frozen_string_literal: true
+
+module OpenCL
+  module Arrays
+    class Bit
+      # @return [self] with the value in every element
+      # @raise [ArgumentError] unless it is 0, 1, false or true
+      def fill(value)
+        raise ArgumentError, "a bit is 0, 1, false or true, not #{value.inspect}" unless [0, 1, false, true].include?(value)
+
+        super
+      end
+
+      # The number of ones.
+      # @param (see NArray#mean)
+      # @return [Integer, Int64]
+      def count_true(*axes, axis: nil, keepdims: false)
+        return 0 if empty?
+
+        axes = Axes.list(self, axes, axis)
+        Axes.reduced(Native.reduce(:sum, self, axes, Int64), axes, keepdims)
+      end
+      alias count_1 count_true
+      alias count count_true
+
+      # The number of zeros.
+      # @param (see NArray#mean)
+      # @return [Integer, Int64]
+      def count_false(*axes, axis: nil, keepdims: false) = (~view).count_true(*axes, axis:, keepdims:)
+      alias count_0 count_false
+
+      # Whether every bit is set. An empty array gives false.
+      # @param (see NArray#mean)
+      # @return [Boolean, Bit] an array if an argument is given
+      def all?(*axes, axis: nil, keepdims: false) = ones_are(:==, axes, axis, keepdims) { Axes.count(self, _1) }
+
+      # Whether some bit is set.
+      # @param (see NArray#mean)
+      # @return [Boolean, Bit] an array if an argument is given
+      def any?(*axes, axis: nil, keepdims: false) = ones_are(:>, axes, axis, keepdims) { 0 }
+
+      # Whether no bit is set.
+      # @param (see NArray#mean)
+      # @return [Boolean, Bit] an array if an argument is given
+      def none?(*axes, axis: nil, keepdims: false) = empty? || ones_are(:==, axes, axis, keepdims) { 0 }
+
+      # @return [Int32, Int64] the positions of the ones in the whole array
+      def where = Native.where(self, true)
+
+      # @return [Array(NArray, NArray)] the positions of the ones, and of the zeros
+      def where2 = [where, Native.where(self, false)]
+
+      # @return [NArray] a view of those elements of an array of the same shape whose bits are set
+      def mask(array)
+        array = Operands.like(self, array, NArray)
+        raise ShapeError, "a mask of shape #{shape} for an array of shape #{array.shape}" if array.shape != shape
+
+        Native.take(Native.reshape(array, [size]), 0, Native.reshape(self, [size]))
+      end
+
+      private
+
+      # Compares the number of ones with what the block gives for the axes.
+      def ones_are(comparison, given, axis, keepdims)
+        return false if empty?
+
+        axes = Axes.list(self, given, axis)
+        counts = Native.reduce(:sum, self, axes, Int64)
+        if given.empty? && !axis && !keepdims && axes.size == ndim
+          return Native.element(counts).public_send(comparison, yield(axes))
+        end
+
+        Native.apply(comparison == :> ? :gt : :eq, keepdims ? counts : Axes.drop(counts, axes), yield(axes))
+      end
+    end
+  end
+end

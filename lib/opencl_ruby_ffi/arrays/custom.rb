@@ -1,0 +1,56 @@
+# frozen_string_literal: true
+
+module OpenCL
+  module Arrays
+    class NArray
+      # Computes a line of OpenCL C for each element. It fuses with the operations around it.
+      #
+      # The operands are broadcast, and converted to the type that arithmetic on them would give, which the line knows
+      # as `T`. The line is compiled as it is, so it must never come from a program's input.
+      # @example
+      #   NArray.elementwise("x > 0 ? x : slope * x", x: scores, slope: 0.01)
+      #   Bit.elementwise("popcount(n) == 1", n: counts)
+      # @param source [String] an expression
+      # @param operands [Hash{Symbol => NArray, Numeric}] by their names in the line; at least one is an array
+      # @return [NArray] of this type or, when called on NArray itself, of type `T`
+      def self.elementwise(source, **operands)
+        first = operands.values.find { _1.is_a?(NArray) } or raise ArgumentError, "at least one operand must be an array"
+        names = operands.keys.map(&:to_s)
+        odd = names.grep_v(/\A[A-Za-z]\w*\z/).first
+        raise ArgumentError, "#{odd.inspect} is not a name in OpenCL C" if odd
+
+        values = operands.values.map { Operands.read_only(Operands.for(first, _1)) }
+        Native.function(Source.line(source), names, (self unless equal?(NArray)), values)
+      end
+    end
+
+    # Checks the user's OpenCL C.
+    module Source
+      def self.line(source) = String.try_convert(source) || raise(TypeError, "expected OpenCL C, got #{source.class}")
+    end
+    private_constant :Source
+
+    module Numbers
+      # Reduces with a line of OpenCL C that combines `a` and `b`, in any grouping and any order.
+      # @example
+      #   flags.reduce_with("a | b", 0, axis: 1)
+      # @param source [String] an expression, which is compiled as it is
+      # @param identity [Numeric] the value that leaves any other unchanged
+      # @param (see #sum)
+      # @return [Numeric, NArray] of this type
+      def reduce_with(source, identity, *axes, axis: nil, keepdims: false)
+        axes = Axes.list(self, axes, axis)
+        result = Native.reduce_with(Source.line(source), Elements.number(self.class, identity), self, axes)
+        Axes.reduced(result, axes, keepdims)
+      end
+
+      # Like {#cumsum}, with a line of OpenCL C that combines an earlier `a` and a later `b`, in any grouping.
+      # @example
+      #   prices.scan_with("fmax(a, b)")
+      # @param source [String] an expression, which is compiled as it is
+      # @param (see #sum)
+      # @return [NArray] of this type and shape
+      def scan_with(source, *axes, axis: nil) = scanned(Source.line(source), Axes.list(self, axes, axis))
+    end
+  end
+end

@@ -1,0 +1,116 @@
+# frozen_string_literal: true
+
+module OpenCL
+  module Arrays
+    # The state of the generator. A number depends on the seed, on the calls since it was set, and on its position.
+    module Generator
+      class << self
+        def restart(seed)
+          @seed = seed % (2**64)
+          @calls = 0
+        end
+
+        def fill(array, normal, *parameters)
+          return array if array.empty?
+
+          call = (@calls += 1)
+          array.store(Queues.beside(array) { Native.random(array.class, array.shape, normal, *parameters, @seed, call) })
+        end
+      end
+
+      restart(0)
+    end
+    private_constant :Generator
+
+    class NArray
+      # Seeds `rand` and `rand_norm`, for every thread. A program starts with seed 0.
+      # @return [nil]
+      def self.srand(seed = ::Random.new_seed % (2**64))
+        Generator.restart(Elements.integer(seed, 65))
+        nil
+      end
+
+      # Writes other values over these. An array is broadcast. A Ruby Array is not: it is cut, or filled up with zeros.
+      # @param source [NArray, Array, Numeric, Numo::NArray]
+      # @return [self]
+      def store(source)
+        source = case source
+                 when NArray then source
+                 when Numeric then Elements.number(self.class, source)
+                 when Array then Queues.beside(self) { Nested.new(source).to_array(self.class, Axes.pad(shape, 1)) }
+                 else Host.array?(source) ? Operands.like(self, source, NArray) : unstorable(source)
+                 end
+        Native.store(writable, source)
+      end
+
+      # @return [self] with the value in every element
+      def fill(value) = Native.store(writable, Elements.number(self.class, value))
+
+      private
+
+      def unstorable(source) = raise(CastError, "cannot store #{source.class} in #{self.class}")
+    end
+
+    module Numbers
+      # Fills with `first`, `first + step` and so on.
+      # @return [self]
+      def seq(first = nil, step = nil) = store(sequence(first || 0, step || 1))
+      alias indgen seq
+
+      # Fills a diagonal of the last two axes with a value, and the rest with zeros.
+      # @param offset [Integer] the diagonal: 0 is the main one, and those above it are positive
+      # @return [self]
+      def eye(value = 1, offset = 0)
+        value = Operands.like(self, Elements.number(self.class, value))
+        diagonal(offset) # raises unless there is one
+        store(Native.apply(:select, diagonal_numbers.eq(offset), value, 0))
+      end
+
+      private
+
+      def sequence(first, step)
+        return Operands.positions(self, self.class, shape) if first.eql?(0) && step.eql?(1)
+        return (Operands.positions(self, Int64, shape) * step) + first if is_a?(Integers) && [first, step].all?(Integer)
+
+        values = fractional_sequence(*[first, step].map { Elements.real(_1) })
+        is_a?(Integers) ? Int64.cast(values) : values
+      end
+
+      # Numo rounds the two numbers to the type, and then computes with doubles.
+      def fractional_sequence(*numbers)
+        first, step = is_a?(SFloat) ? numbers.pack("f*").unpack("f*") : numbers
+        type = Native.queue_of(self).device.extensions.include?("cl_khr_fp64") ? DFloat : SFloat
+        (Operands.positions(self, type, shape) * step) + first
+      end
+    end
+
+    module Integers
+      # Fills with random integers from `low` up to, but not including, `high`. Given one number, they start at 0.
+      # @return [self]
+      def rand(low, high = nil)
+        low, high = (high ? [low, high] : [0, low]).map { Elements.integer(_1, 66) }
+        raise ArgumentError, "high (#{high}) must be above low (#{low})" unless high > low
+        raise RangeError, "#{self.class} cannot hold #{low}...#{high}" if low < self.class::MIN || high > self.class::MAX + 1
+
+        Generator.fill(self, false, low, high)
+      end
+    end
+
+    module Floats
+      # Fills with uniform random numbers from `low` up to `high`. Given one number, they start at 0; given none, they
+      # also end at 1.
+      # @return [self]
+      def rand(low = nil, high = nil)
+        Generator.fill(self, false, *(high ? [low, high] : [0, low || 1]).map { Elements.real(_1) })
+      end
+
+      # Fills with normally distributed random numbers.
+      # @return [self]
+      def rand_norm(mean = 0, deviation = 1) = Generator.fill(self, true, Elements.real(mean), Elements.real(deviation))
+
+      # Fills with `base**first`, `base**(first + step)` and so on. The base is 10 by default.
+      # @return [self]
+      def logseq(first, step, base = nil) = store(Elements.real(base || 10)**self.class.cast(sequence(first, step)))
+    end
+  end
+end

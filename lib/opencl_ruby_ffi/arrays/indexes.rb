@@ -1,0 +1,157 @@
+# frozen_string_literal: true
+
+module OpenCL
+  module Arrays
+    # Turns the arguments of `[]` into a view.
+    module Indexes
+      WHOLE = [true, nil, :*, :all].freeze
+      # These keep an axis whole too, and make it the default for a reduction of the view.
+      MARKS = %i[sum + reduce].freeze
+      NEW = %i[new -].freeze
+      REST = [false, :rest, :~].freeze
+      # An Enumerator shows what it enumerates in no other way.
+      RANGE_EACH = /\A#<Enumerator: (-?\d+)?\.\.(\.)?(-?\d+)?:each>\z/
+
+      class << self
+        # @param keep [Boolean] whether a number leaves its axis in, at length one
+        def view(array, indexes, keep: false)
+          raise NArray::ShapeError, "cannot index an empty array" if array.empty?
+          return flat(array, indexes.first, keep) if indexes.size == 1 && !NEW.include?(indexes.first) && !rest?(indexes.first)
+
+          grid(array, spelled_out(indexes, array.ndim), keep)
+        end
+
+        # A view of the one element that these numbers name.
+        def element(array, numbers)
+          raise NArray::ShapeError, "cannot index an empty array" if array.empty?
+
+          array = Native.reshape(array, [array.size]) if numbers.size == 1 && array.ndim != 1
+          check_count(numbers.size, array.ndim)
+          Native.slice(array, array.shape.zip(numbers).map { |length, number| position(number, length, IndexError) })
+        end
+
+        def marked_axes(array) = array.instance_variable_get(:@marked_axes)
+
+        def sequence?(index) = index.is_a?(Range) || index.is_a?(Enumerator)
+
+        # The first position, the count and the step.
+        def steps(sequence, length)
+          first, last, exclusive, step = ends(sequence)
+          first = first ? from_start(first, length) : (step.positive? ? 0 : length - 1)
+          last = last ? from_start(last, length) - (exclusive ? step <=> 0 : 0) : (step.positive? ? length - 1 : 0)
+          unless first >= 0 && first < length && last >= 0 && last < length
+            raise RangeError, "#{sequence.inspect} is out of range for size #{length}"
+          end
+
+          count = [((last - first) / step) + 1, 0].max
+          [first, count, count > 1 ? step : 1]
+        end
+
+        # An Array of Integers, or an integer or Bit array of one dimension.
+        def list(array, index)
+          return index.all?(Integer) ? index : index.map { Elements.integer(_1) } if index.is_a?(Array)
+          raise IndexError, "#{index.inspect[0, 40]} is not an index" unless array?(index)
+
+          index = Operands.like(array, index, NArray)
+          raise IndexError, "an index for one axis must have 1 dimension, not #{index.ndim}" if index.ndim != 1
+
+          index.is_a?(Floats) ? Int64.cast(index) : index
+        end
+
+        private
+
+        def array?(index) = index.is_a?(NArray) || Host.array?(index)
+
+        def rest?(index) = REST.include?(index)
+
+        # A lone index counts through all elements. One with several dimensions gives its shape to the result.
+        def flat(array, index, keep)
+          whole = array.ndim == 1 ? array : Native.reshape(array, [array.size])
+          case index
+          when Range, Symbol, Numeric, true then return grid(whole, [index], keep)
+          when Array then return grid(whole, [index], keep) if index.none?(Array)
+          else return grid(whole, [index], keep) unless array?(index)
+          end
+          shaped(array, whole, Operands.like(array, index, NArray))
+        end
+
+        def shaped(array, whole, index)
+          return index.mask(array) if index.is_a?(Bit)
+
+          taken = Native.take(whole, 0, list(array, index.ndim > 1 ? index.flatten : index))
+          index.ndim > 1 ? Native.reshape(taken, index.shape) : taken
+        end
+
+        def spelled_out(indexes, ndim)
+          rests = indexes.count { rest?(_1) }
+          raise IndexError, "only one index may stand for the rest of the axes" if rests > 1
+
+          given = indexes.size - rests - indexes.count { NEW.include?(_1) }
+          check_count(given, ndim) if rests.zero? || given > ndim
+          rests.zero? ? indexes : indexes.flat_map { rest?(_1) ? [true] * (ndim - given) : [_1] }
+        end
+
+        def check_count(given, ndim)
+          raise IndexError, "#{given} indexes for #{ndim} dimensions: give one for each, or one in all" if given != ndim
+        end
+
+        def grid(array, indexes, keep)
+          lengths = array.shape
+          parts = indexes.map { NEW.include?(_1) ? nil : part(_1, lengths.shift, keep) }
+          staying = keep ? indexes : indexes.grep_v(Numeric)
+          view = staying.each_with_index.inject(Native.slice(array, parts)) do |sliced, (index, axis)|
+            listed?(index) ? take(sliced, axis, list(array, index)) : sliced
+          end
+          mark(view, staying)
+        end
+
+        # A list is applied afterwards, so its axis stays whole here.
+        def part(index, length, keep)
+          return steps(index, length) if sequence?(index)
+          return position(index, length, RangeError).then { keep ? [_1, 1, 1] : _1 } if index.is_a?(Numeric)
+
+          :reverse.equal?(index) ? [length - 1, length, -1] : [0, length, 1]
+        end
+
+        def listed?(index)
+          return !(WHOLE + MARKS + NEW + [:reverse]).include?(index) if index.is_a?(Symbol)
+
+          !(WHOLE.include?(index) || index.is_a?(Numeric) || sequence?(index))
+        end
+
+        def take(array, axis, list)
+          length = array.shape[axis]
+          raise IndexError, "#{list.size} bits for an axis of length #{length}" if list.is_a?(Bit) && list.size != length
+
+          Native.take(array, axis, list)
+        end
+
+        def mark(view, indexes)
+          axes = indexes.each_index.select { MARKS.include?(indexes[_1]) }
+          view.instance_variable_set(:@marked_axes, axes) unless axes.empty?
+          view
+        end
+
+        def position(number, length, error)
+          place = from_start(number, length)
+          place >= 0 && place < length ? place : raise(error, "index #{number} is out of range for size #{length}")
+        end
+
+        def from_start(number, length) = Elements.integer(number).then { _1.negative? ? _1 + length : _1 }
+
+        def ends(sequence)
+          case sequence
+          when Range then [sequence.begin, sequence.end, sequence.exclude_end?, 1]
+          when Enumerator::ArithmeticSequence
+            step = Elements.integer(sequence.step).nonzero? or raise ArgumentError, "the step must be at least 1 or -1"
+            [sequence.begin, sequence.end, sequence.exclude_end?, step]
+          else
+            found = RANGE_EACH.match(sequence.inspect) or raise TypeError, "#{sequence.inspect[0, 40]} is not a Range"
+            [found[1]&.to_i, found[3]&.to_i, found[2], 1]
+          end
+        end
+      end
+    end
+    private_constant :Indexes
+  end
+end

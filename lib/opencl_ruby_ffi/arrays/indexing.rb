@@ -1,0 +1,84 @@
+# frozen_string_literal: true
+
+module OpenCL
+  module Arrays
+    class NArray
+      # An element, or a view of some. Give an index for each axis, or one that counts through all elements:
+      #
+      # - a number, negative from the end, which drops its axis;
+      # - a Range, with or without a step;
+      # - an Array or array of positions, or a {Bit} array;
+      # - `true` or `:*` for a whole axis, `:reverse` for it backwards, and `false` or `:rest` for all that remain;
+      # - `:new` for a further axis of length one.
+      # @return [Numeric, NArray]
+      # @raise [IndexError, RangeError] if an index is out of range
+      def [](*indexes)
+        return Native.element(Indexes.element(self, indexes)) if indexes.all?(Numeric)
+
+        view = Indexes.view(self, indexes)
+        # Numo gives a copy for a lone list of several dimensions.
+        indexes.size == 1 && view.ndim > 1 && !(indexes.first in Symbol | false) ? view.copy : view
+      end
+
+      # Stores to what {#[]} selects. Of repeated positions, the last gets the last word.
+      def []=(*indexes, value)
+        writable
+        if indexes.empty? then store(value)
+        elsif indexes.all?(Numeric) then store_element(Indexes.element(self, indexes), value)
+        else store_selected(indexes, value)
+        end
+      end
+
+      # Like {#[]}, but a number keeps its axis, at length one.
+      # @return [NArray] a view
+      def slice(*indexes) = indexes.empty? ? dup : Indexes.view(self, indexes, keep: true)
+
+      # The elements whose coordinates are at the same place in each list.
+      # @example
+      #   matrix.at([0, 2], [1, 1]) # the elements [0, 1] and [2, 1]
+      # @param lists [Array<Array, Range, NArray>] one for each axis
+      # @return [NArray] a view of one dimension
+      def at(*lists)
+        raise ArgumentError, "#{lists.size} lists of positions for #{ndim} dimensions" if lists.size != ndim || ndim.zero?
+
+        lists = lists.zip(shape).map { |list, length| coordinates(list, length) }
+        raise ShapeError, "the lists have different sizes: #{lists.map(&:size)}" unless lists.map(&:size).uniq.one?
+
+        Native.pick(self, lists)
+      end
+
+      # @return [Numeric, self] the number, if the array has no dimensions
+      def extract = ndim.zero? ? Native.element(self) : self
+
+      private
+
+      def store_element(target, value)
+        value = Operands.like(self, value, NArray) if !value.is_a?(Numeric) && Host.array?(value)
+        several = value.is_a?(NArray) || value.is_a?(Array)
+        raise ShapeError, "cannot store #{value.size} elements in one" if several && value.size != 1
+
+        value.is_a?(NArray) ? target.store(Native.reshape(value, [])) : target.fill(several ? value.first : value)
+      end
+
+      # One number under a mask needs no positions, and so no wait.
+      def store_selected(indexes, value)
+        mask = indexes.first
+        unless indexes.size == 1 && mask.is_a?(Bit) && value.is_a?(Numeric) && mask.shape == shape && !empty?
+          return Indexes.view(self, indexes).store(value)
+        end
+
+        number = Operands.like(self, value)
+        store(Native.apply(:select, Operands.read_only(mask), number, Operands.read_only(allocate)))
+      end
+
+      def coordinates(list, length)
+        unless Indexes.sequence?(list)
+          return Indexes.list(self, list).then { _1.is_a?(Bit) ? Int32.cast(_1) : _1 }
+        end
+
+        first, count, step = Indexes.steps(list, length)
+        (Operands.positions(self, Int64, [count]) * step) + first
+      end
+    end
+  end
+end

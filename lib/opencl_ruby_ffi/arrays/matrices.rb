@@ -1,0 +1,119 @@
+# frozen_string_literal: true
+
+module OpenCL
+  module Arrays
+    class NArray
+      class << self
+        # The flat indexes of a matrix's elements on and above a diagonal.
+        # @param offset [Integer] the diagonal: 0 is the main one, and those above it are positive
+        # @return [Int32, Int64]
+        def triu_indices(rows, columns, offset = 0) = diagonal_numbers(rows, columns).ge(offset).where
+
+        # The flat indexes of a matrix's elements on and below a diagonal.
+        # @return [Int32, Int64]
+        def tril_indices(rows, columns, offset = 0) = diagonal_numbers(rows, columns).le(offset).where
+
+        # The flat indexes of a matrix's elements on a diagonal.
+        # @return [Int32, Int64]
+        def diag_indices(rows, columns, offset = 0) = diagonal_numbers(rows, columns).eq(offset).where
+
+        private
+
+        def diagonal_numbers(rows, columns) = Int64.new(1, columns).seq - Int64.new(rows, 1).seq
+      end
+
+      # {NArray.triu_indices} for the last two axes.
+      def triu_indices(offset = 0) = diagonal_numbers.ge(offset).where
+
+      # {NArray.tril_indices} for the last two axes.
+      def tril_indices(offset = 0) = diagonal_numbers.le(offset).where
+
+      # {NArray.diag_indices} for the last two axes.
+      def diag_indices(offset = 0) = diagonal_numbers.eq(offset).where
+
+      # A copy with zeros below a diagonal of the last two axes.
+      # @return [NArray]
+      def triu(offset = 0) = dup.triu!(offset)
+
+      # A copy with zeros above a diagonal of the last two axes.
+      # @return [NArray]
+      def tril(offset = 0) = dup.tril!(offset)
+
+      # Writes zeros below a diagonal of the last two axes.
+      # @return [self]
+      def triu!(offset = 0) = clear_diagonals { _1.lt(offset) }
+
+      # Writes zeros above a diagonal of the last two axes.
+      # @return [self]
+      def tril!(offset = 0) = clear_diagonals { _1.gt(offset) }
+
+      # Square matrices of zeros, with the last axis of this array on a diagonal.
+      # @return [NArray]
+      def diag(offset = 0)
+        raise DimensionError, "an array with no dimensions cannot fill a diagonal" if ndim.zero?
+
+        side = shape.last + offset.abs
+        blank([*shape[...-1], side, side]).fill(0).tap { _1.diagonal(offset).store(self) }
+      end
+
+      # The sum along a diagonal.
+      # @param axes [Array<Integer>, nil] the two axes of the matrices; by default, the last two
+      # @return [Numeric, NArray]
+      def trace(offset = nil, axes = nil, nan: false) = diagonal(offset, axes).sum(axis: -1, nan:)
+
+      # The product of vectors or matrices. Axes before the last two are broadcast.
+      # @return [Numeric, NArray]
+      def dot(other)
+        other = Queues.beside(self) { self.class.asarray(other) }
+        return mulsum(other, axis: -1) if other.ndim == 1
+        return (ndim.zero? ? self : expand_dims(1)).mulsum(other, axis: -2) if ndim < 2
+        return expand_dims(-1).mulsum(other.expand_dims(-3), axis: -2) unless matrices?(other)
+
+        type = self.class.upcast(other.class)
+        Native.product(type.cast(self), type.cast(other))
+      end
+
+      # The sum of products along an axis.
+      # @return [Numeric, NArray]
+      def inner(other, axis: -1) = mulsum(other, axis:)
+
+      # The product of each element along an axis with each of `other`'s. The other axes are broadcast.
+      # @return [NArray] with one more axis
+      def outer(other, axis: nil)
+        other = Operands.like(self, other, NArray)
+        return expand_dims(-1) * (other.ndim.zero? ? other : other.expand_dims(-2)) unless axis
+
+        fewer, more = [ndim, other.ndim].minmax
+        from_end = Axes.check(axis, ndim) - more
+        raise ArgumentError, "axis #{axis} is not an axis of both arrays" if from_end < -fewer
+
+        expand_dims(from_end) * other.expand_dims(from_end - 1)
+      end
+
+      # The Kronecker product: a copy of `other`, scaled, in place of each element.
+      # @return [NArray]
+      def kron(other)
+        other = Operands.like(self, other, NArray)
+        outside = Axes.at_least(self, other.ndim)
+        inside = Axes.at_least(other, ndim)
+        blocks = outside[*[true, :new] * outside.ndim] * inside[*[:new, true] * inside.ndim]
+        blocks.reshape(*outside.shape.zip(inside.shape).map { |count, length| count * length })
+      end
+
+      private
+
+      def matrix_shape
+        raise ShapeError, "a matrix needs 2 dimensions, and this array has #{ndim}" if ndim < 2
+
+        shape.last(2)
+      end
+
+      # For each element of a matrix, the diagonal that it lies on.
+      def diagonal_numbers = Queues.beside(self) { NArray.send(:diagonal_numbers, *matrix_shape) }
+
+      def clear_diagonals = store(Native.apply(:select, yield(diagonal_numbers), 0, Operands.read_only(self)))
+
+      def matrices?(other) = is_a?(Numbers) && !empty? && !other.empty? && shape[-1] == other.shape[-2]
+    end
+  end
+end

@@ -1,0 +1,68 @@
+# frozen_string_literal: true
+
+module OpenCL
+  module Arrays
+    class NArray
+      # The differences between neighbours along an axis, taken `order` times.
+      # @return [NArray] shorter by `order` along that axis
+      def diff(order = 1, axis: -1)
+        axis = Axes.check(axis, ndim)
+        unless order.between?(0, shape[axis] - 1)
+          raise ShapeError, "an axis of length #{shape[axis]} has no differences of order #{order}"
+        end
+        return dup if order.zero?
+
+        order.times.inject(self) { |values, _| Axes.take(values, axis, 1..) - Axes.take(values, axis, 0..-2) }
+      end
+
+      # The value below which a share of the elements lie, interpolated between the two nearest.
+      # @param percent [Numeric] from 0 to 100
+      # @return [Numeric, NArray]
+      def percentile(percent, axis: nil)
+        raise ArgumentError, "the percentile #{percent.inspect} is not from 0 to 100" unless (0..100).cover?(percent)
+        return flatten.percentile(percent, axis: 0) unless axis
+
+        sorted = view.sort(axis:)
+        axis = Axes.check(axis, ndim)
+        place, share = (percent / 100.0 * (shape[axis] - 1)).divmod(1)
+        below = Axes.take(sorted, axis, place)
+        return below if place == shape[axis] - 1
+
+        below = fractional(below)
+        below + (share * (Axes.take(sorted, axis, place + 1) - below))
+      end
+
+      # The covariance of variables. Each is a row, with its observations along the last axis.
+      # @param other [NArray, nil] more variables
+      # @param ddof [Numeric] what to take from the number of observations before dividing by it
+      # @param fweights [NArray, nil] how often each observation was made
+      # @param aweights [NArray, nil] how much each observation counts
+      # @return [Numeric, NArray]
+      def cov(other = nil, ddof: 1, fweights: nil, aweights: nil)
+        rows = fractional(other ? NArray.vstack([self, other]) : view)
+        return weighted_cov(rows, ddof, fweights, aweights) if fweights || aweights
+
+        deviations = rows - rows.mean(axis: -1, keepdims: true)
+        row_products(deviations, deviations) / (rows.shape.last - ddof)
+      end
+
+      private
+
+      # Arithmetic on integer arrays would truncate or wrap.
+      def fractional(values) = values.is_a?(NArray) ? Reductions.fractional(values) : values
+
+      def row_products(left, right) = left.dot(right.ndim > 1 ? right.swapaxes(-1, -2) : right)
+
+      def weighted_cov(rows, ddof, *given)
+        counts, importance = given.map { _1 ? Operands.like(self, _1, NArray).view * Operands.like(rows, 1) : 1 }
+        weights = counts * importance
+        total, spread, moment = [1, importance, rows].map { (weights * _1).sum(axis: -1, keepdims: true) }
+        freedom = total - (ddof * spread / total)
+        raise StandardError, "the weights leave no degrees of freedom" if freedom.le(0).any?
+
+        deviations = rows - (moment / total)
+        row_products(deviations * weights, deviations) / freedom
+      end
+    end
+  end
+end
