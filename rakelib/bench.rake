@@ -17,3 +17,6 @@ end
 
 desc "Measure memory over long runs, and the delay of interrupts"
 task("bench:memory" => :compile) { ruby "-Ilib", "bench/memory.rb" }
+
+desc "Compare the arrays with Numo and with Python's array libraries; bench/arrays/run.rb lists the settings"
+task("bench:arrays" => :compile) { ruby "bench/arrays/run.rb" }
