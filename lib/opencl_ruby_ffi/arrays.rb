@@ -16,8 +16,9 @@ module OpenCL
   end
 end
 
-%w[types queues elements host nested operands axes indexes narray creation filling indexing shapes operators math
-   arithmetic reductions statistics sorting bits custom iteration binary joining matrices text].each do |name|
+%w[types queues elements host nested operands ranges axes indexes narray creation filling indexing shapes operators
+   math arithmetic reductions statistics sorting bits custom iteration binary marshal joining editing matrices
+   text].each do |name|
   require_relative "arrays/#{name}"
 end
 

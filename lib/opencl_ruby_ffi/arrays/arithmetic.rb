@@ -37,11 +37,7 @@ module OpenCL
       # @return [NArray]
       # @raise [NArray::OperationError] if `min` is above `max`
       def clip(min, max)
-        raise ArgumentError, "give a lower bound, an upper bound or both" unless min || max
-
-        low, high = [min, max].map { Operands.read_only(Operands.like(self, _1)) if _1 }
-        raise NArray::OperationError, "the lower bound is above the upper" if low && high && crossed?(min, max, low, high)
-
+        low, high = clip_bounds(min, max)
         values = Operands.read_only(self)
         values = Native.apply(:select, values.lt(low), low, values) if low
         values = Native.apply(:select, values.gt(high), high, values) if high
@@ -61,8 +57,14 @@ module OpenCL
 
       private
 
-      # Two numbers are compared without a wait for the device.
-      def crossed?(min, max, low, high) = min.is_a?(Numeric) && max.is_a?(Numeric) ? min > max : low.gt(high).any?
+      def clip_bounds(*given)
+        raise ArgumentError, "give a lower bound, an upper bound or both" if given.none?
+
+        bounds = given.map { Operands.read_only(Operands.like(self, _1)) if _1 }
+        # Two numbers are compared without a wait for the device.
+        crossed = given.all?(Numeric) ? given.inject(:>) : bounds.all? && bounds.inject(:gt).any?
+        crossed ? raise(NArray::OperationError, "the lower bound is above the upper") : bounds
+      end
     end
 
     module Integers

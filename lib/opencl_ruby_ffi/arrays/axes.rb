@@ -15,9 +15,8 @@ module OpenCL
         # The axes of a reduction in ascending order, from its arguments or its keyword. None means all.
         def list(array, given, keyword)
           raise NArray::ShapeError, "cannot work along the axes of an empty array" if array.empty?
-          raise ArgumentError, "give the axes as arguments or as axis:, not both" if keyword && !given.empty?
 
-          given = keyword.is_a?(Array) ? keyword : [keyword] if keyword
+          given = from_keyword(given, keyword) if keyword
           return Indexes.marked_axes(array) || Array.new(array.ndim) { _1 } if given.empty?
 
           given.flat_map { some(_1, array.ndim) }.uniq.sort
@@ -67,12 +66,18 @@ module OpenCL
 
         private
 
+        def from_keyword(given, keyword)
+          raise ArgumentError, "give the axes as arguments or as axis:, not both" unless given.empty?
+
+          keyword.is_a?(Array) ? keyword : [keyword]
+        end
+
         def order(array, axes) = ([*0...array.ndim] - axes) + axes
 
         def some(axis, ndim)
-          return check(axis, ndim, NArray::DimensionError) unless Indexes.sequence?(axis)
+          return check(axis, ndim, NArray::DimensionError) unless Ranges.range?(axis)
 
-          first, count, step = Indexes.steps(axis, ndim)
+          first, count, step = Ranges.steps(axis, ndim)
           Array.new(count) { first + (_1 * step) }
         end
       end

@@ -3,9 +3,8 @@
 module OpenCL
   module Arrays
     class NArray
-      MARSHAL_VERSION = 1
       BIG_ENDIAN_HOST = [1].pack("S") == [1].pack("n")
-      private_constant :MARSHAL_VERSION, :BIG_ENDIAN_HOST
+      private_constant :BIG_ENDIAN_HOST
 
       class << self
         # Reads elements in the host's byte order. Bits are packed eight to a byte, the lowest first.
@@ -44,8 +43,8 @@ module OpenCL
 
       # @return [NArray] with the bytes of each element reversed
       def swap_byte
-        swapped = !byte_swapped?
-        (is_a?(Bit) ? Operands.result_for(self, copy) : Native.apply(:swap_byte, self)).send(:flag, BYTE_SWAPPED, swapped)
+        result = is_a?(Bit) ? Operands.result_for(self, copy) : Native.apply(:swap_byte, self)
+        result.send(:flag, BYTE_SWAPPED, !byte_swapped?)
       end
 
       # @return [Boolean] whether {#swap_byte} has taken the elements out of the host's order
@@ -73,32 +72,6 @@ module OpenCL
 
       # @return [NArray] self or {#swap_byte}, whichever has the lowest byte first
       def to_vacs = little_endian? ? self : swap_byte
-
-      # @return [Array] the format's version, the shape, 1 if the highest byte comes first or else 0, and {#to_binary}
-      def marshal_dump = [MARSHAL_VERSION, shape, network_order? ? 1 : 0, to_binary]
-
-      # Takes what {#marshal_dump} gave, in the host's byte order and on the current device.
-      # @return [self]
-      # @raise [ArgumentError] if the data is damaged, or of another version
-      def marshal_load(data)
-        _, shape, order, bytes = check_marshalled(data)
-        loaded = self.class.from_binary(bytes, shape)
-        Native.replace(writable, (order == 1) == BIG_ENDIAN_HOST ? loaded : loaded.swap_byte)
-        flag(BYTE_SWAPPED, false)
-      end
-
-      private
-
-      def check_marshalled(data)
-        if (data in [Integer => version, *]) && version != MARSHAL_VERSION
-          raise ArgumentError, "the marshalled array is of version #{version}; this gem reads version #{MARSHAL_VERSION}"
-        end
-        if (data in [MARSHAL_VERSION, Array => shape, 0 | 1, String => bytes]) && shape.all?(Integer) && shape.all?(0...(2**63))
-          return data if bytes.bytesize == (shape.inject(1, :*) * self.class.byte_size.to_r).ceil
-        end
-        raise ArgumentError, "the marshalled #{self.class} is damaged: it is not a version, a shape, a byte order " \
-                             "and the bytes of that many elements"
-      end
     end
   end
 end

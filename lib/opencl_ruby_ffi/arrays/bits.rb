@@ -6,9 +6,9 @@ module OpenCL
       # @return [self] with the value in every element
       # @raise [ArgumentError] unless it is 0, 1, false or true
       def fill(value)
-        raise ArgumentError, "a bit is 0, 1, false or true, not #{value.inspect}" unless [0, 1, false, true].include?(value)
+        return super if value in 0 | 1 | false | true
 
-        super
+        raise ArgumentError, "a bit is 0, 1, false or true, not #{value.inspect}"
       end
 
       # The number of ones.
@@ -32,17 +32,17 @@ module OpenCL
       # Whether every bit is set. An empty array gives false.
       # @param (see NArray#mean)
       # @return [Boolean, Bit] an array if an argument is given
-      def all?(*axes, axis: nil, keepdims: false) = ones_are(:==, axes, axis, keepdims) { Axes.count(self, _1) }
+      def all?(*axes, axis: nil, keepdims: false) = !empty? && (~view).none?(*axes, axis:, keepdims:)
 
       # Whether some bit is set.
       # @param (see NArray#mean)
       # @return [Boolean, Bit] an array if an argument is given
-      def any?(*axes, axis: nil, keepdims: false) = ones_are(:>, axes, axis, keepdims) { 0 }
+      def any?(*axes, axis: nil, keepdims: false) = !empty? && compare_count(:>, :gt, axes, axis, keepdims)
 
       # Whether no bit is set.
       # @param (see NArray#mean)
       # @return [Boolean, Bit] an array if an argument is given
-      def none?(*axes, axis: nil, keepdims: false) = empty? || ones_are(:==, axes, axis, keepdims) { 0 }
+      def none?(*axes, axis: nil, keepdims: false) = empty? || compare_count(:==, :eq, axes, axis, keepdims)
 
       # @return [Int32, Int64] the positions of the ones in the whole array
       def where = Native.where(self, true)
@@ -60,17 +60,13 @@ module OpenCL
 
       private
 
-      # Compares the number of ones with what the block gives for the axes.
-      def ones_are(comparison, given, axis, keepdims)
-        return false if empty?
+      # Compares the number of ones with zero: as an Integer, or if there is an argument, as an array.
+      def compare_count(of_integers, of_arrays, given, axis, keepdims)
+        return count_true.public_send(of_integers, 0) if given.empty? && !axis && !keepdims
 
         axes = Axes.list(self, given, axis)
         counts = Native.reduce(:sum, self, axes, Int64)
-        if given.empty? && !axis && !keepdims && axes.size == ndim
-          return Native.element(counts).public_send(comparison, yield(axes))
-        end
-
-        Native.apply(comparison == :> ? :gt : :eq, keepdims ? counts : Axes.drop(counts, axes), yield(axes))
+        (keepdims ? counts : Axes.drop(counts, axes)).public_send(of_arrays, 0)
       end
     end
   end

@@ -24,7 +24,9 @@ module OpenCL
 
         # Like {cast}, but gives at least one dimension, and leaves an array's type alone.
         # @return [NArray]
-        def asarray(object) = Axes.at_least(object.is_a?(NArray) || Host.array?(object) ? NArray.cast(object) : cast(object), 1)
+        def asarray(object)
+          Axes.at_least((object.is_a?(NArray) || Host.array?(object) ? NArray : self).cast(object), 1)
+        end
 
         # @return [Array<Integer>] the shape that {cast} would give to a Ruby Array
         def array_shape(list) = list.is_a?(Array) ? Nested.new(list).shape : []
@@ -97,7 +99,7 @@ module OpenCL
       def coerce(other)
         type = self.class::UPCAST[other.class] or return coerce(Operands.for(self, other))
 
-        [other.is_a?(Numeric) ? Queues.beside(self) { Native.number(type, other) } : Operands.like(self, other, type), self]
+        [Queues.beside(self) { other.is_a?(Numeric) ? Native.number(type, other) : type.cast(other) }, self]
       end
 
       # @return [NArray] of the same type and shape, with no data

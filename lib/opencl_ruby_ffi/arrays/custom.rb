@@ -14,7 +14,7 @@ module OpenCL
       # @param operands [Hash{Symbol => NArray, Numeric}] by their names in the line; at least one is an array
       # @return [NArray] of this type or, when called on NArray itself, of type `T`
       def self.elementwise(source, **operands)
-        first = operands.values.find { _1.is_a?(NArray) } or raise ArgumentError, "at least one operand must be an array"
+        first = operands.values.find { _1.is_a?(NArray) } or raise ArgumentError, "no operand is an array"
         names = operands.keys.map(&:to_s)
         odd = names.grep_v(/\A[A-Za-z]\w*\z/).first
         raise ArgumentError, "#{odd.inspect} is not a name in OpenCL C" if odd

@@ -14,7 +14,8 @@ module OpenCL
           return array if array.empty?
 
           call = (@calls += 1)
-          array.store(Queues.beside(array) { Native.random(array.class, array.shape, normal, *parameters, @seed, call) })
+          values = Queues.beside(array) { Native.random(array.class, array.shape, normal, *parameters, @seed, call) }
+          array.store(values)
         end
       end
 
@@ -90,9 +91,12 @@ module OpenCL
       def rand(low, high = nil)
         low, high = (high ? [low, high] : [0, low]).map { Elements.integer(_1, 66) }
         raise ArgumentError, "high (#{high}) must be above low (#{low})" unless high > low
-        raise RangeError, "#{self.class} cannot hold #{low}...#{high}" if low < self.class::MIN || high > self.class::MAX + 1
 
-        Generator.fill(self, false, low, high)
+        held = self.class::MIN..self.class::MAX
+        raise RangeError, "#{self.class} cannot hold #{low}...#{high}" unless held.cover?(low...high)
+
+        # The extension takes the bound after the highest value wrapped around.
+        Generator.fill(self, false, low, held.cover?(high) ? high : held.begin)
       end
     end
 

@@ -9,14 +9,12 @@ module OpenCL
       MARKS = %i[sum + reduce].freeze
       NEW = %i[new -].freeze
       REST = [false, :rest, :~].freeze
-      # An Enumerator shows what it enumerates in no other way.
-      RANGE_EACH = /\A#<Enumerator: (-?\d+)?\.\.(\.)?(-?\d+)?:each>\z/
 
       class << self
         # @param keep [Boolean] whether a number leaves its axis in, at length one
         def view(array, indexes, keep: false)
           raise NArray::ShapeError, "cannot index an empty array" if array.empty?
-          return flat(array, indexes.first, keep) if indexes.size == 1 && !NEW.include?(indexes.first) && !rest?(indexes.first)
+          return flat(array, indexes.first, keep) if lone?(indexes)
 
           grid(array, spelled_out(indexes, array.ndim), keep)
         end
@@ -32,20 +30,7 @@ module OpenCL
 
         def marked_axes(array) = array.instance_variable_get(:@marked_axes)
 
-        def sequence?(index) = index.is_a?(Range) || index.is_a?(Enumerator)
-
-        # The first position, the count and the step.
-        def steps(sequence, length)
-          first, last, exclusive, step = ends(sequence)
-          first = first ? from_start(first, length) : (step.positive? ? 0 : length - 1)
-          last = last ? from_start(last, length) - (exclusive ? step <=> 0 : 0) : (step.positive? ? length - 1 : 0)
-          unless first >= 0 && first < length && last >= 0 && last < length
-            raise RangeError, "#{sequence.inspect} is out of range for size #{length}"
-          end
-
-          count = [((last - first) / step) + 1, 0].max
-          [first, count, count > 1 ? step : 1]
-        end
+        def lone?(indexes) = indexes.size == 1 && !NEW.include?(indexes.first) && !rest?(indexes.first)
 
         # An Array of Integers, or an integer or Bit array of one dimension.
         def list(array, index)
@@ -77,9 +62,9 @@ module OpenCL
 
         def shaped(array, whole, index)
           return index.mask(array) if index.is_a?(Bit)
+          return Native.take(whole, 0, list(array, index)) if index.ndim < 2
 
-          taken = Native.take(whole, 0, list(array, index.ndim > 1 ? index.flatten : index))
-          index.ndim > 1 ? Native.reshape(taken, index.shape) : taken
+          Native.reshape(Native.take(whole, 0, list(array, index.flatten)), index.shape)
         end
 
         def spelled_out(indexes, ndim)
@@ -88,7 +73,7 @@ module OpenCL
 
           given = indexes.size - rests - indexes.count { NEW.include?(_1) }
           check_count(given, ndim) if rests.zero? || given > ndim
-          rests.zero? ? indexes : indexes.flat_map { rest?(_1) ? [true] * (ndim - given) : [_1] }
+          indexes.flat_map { rest?(_1) ? [true] * (ndim - given) : [_1] }
         end
 
         def check_count(given, ndim)
@@ -107,7 +92,7 @@ module OpenCL
 
         # A list is applied afterwards, so its axis stays whole here.
         def part(index, length, keep)
-          return steps(index, length) if sequence?(index)
+          return Ranges.steps(index, length) if Ranges.range?(index)
           return position(index, length, RangeError).then { keep ? [_1, 1, 1] : _1 } if index.is_a?(Numeric)
 
           :reverse.equal?(index) ? [length - 1, length, -1] : [0, length, 1]
@@ -116,12 +101,12 @@ module OpenCL
         def listed?(index)
           return !(WHOLE + MARKS + NEW + [:reverse]).include?(index) if index.is_a?(Symbol)
 
-          !(WHOLE.include?(index) || index.is_a?(Numeric) || sequence?(index))
+          !(WHOLE.include?(index) || index.is_a?(Numeric) || Ranges.range?(index))
         end
 
         def take(array, axis, list)
           length = array.shape[axis]
-          raise IndexError, "#{list.size} bits for an axis of length #{length}" if list.is_a?(Bit) && list.size != length
+          raise IndexError, "#{list.size} bits for an axis of #{length}" if list.is_a?(Bit) && list.size != length
 
           Native.take(array, axis, list)
         end
@@ -133,22 +118,8 @@ module OpenCL
         end
 
         def position(number, length, error)
-          place = from_start(number, length)
+          place = Ranges.from_start(number, length)
           place >= 0 && place < length ? place : raise(error, "index #{number} is out of range for size #{length}")
-        end
-
-        def from_start(number, length) = Elements.integer(number).then { _1.negative? ? _1 + length : _1 }
-
-        def ends(sequence)
-          case sequence
-          when Range then [sequence.begin, sequence.end, sequence.exclude_end?, 1]
-          when Enumerator::ArithmeticSequence
-            step = Elements.integer(sequence.step).nonzero? or raise ArgumentError, "the step must be at least 1 or -1"
-            [sequence.begin, sequence.end, sequence.exclude_end?, step]
-          else
-            found = RANGE_EACH.match(sequence.inspect) or raise TypeError, "#{sequence.inspect[0, 40]} is not a Range"
-            [found[1]&.to_i, found[3]&.to_i, found[2], 1]
-          end
         end
       end
     end

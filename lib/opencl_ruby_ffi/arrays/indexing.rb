@@ -17,15 +17,18 @@ module OpenCL
 
         view = Indexes.view(self, indexes)
         # Numo gives a copy for a lone list of several dimensions.
-        indexes.size == 1 && view.ndim > 1 && !(indexes.first in Symbol | false) ? view.copy : view
+        Indexes.lone?(indexes) && view.ndim > 1 ? view.copy : view
       end
 
-      # Stores to what {#[]} selects. Of repeated positions, the last gets the last word.
+      # Stores to what {#[]} selects. Where a position is repeated, the last value stays.
       def []=(*indexes, value)
         writable
-        if indexes.empty? then store(value)
-        elsif indexes.all?(Numeric) then store_element(Indexes.element(self, indexes), value)
-        else store_selected(indexes, value)
+        if indexes.empty?
+          store(value)
+        elsif indexes.all?(Numeric)
+          store_element(Indexes.element(self, indexes), value)
+        else
+          store_selected(indexes, value)
         end
       end
 
@@ -39,7 +42,7 @@ module OpenCL
       # @param lists [Array<Array, Range, NArray>] one for each axis
       # @return [NArray] a view of one dimension
       def at(*lists)
-        raise ArgumentError, "#{lists.size} lists of positions for #{ndim} dimensions" if lists.size != ndim || ndim.zero?
+        raise ArgumentError, "#{lists.size} lists for #{ndim} dimensions" if lists.size != ndim || ndim.zero?
 
         lists = lists.zip(shape).map { |list, length| coordinates(list, length) }
         raise ShapeError, "the lists have different sizes: #{lists.map(&:size)}" unless lists.map(&:size).uniq.one?
@@ -53,11 +56,12 @@ module OpenCL
       private
 
       def store_element(target, value)
-        value = Operands.like(self, value, NArray) if !value.is_a?(Numeric) && Host.array?(value)
-        several = value.is_a?(NArray) || value.is_a?(Array)
-        raise ShapeError, "cannot store #{value.size} elements in one" if several && value.size != 1
+        return target.fill(value) if value in Numeric | true | false | nil
 
-        value.is_a?(NArray) ? target.store(Native.reshape(value, [])) : target.fill(several ? value.first : value)
+        values = Operands.like(self, Operands.for(self, value))
+        raise ShapeError, "cannot store #{values.size} elements in one" if values.size != 1
+
+        target.store(Native.reshape(values, []))
       end
 
       # One number under a mask needs no positions, and so no wait.
@@ -72,11 +76,9 @@ module OpenCL
       end
 
       def coordinates(list, length)
-        unless Indexes.sequence?(list)
-          return Indexes.list(self, list).then { _1.is_a?(Bit) ? Int32.cast(_1) : _1 }
-        end
+        return Indexes.list(self, list).then { _1.is_a?(Bit) ? Int32.cast(_1) : _1 } unless Ranges.range?(list)
 
-        first, count, step = Indexes.steps(list, length)
+        first, count, step = Ranges.steps(list, length)
         (Operands.positions(self, Int64, [count]) * step) + first
       end
     end

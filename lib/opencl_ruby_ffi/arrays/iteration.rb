@@ -55,7 +55,7 @@ module OpenCL
 
       private
 
-      def only(type) = size == 1 ? Native.element(self) : raise(TypeError, "can't convert #{size} elements into #{type}")
+      def only(type) = size == 1 ? Native.element(self) : raise(TypeError, "#{size} elements are not one #{type}")
     end
 
     module Numbers

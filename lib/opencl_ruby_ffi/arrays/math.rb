@@ -23,15 +23,16 @@ module OpenCL
       class << self
         # @param type [Class, nil] nil to choose it from the arguments
         def define(owner, type)
-          UNARY.each_key { |name| owner.define_singleton_method(name) { |x| Native.apply(name, Functions.one(type, x)) } }
+          UNARY.each_key do |name|
+            owner.define_singleton_method(name) { |x| Native.apply(name, Functions.one(type, x)) }
+          end
           BINARY.each_key do |name|
             owner.define_singleton_method(name) { |x, y| Native.apply(name, *Functions.several(type, x, y)) }
           end
-          owner.define_singleton_method(:frexp) do |x|
-            values = Operands.read_only(Functions.one(type, x))
-            %i[mantissa exponent].map { Native.apply(_1, values) }
-          end
+          owner.define_singleton_method(:frexp) { |x| Functions.frexp(Functions.one(type, x).view) }
         end
+
+        def frexp(values) = %i[mantissa exponent].map { Native.apply(_1, values) }
 
         def one(type, value) = value.is_a?(type || Floats) ? value : several(type, value).first
 

@@ -23,12 +23,15 @@ module OpenCL
       end
 
       # {NArray.triu_indices} for the last two axes.
+      # @return [Int32, Int64]
       def triu_indices(offset = 0) = diagonal_numbers.ge(offset).where
 
       # {NArray.tril_indices} for the last two axes.
+      # @return [Int32, Int64]
       def tril_indices(offset = 0) = diagonal_numbers.le(offset).where
 
       # {NArray.diag_indices} for the last two axes.
+      # @return [Int32, Int64]
       def diag_indices(offset = 0) = diagonal_numbers.eq(offset).where
 
       # A copy with zeros below a diagonal of the last two axes.

@@ -71,6 +71,8 @@ module OpenCL
         (sequence.is_a?(Range) ? sequence.step(1) : sequence).to_a
       end
 
+      def listed(item) = item.is_a?(Array) ? item : [item]
+
       def widen(lengths, depth, shape)
         shape.each.with_index(depth) { |length, axis| lengths[axis] = [lengths[axis] || 0, length].max }
       end
@@ -82,14 +84,16 @@ module OpenCL
         return DFloat if @leaves.any?(::Float)
 
         low, high = @leaves.grep(Integer).minmax
-        low ? Types.index_for([~low, high].max) : (Bit unless others.empty?)
+        return Types.index_for([~low, high].max) if low
+
+        Bit unless others.empty?
       end
 
       def fit(item, shape)
         length, *inner = shape
         return item.is_a?(Array) ? raise(NArray::ShapeError, "the Array is nested too deeply") : [item] unless length
 
-        cells = (item.is_a?(Array) ? item : [item]).first(length).flat_map { fit(_1, inner) }
+        cells = listed(item).first(length).flat_map { fit(_1, inner) }
         cells.fill(0, cells.size...shape.inject(:*))
       end
 
@@ -97,13 +101,13 @@ module OpenCL
       def assemble(whole)
         @list.first(whole.empty? ? 0 : whole.shape.first).each_with_index do |item, index|
           row = whole[index, false]
-          item.is_a?(NArray) ? store_corner(row, item) : row.store(item.is_a?(Array) ? item : [item])
+          item.is_a?(NArray) ? store_corner(row, item) : row.store(listed(item))
         end
         whole
       end
 
       def store_corner(row, array)
-        raise NArray::ShapeError, "an array of shape #{array.shape} cannot be one of #{row.shape}" if array.ndim != row.ndim
+        raise NArray::ShapeError, "shape #{array.shape} is not like #{row.shape}" if array.ndim != row.ndim
         return if array.empty?
 
         corner = array.shape.zip(row.shape).map { 0..._1.min }

@@ -6,8 +6,8 @@ module OpenCL
     module Operators
       # Owner => method => what it gives for each element.
       UNARY = {
-        Numbers => { "-@": "the negation", abs: "the absolute value", reciprocal: "1 divided by it", square: "the square",
-                     sign: "-1, 0 or 1" },
+        Numbers => { "-@": "the negation", abs: "the absolute value", reciprocal: "1 divided by it",
+                     square: "the square", sign: "-1, 0 or 1" },
         Integers => { "~": "the complement of the bits" },
         Floats => { floor: "the whole number at or below it", ceil: "the whole number at or above it",
                     round: "the nearest whole number, halves away from zero", trunc: "the whole part",
@@ -21,7 +21,7 @@ module OpenCL
       BINARY = {
         Numbers => { "+": "the sum", "-": "the difference", "*": "the product", "**": "the power",
                      "/": "the quotient, truncated for integers", "%": "the remainder, with the sign of the dividend" },
-        Integers => { "&": "the bits that both have", "|": "the bits that either has", "^": "the bits that only one has",
+        Integers => { "&": "the bits that both have", "|": "the bits that either has", "^": "the bits of only one",
                       "<<": "the bits shifted left", ">>": "the bits shifted right" },
         Floats => { copysign: "the magnitude, with the other's sign" },
         Bit => { "&": "whether both are set", "|": "whether either is set", "^": "whether only one is set" }

@@ -22,7 +22,7 @@ module OpenCL
         self
       end
 
-      # @param order [Array<Integer>] a permutation of the first axes or, if negative, of the last; by default, all reversed
+      # @param order [Array<Integer>] of the first axes or, if negative, of the last; by default, all reversed
       # @return [NArray] a view with the axes in that order
       def transpose(*order) = Native.transpose(self, order.empty? ? [*0...ndim].reverse : permutation(order))
 
@@ -77,14 +77,14 @@ module OpenCL
 
       private
 
-      def fitted(lengths)
-        raise "cannot reshape an empty array" if empty?
+      def fitted(lengths) = empty? ? raise("cannot reshape an empty array") : completed(lengths)
 
-        known = lengths.grep(Integer)
-        rest = size / known.inject(1, :*) if known.all?(&:positive?)
-        fitted = lengths.map { _1.nil? || true.equal?(_1) ? rest : _1 }
-        return fitted if rest && lengths.size <= known.size + 1 && fitted.all?(Integer) && fitted.inject(:*) == size
-
+      def completed(lengths)
+        known = lengths - [nil, true]
+        if known.all?(Integer) && known.all?(&:positive?) && lengths.size <= known.size + 1
+          fitted = lengths.map { _1.is_a?(Integer) ? _1 : size / known.inject(1, :*) }
+          return fitted if fitted.inject(:*) == size
+        end
         raise ArgumentError, "cannot give #{size} elements the shape #{lengths.inspect}"
       end
 
@@ -101,7 +101,9 @@ module OpenCL
         raise DimensionError, "a diagonal needs 2 dimensions, and this array has #{ndim}" if ndim < 2
 
         checked = Array(axes).map { Axes.check(_1, ndim) }
-        checked.size == 2 && checked.uniq == checked ? checked : raise(ArgumentError, "#{axes} are not two different axes")
+        return checked if checked.size == 2 && checked.uniq == checked
+
+        raise ArgumentError, "#{axes} are not two different axes"
       end
     end
   end

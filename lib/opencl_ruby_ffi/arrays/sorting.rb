@@ -25,7 +25,7 @@ module OpenCL
       # @return [Int32, Int64, Integer]
       def sort_index(*axes, axis: nil, keepdims: false, nan: false) # rubocop:disable Lint/UnusedMethodArgument
         axes = Axes.list(self, axes, axis)
-        Axes.along(self, axes) { axes.size == ndim ? Native.argsort(_1) : flat_positions(Native.argsort(_1), axes) }.extract
+        Axes.along(self, axes) { flat_positions(Native.argsort(_1), axes) }.extract
       end
 
       # Where along one axis each element of {#sort} comes from. Equal elements keep their order.
@@ -52,6 +52,8 @@ module OpenCL
 
       # From positions along the merged axes to those in the whole array.
       def flat_positions(places, axes)
+        return places if axes.size == ndim
+
         type = Types.index_for(size)
         starts = Axes.lines(Operands.positions(self, type, shape), axes)[false, 0..0]
         axes.sum(starts) do |axis|

@@ -5,7 +5,8 @@ module OpenCL
     # Arrays as text, and numbers from text.
     module Text
       WORDS = { "true" => true, "false" => false, "nan" => ::Float::NAN, "inf" => ::Float::INFINITY,
-                "-inf" => -::Float::INFINITY, "infinity" => ::Float::INFINITY, "-infinity" => -::Float::INFINITY }.freeze
+                "infinity" => ::Float::INFINITY, "-inf" => -::Float::INFINITY,
+                "-infinity" => -::Float::INFINITY }.freeze
       # The width of the shortest element with its separator, and of the mark for those left out.
       NARROWEST = 3
 
@@ -49,14 +50,17 @@ module OpenCL
         def corner(array, count)
           *outer, length = array.shape
           length = [length, (columns / NARROWEST) + 1].min if columns&.positive?
-          ranges = outer.reverse.map { |extent| (0...[extent, count].min).tap { count = (count + extent - 1) / extent } }
+          ranges = outer.reverse.map { |extent| (0...[extent, count].min).tap { count = count.fdiv(extent).ceil } }
           array[*ranges.reverse, 0...length].to_a.flatten.each_slice(length)
         end
 
         def cells(values, length, ndim)
           texts = values.map { element(_1) }
           room = columns&.positive? ? columns - NARROWEST - (2 * ndim) : ::Float::INFINITY
-          fitting = texts.take_while { (room -= _1.size + 2) >= 0 }
+          fitting = texts.take_while do |text|
+            room -= text.size + 2
+            room >= 0
+          end
           (fitting.size < length ? fitting << "..." : fitting).join(", ")
         end
 
