@@ -117,9 +117,10 @@ module OpenCL
 
     # @return [Array<String>]
     def kernel_names
-      return Queries.once(self, :own, KERNEL_NAMES, :names) if Features.met?(self, 1.2)
+      return Native.create_kernels(self).map { |one| one.name.tap { one.release } } unless Features.met?(self, 1.2)
 
-      Native.create_kernels(self).map { |kernel| kernel.name.tap { kernel.release } }
+      # NVIDIA's driver crashes if it is asked for the names of no kernels.
+      Queries.once(self, :own, NUM_KERNELS, :integer).zero? ? [] : Queries.once(self, :own, KERNEL_NAMES, :names)
     end
 
     # @return [Array<Array(Device, String)>] the String is empty for a device that the program was not built for

@@ -16,7 +16,8 @@ RSpec.describe "buffers" do
 
   it "take options leniently" do
     host = ints(0, 0)
-    queue.enqueue_read_buffer(buffer, host, { offset: 8.0, size: nil, blocking: OpenCL::FALSE, unknown: 1 })
+    expect { queue.enqueue_read_buffer(buffer, host, { offset: 8.0, size: nil, blocking: OpenCL::FALSE, unknown: 1 }) }
+      .to output(/unknown option/).to_stderr
     expect(host.read_array_of_int(2)).to eq([3, 4])
     expect(context.create_buffer(4, flags: OpenCL::Mem::Flags.new(4) | 16).flags.names).to eq(%w[READ_ONLY ALLOC_HOST_PTR])
   end

@@ -70,7 +70,7 @@ RSpec.describe "events" do
   describe "a failed user event", needs: :gates do
     let(:failure) { :EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST }
 
-    it "fails the commands behind it, tells their callbacks, and leaves the queue working" do
+    it "fails the commands behind it, tells their callbacks, and leaves the queue working", needs: :failed_statuses do
       apart { 50.times { gated } }
       event = gated.set_callback(OpenCL::COMPLETE) { |_, status| calls << status }
       collect
@@ -94,6 +94,16 @@ RSpec.describe "events" do
       loose.enqueue_fill_buffer(buffer_of(0), "a", event_wait_list: doomed)
       Thread.new { [[doomed, -1], [gate, 0]].each { |event, status| sleep(0.05) && event.set_status(status) } }
       expect(loose.finish && survivor.command_execution_status.to_i).to be <= OpenCL::COMPLETE
+    end
+
+    it "leaves an out-of-order queue working, or refusing commands on a driver that would crash", needs: :out_of_order do
+      loose = context.create_command_queue(device, properties: OpenCL::QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+      loose.enqueue_fill_buffer(buffer, "a", event_wait_list: gate)
+      gate.set_status(-1)
+      launch = -> { program.bump(loose.finish, 1, buffer, 1).wait }
+      Driver.lack(:queues_after_failure) ? expect(&launch).to(raise_cl(:INVALID_OPERATION, /failed user event/)) : launch.call
+      [loose.dup, loose].each(&:release)
+      expect(ints_in(buffer)).to eq([Driver.lack(:queues_after_failure) ? 1 : 2])
     end
 
     it "is what releasing an unset one makes" do
@@ -176,7 +186,8 @@ RSpec.describe "events" do
       outside = queue
       value = OpenCL.trace(@path) do
         context.create_command_queue(device).enqueue_write_buffer(buffer, ints(5), blocking: true)
-        [context.create_command_queue(device), outside].each { OpenCL.wait_for_events(program.bump(_1, [1, 1], buffer, 1)) }
+        program.bump(context.create_command_queue(device), [1, 1], buffer, 1).wait
+        expect { program.bump(outside, 1, buffer, 1).wait }.to output(/does not show this queue/).to_stderr
         :value
       end
       expect([value, ints_in(buffer), outside.properties.to_i]).to eq([:value, [7], 0])

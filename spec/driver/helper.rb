@@ -27,6 +27,11 @@ module Driver
   QUIRKS = {
     gates: { "Oclgrind" => "runs commands inside clFlush, on the caller's thread" },
     link_errors: { "Oclgrind" => "ends the process when a link fails", "rusticl" => "links two definitions of one function" },
+    failed_statuses: { "Intel(R) OpenCL" => "reports a failed command as complete" },
+    queues_after_failure: { "Intel(R) OpenCL" => "crashes if an out-of-order queue is used after a failed user event" },
+    overtaking: { "NVIDIA" => "runs no command of an out-of-order queue before one that waits for a user event" },
+    overlap_checks: { "NVIDIA" => "copies a buffer onto itself" },
+    status_checks: { "NVIDIA" => "lets a user event be set twice" },
     context_checks: { "Oclgrind" => "takes a buffer of another context" },
     empty_transfers: { "PoCL 7" => "refuses a transfer of no bytes" },
     untimed_queues: { "Oclgrind" => "times every queue", "rusticl" => "gives times without PROFILING_ENABLE" },

@@ -65,7 +65,7 @@ RSpec.describe "host memory" do
     it "cannot change while it is a pending target, and can afterwards", needs: :gates do
       target = "a" * 16
       event = queue.enqueue_read_buffer(buffer, target, event_wait_list: gate)
-      queue.enqueue_write_buffer(copy = buffer_of(0, 0), target)
+      queue.enqueue_write_buffer(copy = buffer_of(0, 0), target, size: 8)
       expect { target << "more" }.to raise_error(/locked/)
       gate.set_status(OpenCL::COMPLETE)
       expect(ints_in(copy)).to eq([1, 2])
@@ -74,7 +74,7 @@ RSpec.describe "host memory" do
 
     it "may change while it is a pending source", needs: :gates do
       source = [7].pack("l") * 2000
-      queue.enqueue_write_buffer(buffer, source, event_wait_list: gate)
+      queue.enqueue_write_buffer(buffer, source, size: 16, event_wait_list: gate)
       source.replace("gone")
       open_gate
       expect(ints_in(buffer)).to eq([7] * 4)
@@ -192,7 +192,7 @@ RSpec.describe "host memory" do
 
   it "puts off the free of a MemoryPointer that a command needs", needs: :gates do
     FFI::MemoryPointer.new(:int32, 1 << 20) do |block_local|
-      queue.enqueue_write_buffer(buffer, block_local.write_array_of_int([5, 6, 7, 8]), event_wait_list: gate)
+      queue.enqueue_write_buffer(buffer, block_local.write_array_of_int([5, 6, 7, 8]), size: 16, event_wait_list: gate)
     end
     open_gate
     expect(ints_in(buffer)).to eq([5, 6, 7, 8])
@@ -229,7 +229,7 @@ RSpec.describe "host memory" do
     OpenCL.wait_for_events(gate.set_status(OpenCL::COMPLETE) && busy)
   end
 
-  it "unlocks a target behind many pending commands of an out-of-order queue", needs: %i[gates out_of_order] do
+  it "unlocks a target behind many pending commands of an out-of-order queue", needs: %i[gates out_of_order overtaking] do
     loose = context.create_command_queue(device, properties: OpenCL::QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
     other = buffer_of(0)
     300.times { loose.enqueue_fill_buffer(other, "a", event_wait_list: gate) }

@@ -62,10 +62,11 @@ RSpec.describe "images" do
   it "map every layer, and nothing past the end", needs: %i[layered_maps packed_maps] do
     sizes = [[image, {}], [image, { origin: [2, 1] }], [layered(OpenCL::Mem::IMAGE2D_ARRAY, 4, 2, 0, 3), {}],
              [layered(OpenCL::Mem::IMAGE1D_ARRAY, 6, 0, 0, 4), {}]].map do |mem, options|
-      _, pointer, = OpenCL.enqueue_map_image(queue, mem, OpenCL::MAP_READ, blocking: true, **options)
-      [pointer.size, pointer.get_int32(pointer.size - 4)].tap { queue.enqueue_unmap_mem_object(mem, pointer) }
+      _, pointer, pitch = OpenCL.enqueue_map_image(queue, mem, OpenCL::MAP_READ, blocking: true, **options)
+      # The pitch of a part is the driver's choice: the image's, or the part's own.
+      [pointer.size - (options.empty? ? 0 : pitch), pointer.get_int32(pointer.size - 4)].tap { queue.enqueue_unmap_mem_object(mem, pointer) }
     end
-    expect(sizes).to eq([[48, 12], [24, 12], [96, 24], [96, 24]])
+    expect(sizes).to eq([[48, 12], [8, 12], [96, 24], [96, 24]])
   end
 
   it "lie over a buffer, which must be alive and large enough" do

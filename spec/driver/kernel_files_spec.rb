@@ -139,7 +139,7 @@ RSpec.describe "kernel files" do
       write("n.h", "\n\n#define N 1\n")
       message = failure(write("ké.cl", %(#include "n.h"\r\n#if 0\r\n#include "n.h"\r\n#endif\r\n#{putting("oops")})))
       expect(message).to include("ké.cl:5:", putting("oops").chomp).and(satisfy { !_1.match?(/tempfile|<kernel>|input/) })
-      expect(message.scan("v[0] = oops").size).to eq 1
+      expect(message.scan("v[0] = oops").size).to eq message.scan("ké.cl:5:").size
     end
 
     it "shows the line of a header" do
@@ -152,7 +152,7 @@ RSpec.describe "kernel files" do
     end
 
     it "points out a no-break space in a line that it shows, and in no other" do
-      messages = ["\u00A0oops;", "// \u00A0\noops;"].map { failure(_1) }
+      messages = ["\u00A0", "// \u00A0\n"].map { failure("#{_1}constant int n = nothing;") }
       expect(messages.map { _1.include?("no-break space") }).to eq [true, false]
     end
 

@@ -32,9 +32,9 @@ RSpec.describe "the message for" do
     "an empty buffer" => [["1 to", "bytes", "not 0"], -> { context.create_buffer(0) }],
     "host memory with no flag" => [%w[COPY_HOST_PTR], -> { context.create_buffer(4, host_ptr: ints(1)) }],
     "a flag with no host memory" => [%w[:host_ptr], -> { context.create_buffer(4, flags: OpenCL::Mem::COPY_HOST_PTR) }],
-    "a copy onto itself" => [%w[overlap], -> { queue.enqueue_copy_buffer(buffer, buffer) }],
+    "a copy onto itself" => [%w[overlap], -> { queue.enqueue_copy_buffer(buffer, buffer) }, :overlap_checks],
     "a buffer of another context" => [["one context"], -> { queue.enqueue_read_buffer(foreign, ints(0)) }, :context_checks],
-    "a user event that is set twice" => [%w[once], -> { gate.set_status(0).set_status(0) }]
+    "a user event that is set twice" => [%w[once], -> { gate.set_status(0).set_status(0) }, :status_checks]
   }.each do |mistake, (parts, call, needs)|
     it("#{mistake} says what to change", needs:) do
       message = message_of { instance_exec(&call) }
@@ -44,9 +44,7 @@ RSpec.describe "the message for" do
   end
 
   it "a local size that is too large gives it and the limit" do
-    limit = program.create_kernel("bump").work_group_size(device)
-    expect(message_of { program.bump(queue, 2 * most, buffer, 1, local_work_size: 2 * most) })
-      .to include((2 * most).to_s).and include(limit.to_s).or include(most.to_s)
+    expect(message_of { program.bump(queue, 2 * most, buffer, 1, local_work_size: 2 * most) }).to include((2 * most).to_s, most.to_s)
   end
 
   it "a mistake whose cause is known lists no other causes" do

@@ -38,6 +38,12 @@ RSpec.describe "programs" do
     expect(told).to eq([[["put"], 3]])
   end
 
+  it "may have a kernel with no parameters" do
+    built = build("kernel void none() {}", "-DUNUSED")
+    expect(built.none(queue, 1).wait.command_execution_status).to eq(OpenCL::COMPLETE)
+    expect(built.build_options.first.last.strip).to eq("-DUNUSED")
+  end
+
   it "refuse to list kernels when they have none" do
     expect { build("int f() { return 1; }").kernels }.to raise_cl(:INVALID_VALUE, /no kernels/)
   end

@@ -9,8 +9,9 @@ pub mod generated;
 mod error;
 mod flags;
 mod geometry;
-pub mod pressure;
 mod process;
+
+pub mod pressure;
 
 pub mod callback;
 pub mod nvidia;

@@ -1,6 +1,7 @@
 //! A running total of what live objects cost the driver, which no garbage collector can see.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use crate::process::PROCESS;
+use std::sync::atomic::Ordering::Relaxed;
 
 // Rough costs of the objects that have no size to ask for.
 pub(crate) const CONTEXT: usize = 32 << 20;
@@ -9,11 +10,9 @@ pub(crate) const QUEUE: usize = 256 << 10;
 /// The least that a memory object costs.
 pub(crate) const MEM: usize = 4 << 10;
 
-static TOTAL: AtomicUsize = AtomicUsize::new(0);
-
 /// Bytes held by live objects.
 pub fn total() -> usize {
-    TOTAL.load(Relaxed)
+    PROCESS.charged.load(Relaxed)
 }
 
 /// Counts towards [`total`] until dropped.
@@ -21,13 +20,13 @@ pub(crate) struct Charge(usize);
 
 impl Charge {
     pub fn new(bytes: usize) -> Self {
-        TOTAL.fetch_add(bytes, Relaxed);
+        PROCESS.charged.fetch_add(bytes, Relaxed);
         Self(bytes)
     }
 }
 
 impl Drop for Charge {
     fn drop(&mut self) {
-        TOTAL.fetch_sub(self.0, Relaxed);
+        PROCESS.charged.fetch_sub(self.0, Relaxed);
     }
 }

@@ -1,8 +1,8 @@
-//! Whether this process may still use the driver, and how it survives a panic.
+//! What concerns the whole process: whether it may still use the driver, and how it survives a panic.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Anything that is held only to keep it alive.
@@ -11,11 +11,26 @@ pub type Keep = Arc<dyn Any + Send + Sync>;
 pub(crate) const RUNNING: u8 = 0;
 pub(crate) const FORKED: u8 = 1;
 pub(crate) const EXITING: u8 = 2;
-pub(crate) static PHASE: AtomicU8 = AtomicU8::new(RUNNING);
+
+pub(crate) struct Process {
+    pub phase: AtomicU8,
+    /// Set once the driver's exit handlers would crash.
+    pub damaged: AtomicBool,
+    /// The bytes that live objects cost the driver.
+    pub charged: AtomicUsize,
+    pub unset_user_events: AtomicUsize,
+}
+
+pub(crate) static PROCESS: Process = Process {
+    phase: AtomicU8::new(RUNNING),
+    damaged: AtomicBool::new(false),
+    charged: AtomicUsize::new(0),
+    unset_user_events: AtomicUsize::new(0),
+};
 
 /// False in a child forked after first use, and at the very end of the process. Objects then leak instead of freeing.
 pub fn is_live() -> bool {
-    PHASE.load(Relaxed) == RUNNING
+    PROCESS.phase.load(Relaxed) == RUNNING
 }
 
 /// Locks `mutex`, poisoned or not: a panic becomes an exception, and the program goes on.

@@ -31,7 +31,7 @@ module OpenCL
       # `options` are from Mistakes.options.
       def run(program, options, block, *headers)
         devices = in_order(program, options[:device_list])
-        Native.build(program, devices, flags(program, options[:options]), *headers)
+        build(program, devices, flags(program, options[:options]), headers)
         show_warnings(program, devices) if $VERBOSE
         notify(program, options, block)
       rescue *ATTEMPTED => e
@@ -54,6 +54,13 @@ module OpenCL
       end
 
       private
+
+      # With SIGNATURES, NVIDIA's compiler writes PTX that it cannot parse for a kernel that has no parameters.
+      def build(program, devices, flags, headers)
+        Native.build(program, devices, flags, *headers)
+      rescue Error::BUILD_PROGRAM_FAILURE => e
+        e.message.b.match?(/^ptxas .* Parsing error/) ? Native.build(program, devices, given(flags), *headers) : raise
+      end
 
       def flags(program, given)
         given = String.try_convert(given || "") or raise TypeError, ":options must be a String"

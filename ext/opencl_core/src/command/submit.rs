@@ -17,6 +17,9 @@ pub fn submit(
     command: impl FnOnce(Enqueue) -> Result<Enqueued>,
 ) -> Result<Arc<Event>> {
     let enqueue = Enqueue::new(queue.handle(), queue.device.handle(), events)?;
+    if queue.is_broken() {
+        return Err(Error::unsupported("this driver cannot use an out-of-order queue after a failed user event"));
+    }
     // PoCL would accept the command and never run it.
     if events.iter().any(|event| event.failure().is_some()) {
         return Err(Error::new(cl::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event in the wait list has failed"));
@@ -25,6 +28,7 @@ pub fn submit(
     let others = events.iter().filter_map(|event| event.queue.as_ref());
     others.filter(|other| !Arc::ptr_eq(other, queue)).for_each(|other| try_flush(other));
     let enqueued = command(enqueue)?;
+    events.iter().for_each(|event| event.note_waiter(queue));
     let bytes = enqueued.bytes;
     let event = in_flight::add(queue, enqueued, events);
     trace::record(queue, &event, bytes);
@@ -51,11 +55,15 @@ pub fn try_flush(queue: &Queue) {
 /// The newest command of `queue` that may be pending. Once other code can enqueue too, that is a new marker.
 pub fn last_command(queue: &Arc<Queue>) -> Result<Option<Arc<Event>>> {
     queue.handle().check_no_other_call()?;
-    if queue.is_exposed() { submit(queue, &[], |it| it.marker()).map(Some) } else { Ok(in_flight::newest(queue, None)) }
+    if queue.is_exposed() && !queue.is_broken() {
+        return submit(queue, &[], |it| it.marker()).map(Some);
+    }
+    Ok(in_flight::newest(queue, None))
 }
 
 /// Lets the driver tidy up after a finish (printf, reference counts), unless that would block.
 pub fn conclude(queue: &Queue) -> Result<()> {
-    let finished = if in_flight::newest(queue, None).is_none() { queue.handle().finish() } else { Ok(()) };
+    let is_idle = in_flight::newest(queue, None).is_none() && !queue.is_broken();
+    let finished = if is_idle { queue.handle().finish() } else { Ok(()) };
     finished.or_else(|error| if error.would_block() { Ok(()) } else { Err(error) })
 }

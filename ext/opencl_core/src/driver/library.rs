@@ -4,7 +4,7 @@ use crate::entry::Entry;
 use crate::error::{Error, Result};
 use crate::generated::{self as cl, ENTRY_COUNT};
 use crate::nvidia;
-use crate::process::{EXITING, FORKED, PHASE, is_live};
+use crate::process::{EXITING, FORKED, PROCESS, is_live};
 use libloading::Library;
 use std::ffi::{CString, c_int, c_void};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -30,7 +30,7 @@ unsafe extern "C" {
 /// A child inherits none of the driver's threads, so its first command would hang.
 fn watch_forks() {
     extern "C" fn in_child() {
-        PHASE.store(FORKED, Relaxed);
+        PROCESS.phase.store(FORKED, Relaxed);
     }
     static ONCE: Once = Once::new();
     // SAFETY: the handler only stores to an atomic, and Ruby never unloads an extension.
@@ -40,9 +40,9 @@ fn watch_forks() {
 /// Ends all use of the driver. If it is still `busy`, the process will exit without running C++ destructors,
 /// which would pull the compiler out from under the driver's threads.
 pub fn shut_down(busy: bool) {
-    PHASE.store(EXITING, Relaxed);
+    PROCESS.phase.store(EXITING, Relaxed);
     #[cfg(target_env = "gnu")]
-    if busy {
+    if busy || PROCESS.damaged.load(Relaxed) {
         unsafe extern "C" {
             fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
             fn fflush(stream: *mut c_void) -> c_int;
@@ -108,7 +108,7 @@ impl Api {
     }
 
     fn resolve(&self, name: &str, since: Option<u32>) -> Result<usize> {
-        let address = match (PHASE.load(Relaxed), since) {
+        let address = match (PROCESS.phase.load(Relaxed), since) {
             (FORKED, _) => {
                 Err("OpenCL was in use before this process was forked; fork first, or start a new process".into())
             }

@@ -90,6 +90,11 @@ impl Device {
         self.platform.name.starts_with("Oclgrind")
     }
 
+    /// Whether a command that fails leaves an out-of-order queue in a state where any further call may crash.
+    pub(super) fn breaks_queues_on_failure(&self) -> bool {
+        self.platform.name == "Intel(R) OpenCL"
+    }
+
     /// PoCL and Oclgrind abort on too much local memory instead of refusing it.
     pub(super) fn check_local_memory(&self, bytes: u64) -> Result<()> {
         if bytes <= self.local_memory {

@@ -7,10 +7,9 @@ use crate::driver::event::RawEvent;
 use crate::driver::handle::{HasHandle, RawHandle};
 use crate::error::{Error, Result};
 use crate::generated as cl;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicUsize, Ordering::Relaxed};
-
-static UNSET_USER_EVENTS: AtomicUsize = AtomicUsize::new(0);
+use crate::process::{PROCESS, lock};
+use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 pub struct Event {
     pub(crate) raw: RawEvent,
@@ -27,6 +26,8 @@ struct UserEvent {
     unset: AtomicBool,
     exposed: AtomicBool,
     owners: AtomicIsize,
+    /// The queues that its failure would break.
+    at_risk: Mutex<Vec<Arc<Queue>>>,
 }
 
 object! { Event, EVENT, |this| this.raw.handle(),
@@ -35,10 +36,10 @@ object! { Event, EVENT, |this| this.raw.handle(),
         if queue.is_some() {
             return Ok(Self { raw, queue, number: 0, user: None });
         }
-        let (_context, (exposed, owners)) = (relative(raw.handle())?, Default::default());
+        let (_context, (exposed, owners, at_risk)) = (relative(raw.handle())?, Default::default());
         let unset = raw.handle().number::<u32>(cl::EVENT_COMMAND_TYPE)? == cl::COMMAND_USER && !raw.is_done();
-        UNSET_USER_EVENTS.fetch_add(unset.into(), Relaxed);
-        let user = Some(Box::new(UserEvent { _context, unset: unset.into(), exposed, owners }));
+        PROCESS.unset_user_events.fetch_add(unset.into(), Relaxed);
+        let user = Some(Box::new(UserEvent { _context, unset: unset.into(), exposed, owners, at_risk }));
         Ok(Self { raw, queue, number: 0, user })
     }
 
@@ -67,7 +68,7 @@ impl Event {
     }
 
     pub(crate) fn any_unset() -> bool {
-        UNSET_USER_EVENTS.load(Relaxed) > 0
+        PROCESS.unset_user_events.load(Relaxed) > 0
     }
 
     pub fn status(&self) -> Result<i32> {
@@ -95,8 +96,20 @@ impl Event {
 
     pub fn set_status(&self, status: i32) -> Result<()> {
         self.raw.set_status(status)?;
-        self.user.iter().for_each(|user| user.mark_set());
+        if let Some(user) = &self.user {
+            user.mark_set();
+            let at_risk = std::mem::take(&mut *lock(&user.at_risk));
+            at_risk.into_iter().filter(|_| status < cl::COMPLETE).for_each(Queue::mark_broken);
+        }
         Ok(())
+    }
+
+    /// Notes that a command of `queue` waits for this event.
+    pub(crate) fn note_waiter(&self, queue: &Arc<Queue>) {
+        let unset = self.user.as_ref().filter(|user| user.unset.load(Relaxed));
+        if let Some(user) = unset.filter(|_| !queue.in_order && queue.device.breaks_queues_on_failure()) {
+            lock(&user.at_risk).push(queue.clone());
+        }
     }
 
     /// For an unset user event that no other library could set, how many [`super::registry::Owner`]s it has.
@@ -108,7 +121,7 @@ impl Event {
 
 impl UserEvent {
     fn mark_set(&self) {
-        UNSET_USER_EVENTS.fetch_sub(self.unset.swap(false, Relaxed).into(), Relaxed);
+        PROCESS.unset_user_events.fetch_sub(self.unset.swap(false, Relaxed).into(), Relaxed);
     }
 }
 

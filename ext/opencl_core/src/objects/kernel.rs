@@ -218,18 +218,20 @@ impl Kernel {
         let (local, most) = (local?, self.handle().ask::<usize>(query, cl::KERNEL_WORK_GROUP_SIZE).ok()?);
         let widest = device.handle().sizes(Query::Own, cl::DEVICE_MAX_WORK_ITEM_SIZES).ok()?;
         let items = local.iter().fold(1_usize, |items, size| items.saturating_mul(*size));
+        let device_most = device.handle().number::<usize>(cl::DEVICE_MAX_WORK_GROUP_SIZE).ok()?;
+        let divides = || global.iter().zip(local).all(|(global, local)| global % local == 0);
+        // NVIDIA's driver takes larger groups than it says that a kernel allows, so that limit comes last.
         let fault = match items {
             0 => "is empty".to_owned(),
-            _ if items > most => {
-                format!("makes {items} work-items in a group, and it allows at most {most} on this device")
-            }
+            _ if items > device_most => format!("makes {items} work-items in a group; the device allows {device_most}"),
             _ if local.iter().zip(&widest).any(|(size, most)| size > most) => {
                 format!("exceeds the device's {widest:?}")
             }
-            _ if global.iter().zip(local).all(|(global, local)| global % local == 0) => return None,
-            _ => format!(
+            _ if !divides() => format!(
                 "does not divide the global size {global:?}; pass round_up: true, and have the kernel skip the extra work-items"
             ),
+            _ if items > most => format!("makes {items} work-items in a group; this kernel allows {most}"),
+            _ => return None,
         };
         Some(format!("local_work_size {local:?} {fault}"))
     }

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::flags::QueueFlags;
 use crate::generated as cl;
 use crate::pressure::{self, Charge};
+use crate::process::PROCESS;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -19,6 +20,7 @@ pub struct Queue {
     /// The number of the trace that was on when it was made, or 0. `None` for a queue of the library's own.
     pub(crate) trace: Option<usize>,
     exposed: AtomicBool,
+    broken: AtomicBool,
     _charge: Charge,
 }
 
@@ -31,6 +33,7 @@ object! { Queue, QUEUE, |this| &this.handle,
             in_order: !flags.contains(QueueFlags::OUT_OF_ORDER),
             trace: Some(0),
             exposed: AtomicBool::new(false),
+            broken: AtomicBool::new(false),
             _charge: Charge::new(pressure::QUEUE),
             handle,
         })
@@ -66,5 +69,16 @@ impl Queue {
     /// Whether other code may have enqueued commands that this library does not know of.
     pub(crate) fn is_exposed(&self) -> bool {
         self.exposed.load(Relaxed)
+    }
+
+    /// Keeps the driver from being asked to enqueue on the queue, finish it or free it, which it also does at exit.
+    pub(super) fn mark_broken(self: Arc<Self>) {
+        self.broken.store(true, Relaxed);
+        PROCESS.damaged.store(true, Relaxed);
+        std::mem::forget(self);
+    }
+
+    pub(crate) fn is_broken(&self) -> bool {
+        self.broken.load(Relaxed)
     }
 }
