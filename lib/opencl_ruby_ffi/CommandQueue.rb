@@ -2,6 +2,7 @@
 
 require_relative "Mem"
 require_relative "internal/mistakes"
+require_relative "internal/queue_properties"
 
 module OpenCL
   class Context
@@ -38,7 +39,9 @@ module OpenCL
       while (at = flags.index { QUEUE_PAIRS.include?(_1) })
         pairs.concat(flags.slice!(at, 2).values_at(0, 1))
       end
-      Native.create_queue(self, device, flags - [QUEUE_PROPERTIES], pairs, true)
+      flags = Native.flags(flags - [QUEUE_PROPERTIES])
+      QueueProperties.check(Device.send(:coerce_handle, device), flags, pairs.each_slice(2).map(&:first))
+      Native.create_queue(self, device, flags, pairs, true)
     end
   end
 

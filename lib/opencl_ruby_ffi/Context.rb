@@ -11,27 +11,25 @@ module OpenCL
     # @yield [message, private_info, size, user_data] for each error that the driver reports
     # @return [Context]
     def create_context(devices = default_device, options = {}, &block)
-      return new_context(default_device, false, devices, block) if devices.is_a?(Hash) && options == {}
+      return new_context(:create_context, default_device, devices, block) if devices.is_a?(Hash) && options == {}
 
-      new_context(devices, false, options, block)
+      new_context(:create_context, devices, options, block)
     end
 
     # @param type [Integer] a {Device::Type}
     # @option (see create_context)
     # @yield (see create_context)
     # @return [Context] one of every device of that type on one platform
-    def create_context_from_type(type, options = {}, &block) = new_context(type, true, options, block)
+    def create_context_from_type(type, options = {}, &block)
+      new_context(:create_context_from_type, type, options, block)
+    end
 
     private
 
-    def new_context(source, by_type, options, block)
+    def new_context(function, source, options, block)
       options = Mistakes.options(options, %i[properties user_data])
-      properties = options[:properties]
-      return Native.create_context(properties, nil, source, by_type) unless block
-
-      Callbacks.register(:report, block, options.slice(:user_data)) do |id|
-        Native.create_context(properties, id, source, by_type)
-      end
+      create = ->(id) { Native.public_send(function, source, Native.words(options[:properties]), id) }
+      block ? Callbacks.register(:report, block, options.slice(:user_data), &create) : create.call(nil)
     end
   end
 
@@ -41,7 +39,7 @@ module OpenCL
                    nil => { integer: "reference_count", [Device] => "devices", context_properties: "properties" })
 
     # @return [Integer]
-    def num_devices = Native.info(self, :own, DEVICES).bytesize / Device.size
+    def num_devices = Native.info(self, :own, DEVICES, nil).bytesize / Device.size
 
     # @return [Platform]
     def platform = memo!(:platform) { Queries.once(self, :own, DEVICES, [Device]).first.platform }
@@ -49,8 +47,10 @@ module OpenCL
     # @!method create_user_event
     #   @return [Event] one that holds commands back until its {Event#set_status}
 
-    # @!method set_default_device_command_queue(device, command_queue)
-    #   @return [self]
+    # @return [self]
+    def set_default_device_command_queue(device, command_queue)
+      tap { DriverCall.call(:clSetDefaultDeviceCommandQueue, self, device, command_queue) }
+    end
 
     # @option options [Object] :user_data for the block
     # @yield [context, user_data] once the driver has destroyed the context. The block must not refer to it.
@@ -61,7 +61,7 @@ module OpenCL
 
     # Abandons every command (`cl_khr_terminate_context`).
     # @return [nil]
-    def terminate_context_khr = Native.terminate(self)
+    def terminate_context_khr = DriverCall.call(:clTerminateContextKHR, self)
 
     # @param param_name [Integer] a {GLContextInfo}
     # @return [Array<Device>] those that can share with this context's GL context
@@ -69,7 +69,9 @@ module OpenCL
 
     # @param sync [GLsync, FFI::Pointer]
     # @return [Event]
-    def create_event_from_glsync_khr(sync) = Native.event_from_gl(self, sync)
+    def create_event_from_glsync_khr(sync)
+      DriverCall.create(Event, :clCreateEventFromGLsyncKHR, self, Native.words(sync)&.first || 0)
+    end
 
     private
 

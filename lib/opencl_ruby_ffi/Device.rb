@@ -22,14 +22,14 @@ module OpenCL
     def partition_properties_names = partition_properties.map(&:name)
 
     # @return [Array(Integer, Integer)] the two clocks at one moment, in nanoseconds
-    def get_device_and_host_timer = Native.device_and_host_timer(self)
+    def get_device_and_host_timer = DriverCall.outputs(:clGetDeviceAndHostTimer, self, %i[uint64 uint64])
 
     # @return [Integer] nanoseconds
-    def get_host_timer = Native.host_timer(self)
+    def get_host_timer = DriverCall.outputs(:clGetHostTimer, self, %i[uint64]).first
 
     # @param properties [Array<Integer>] a {Partition} and its values
     # @return [Array<Device>]
-    def create_sub_devices(properties) = Native.partition(self, properties, false)
+    def create_sub_devices(properties) = partition!(properties, false)
 
     # @return [Array<Device>] as many as fit, each with that many compute units
     def partition_equally(units = 1) = create_sub_devices([Partition::EQUALLY, units])
@@ -50,7 +50,7 @@ module OpenCL
     # @!group cl_ext_device_fission, the same for OpenCL 1.1
 
     # @return [Array<Device>]
-    def create_sub_devices_ext(properties) = Native.partition(self, properties, true)
+    def create_sub_devices_ext(properties) = partition!(properties, true)
 
     # @return [Array<Device>]
     def partition_equally_ext(units = 1) = create_sub_devices_ext([PartitionEXT::EQUALLY_EXT, units])
@@ -71,6 +71,14 @@ module OpenCL
     def to_s = name
 
     private
+
+    def partition!(properties, fission)
+      words = Native.words(properties) || []
+      if words.first == Partition::BY_NAMES_INTEL && !words.include?(Native.words(-1).first)
+        OpenCL.send(:refuse, INVALID_VALUE, :create_sub_devices, "a list of compute unit names must end with -1")
+      end
+      Native.partition(self, words, fission)
+    end
 
     def summary! = "#{name} (#{Native.address(self)})"
     def listed!(scheme, numbers, default, mark) = [scheme, numbers.empty? ? default : numbers, mark]

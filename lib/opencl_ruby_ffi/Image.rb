@@ -5,16 +5,13 @@ require_relative "internal/mistakes"
 
 module OpenCL
   class Context
-    IMAGE_OPTIONS = %i[flags host_ptr properties].freeze
-    private_constant :IMAGE_OPTIONS
-
     # @param format [ImageFormat]
     # @param desc [ImageDesc]
     # @option (see #create_buffer)
     # @return [Image]
     def create_image(format, desc, options = {})
       OpenCL.send(:refuse, INVALID_OPERATION, "clCreateImage", "it needs OpenCL 1.2") unless Features.met?(self, 1.2)
-      Native.create_image(self, format, desc, Mistakes.options(options, IMAGE_OPTIONS))
+      image!(format, desc, options)
     end
 
     # @option (see #create_buffer)
@@ -40,26 +37,55 @@ module OpenCL
     # @return [Array<ImageFormat>]
     def supported_image_formats(image_type, options = {})
       # Some drivers list nothing for no flags.
-      flags = Native.flags(Mistakes.options(options, %i[flags])[:flags]).nonzero? || Mem::READ_WRITE
-      Native.image_formats(self, image_type, flags).map { ImageFormat.new(*_1) }
+      question = [:clGetSupportedImageFormats, self, flags!(options).nonzero? || Mem::READ_WRITE, image_type]
+      count, = DriverCall.outputs(*question, 0, nil, %i[uint32])
+      formats = FFI::MemoryPointer.new(ImageFormat, count)
+      DriverCall.call(*question, count, formats, nil) if count.positive?
+      formats.read_array_of_uint32(2 * count).each_slice(2).map { ImageFormat.new(*_1) }
     end
 
-    # @!method create_from_gl_renderbuffer(name, options = {})
-    #   @option options [Integer, Array<Integer>] :flags from {Mem::Flags}
-    #   @return [Image]
+    # @option options [Integer, Array<Integer>] :flags from {Mem::Flags}
+    # @return [Image]
+    def create_from_gl_renderbuffer(name, options = {})
+      DriverCall.create(Image, :clCreateFromGLRenderbuffer, self, flags!(options), name)
+    end
 
-    # @!method create_from_gl_texture(target, name, options = {})
-    #   `create_from_gl_texture_2d` and `_3d` are the same, and also work before OpenCL 1.2.
-    #   @option options [Integer, Array<Integer>] :flags from {Mem::Flags}
-    #   @option options [Integer] :miplevel (0)
-    #   @return [Image]
+    # @option options [Integer, Array<Integer>] :flags from {Mem::Flags}
+    # @option options [Integer] :miplevel (0)
+    # @return [Image]
+    def create_from_gl_texture(target, name, options = {}) = gl_texture!(target, name, options)
+
+    # The same, also before OpenCL 1.2.
+    # @option (see #create_from_gl_texture)
+    # @return [Image]
+    def create_from_gl_texture_2d(target, name, options = {})
+      gl_texture!(target, name, options, :clCreateFromGLTexture2D)
+    end
+
+    # (see #create_from_gl_texture_2d)
+    def create_from_gl_texture_3d(target, name, options = {})
+      gl_texture!(target, name, options, :clCreateFromGLTexture3D)
+    end
 
     private
 
     def plain_image!(format, type, extent, options, pitches)
-      options = Mistakes.options(options, IMAGE_OPTIONS + pitches)
+      options = Mistakes.options(options, STORAGE_OPTIONS + pitches)
       desc = ImageDesc.new(type, *extent.values_at(0..3), *options.values_at(*pitches))
-      Native.create_image(self, format, desc, options.slice(*IMAGE_OPTIONS))
+      image!(format, desc, options.slice(*STORAGE_OPTIONS))
+    end
+
+    # Any memory with the right bytes may stand for either struct.
+    def image!(format, desc, options)
+      fields = [Native.bytes(format, ImageFormat.size).unpack("L2"),
+                Native.bytes(desc, ImageDesc.size).unpack("L@#{Pointer.size}J6L2J")]
+      Native.create_image(self, fields, storage!(options))
+    end
+
+    def gl_texture!(target, name, options, *older)
+      options = Mistakes.options(options, %i[flags miplevel])
+      function = DriverCall.offered(self, :clCreateFromGLTexture, *older)
+      DriverCall.create(Image, function, self, Native.flags(options[:flags]), target, options[:miplevel] || 0, name)
     end
   end
 

@@ -64,10 +64,18 @@ module OpenCL
     #   @option (see CommandQueue#enqueue_ndrange_kernel)
     #   @return [Event]
 
-    # @!method suggested_local_work_size(queue, global_work_size, options = {})
-    #   Needs OpenCL 3.1 or `cl_khr_suggested_local_work_size`, and the arguments to be set.
-    #   @option options [Array<Integer>] :global_work_offset
-    #   @return [Array<Integer>] what the driver would choose
+    # Needs OpenCL 3.1 or `cl_khr_suggested_local_work_size`, and the arguments to be set.
+    # @option options [Array<Integer>] :global_work_offset
+    # @return [Array<Integer>] what the driver would choose
+    def suggested_local_work_size(queue, global_work_size, options = {})
+      global = [*global_work_size]
+      offset = Mistakes.options(options, %i[global_work_offset])[:global_work_offset]
+      offset &&= DriverCall.sizes([*offset].values_at(0...global.size))
+      function = DriverCall.offered(self, :clGetKernelSuggestedLocalWorkSize, :clGetKernelSuggestedLocalWorkSizeKHR)
+      local = FFI::MemoryPointer.new(:size_t, global.size)
+      DriverCall.call(function, queue, self, global.size, offset || nil, DriverCall.sizes(global), local)
+      local.read_bytes(local.size).unpack("J*")
+    end
 
     # @return [Array<Arg>]
     def args = Array.new(num_args) { Arg.new(self, _1) }
@@ -101,10 +109,10 @@ module OpenCL
 
     # @return [String] the kernel's device code, on an Intel driver
     def binary_program_intel(device = program.devices.first)
-      Native.info(self, :work_group, BINARY_PROGRAM_INTEL, nil, device)
+      Native.info(self, :work_group, BINARY_PROGRAM_INTEL, device)
     rescue Error::INVALID_VALUE
       # Which function answers depends on the driver's age.
-      Native.info(self, :own, BINARY_PROGRAM_INTEL)
+      Native.info(self, :own, BINARY_PROGRAM_INTEL, nil)
     end
 
     # @return [Array<Array(Device, String)>]

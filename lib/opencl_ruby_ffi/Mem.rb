@@ -1,8 +1,24 @@
 # frozen_string_literal: true
 
 require_relative "internal/handle"
+require_relative "internal/mistakes"
 
 module OpenCL
+  class Context
+    STORAGE_OPTIONS = %i[flags host_ptr properties].freeze
+    private_constant :STORAGE_OPTIONS
+
+    private
+
+    # The options of a call that takes only `:flags`, as a number.
+    def flags!(options) = Native.flags(Mistakes.options(options, %i[flags])[:flags])
+
+    def storage!(options)
+      options = Mistakes.options(options, STORAGE_OPTIONS)
+      options.merge(properties: Native.words(options[:properties])).compact
+    end
+  end
+
   # Memory that devices use: a {Buffer}, an {Image} or a {Pipe}.
   class Mem
     Queries.define(
@@ -24,10 +40,10 @@ module OpenCL
     def platform = memo!(:platform) { context.platform }
 
     # @return [GLObjectType]
-    def gl_object_type = GLObjectType.send(:reported, Native.gl_object(self).first)
+    def gl_object_type = GLObjectType.send(:reported, gl_object!.first)
 
     # @return [Integer]
-    def gl_object_name = Native.gl_object(self).last
+    def gl_object_name = gl_object!.last
 
     # @option options [Object] :user_data for the block
     # @yield [address, user_data] once the driver has freed the memory. The block must not refer to the object.
@@ -48,6 +64,7 @@ module OpenCL
       (@opencl_unmapped ||= ObjectSpace::WeakMap.new)[lease] = lease if lease && !frozen?
     end
 
+    def gl_object! = DriverCall.outputs(:clGetGLObjectInfo, self, %i[uint32 uint32])
     def specific! = { BUFFER => Buffer, PIPE => Pipe }.fetch(type.to_i, Image).new(self).tap { release }
     def flags_note! = flags.to_i.zero? ? "" : " (#{flags})"
     def summary! = "#{size}#{flags_note!}"

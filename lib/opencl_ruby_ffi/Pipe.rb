@@ -3,12 +3,16 @@
 require_relative "Mem"
 
 module OpenCL
-  # @!parse
-  #   class Context
-  #     # @option options [Integer, Array<Integer>] :flags from {Mem::Flags}
-  #     # @return [Pipe]
-  #     def create_pipe(packet_size, max_packets, options = {}); end
-  #   end
+  class Context
+    # @option options [Integer, Array<Integer>] :flags from {Mem::Flags}
+    # @return [Pipe]
+    def create_pipe(packet_size, max_packets, options = {})
+      if [packet_size, max_packets].any? { _1.is_a?(Numeric) && _1.negative? }
+        OpenCL.send(:refuse, INVALID_PIPE_SIZE, :create_pipe, "a pipe's packet size or count is negative")
+      end
+      DriverCall.create(Pipe, :clCreatePipe, self, flags!(options), packet_size, max_packets, nil)
+    end
+  end
 
   # A queue of packets from one kernel to another.
   class Pipe

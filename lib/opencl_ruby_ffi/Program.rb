@@ -50,7 +50,8 @@ module OpenCL
     # @raise [Error::LINK_PROGRAM_FAILURE] with the linker's log
     def link_program(input_programs, options = {}, &block)
       options = Mistakes.options(options, Compiler::OPTIONS)
-      Compiler.notify(Native.link(self, options[:device_list], options[:options] || "", input_programs), options, block)
+      inputs = Compiler.inputs(self, input_programs)
+      Compiler.notify(Native.link(self, options[:device_list], options[:options] || "", inputs), options, block)
     end
   end
 
@@ -76,7 +77,9 @@ module OpenCL
 
     # Drivers do not all tell these two causes apart.
     NO_KERNELS = "it has no kernels: none is declared `kernel void`, or it is compiled but not linked"
-    private_constant :NO_KERNELS
+    # Ruby probes any object for these, and must neither get a kernel nor be made to wait for a build.
+    CONVERSIONS = %i[to_ary to_a to_str to_hash to_io to_int].freeze
+    private_constant :NO_KERNELS, :CONVERSIONS
 
     # Compiles and links. Other threads run meanwhile. Under `ruby -w`, the compiler's warnings are shown.
     # @option options [String] :options for the compiler
@@ -96,7 +99,8 @@ module OpenCL
     def compile(options = {}, &block)
       options = Mistakes.options(options, [*Compiler::OPTIONS, :input_headers])
       headers = Hash(options[:input_headers])
-      Compiler.run(self, options, block, headers.keys.map(&:to_s), headers.values)
+      texts = Compiler.inputs(context, headers.values, headers: true)
+      Compiler.run(self, options, block, headers.keys.map(&:to_s), texts)
     end
 
     # @return [Kernel] a new one, with arguments of its own
@@ -151,8 +155,12 @@ module OpenCL
     #   @param kernel_name [Symbol, String]
     # @option (see CommandQueue#enqueue_ndrange_kernel)
     # @return [Event, CommandBuffer] the command buffer, if that stood for the queue
+    # @raise [Error::INVALID_KERNEL_NAME] with the names that there are
     def launch(name, *rest)
-      return method_missing(name.to_sym, *rest) if name.respond_to?(:to_sym)
+      if name.respond_to?(:to_sym)
+        create_kernel(name) unless Native.kernel?(self, name.to_sym) # raises, with the cause
+        return method_missing(name.to_sym, *rest)
+      end
       return method_missing(:launch, name, *rest) if Native.kernel?(self, :launch)
 
       raise TypeError, "launch takes a kernel's name first, not #{name.class}: #{kernel_advice!(:launch)}"
@@ -164,16 +172,23 @@ module OpenCL
 
     private
 
-    def respond_to_missing?(name, _include_all) = Native.kernel?(self, name)
+    def respond_to_missing?(name, _include_all) = !CONVERSIONS.include?(name) && Native.kernel?(self, name)
 
-    # The extension calls this for a name that is neither a method nor a kernel.
+    # The extension calls this for a name that is no method, unless it is a kernel's and comes with arguments.
     def missing_kernel!(name, *arguments)
-      # Ruby probes any object for conversions, and must not be made to wait for a build.
+      if arguments.empty? && respond_to_missing?(name, false)
+        raise ArgumentError, "kernel #{name} is called with a queue, a work size and its arguments"
+      end
+
       advice = ": #{kernel_advice!(name)}" unless arguments.empty? && (name.start_with?("to_") || released?)
+      raise no_method!(name, arguments, advice)
+    end
+
+    def no_method!(name, arguments, advice)
       message = "undefined method `#{name}' for #{self.class}#{advice}"
       error = NoMethodError.new(message, name, arguments, receiver: self)
-      error.set_backtrace(caller_locations.drop_while { _1.base_label == "method_missing" }.map(&:to_s))
-      raise error
+      error.set_backtrace(caller_locations(2).drop_while { _1.base_label == "method_missing" }.map(&:to_s))
+      error
     end
 
     def kernel_advice!(name)

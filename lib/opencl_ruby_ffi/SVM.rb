@@ -87,15 +87,18 @@ module OpenCL
     #   @return [Event]
   end
 
-  # @!parse
-  #   class Kernel
-  #     # @return [self]
-  #     def set_arg_svm_pointer(index, svm_pointer); end
-  #     # Declares the allocations that the kernel reaches without an argument.
-  #     # @return [self]
-  #     def set_svm_ptrs(pointers); end
-  #     # Declares whether the kernel follows pointers into ordinary host memory.
-  #     # @return [self]
-  #     def set_svm_fine_grain_system(flag); end
-  #   end
+  class Kernel
+    # @!method set_arg_svm_pointer(index, svm_pointer)
+    #   @return [self]
+
+    # Declares the allocations that the kernel reaches without an argument.
+    # @return [self]
+    def set_svm_ptrs(pointers) = Native.set_indirect(self, KERNEL_EXEC_INFO_SVM_PTRS, false, pointers)
+
+    # Declares whether the kernel follows pointers into ordinary host memory.
+    # @return [self]
+    def set_svm_fine_grain_system(flag)
+      Native.set_flag(self, KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, false, Native.boolean(flag))
+    end
+  end
 end

@@ -18,7 +18,7 @@ module OpenCL
       mipmap = %i[mip_filter_mode lod_min lod_max].select { options[_1] }.map do |key|
         [Sampler.const_get(key.upcase), key == :mip_filter_mode ? options[key] : [options[key]].pack("f").unpack1("L")]
       end
-      Native.create_sampler(self, options[:normalized_coords].nil? || options[:normalized_coords],
+      Native.create_sampler(self, Native.boolean(options.fetch(:normalized_coords, true)),
                             options[:addressing_mode] || AddressingMode::CLAMP,
                             options[:filter_mode] || FilterMode::NEAREST, mipmap)
     end

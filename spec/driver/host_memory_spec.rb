@@ -170,7 +170,7 @@ RSpec.describe "host memory" do
       text.replace([7].pack("l") * (1 << 20))
       apart { over && text.dup && nil }
       values = []
-      text.unpack("l8") { |value| values << value && program.bump(queue, 8, over, 1) && seen && GC.start }
+      text.unpack("l8") { |value| (values << value) && program.bump(queue, 8, over, 1) && seen && GC.start }
       expect(values).to all(be_between(7, 14))
     end
   end

@@ -64,7 +64,8 @@ RSpec.describe "images" do
              [layered(OpenCL::Mem::IMAGE1D_ARRAY, 6, 0, 0, 4), {}]].map do |mem, options|
       _, pointer, pitch = OpenCL.enqueue_map_image(queue, mem, OpenCL::MAP_READ, blocking: true, **options)
       # The pitch of a part is the driver's choice: the image's, or the part's own.
-      [pointer.size - (options.empty? ? 0 : pitch), pointer.get_int32(pointer.size - 4)].tap { queue.enqueue_unmap_mem_object(mem, pointer) }
+      size = options.empty? ? pointer.size : pointer.size - pitch
+      [size, pointer.get_int32(pointer.size - 4)].tap { queue.enqueue_unmap_mem_object(mem, pointer) }
     end
     expect(sizes).to eq([[48, 12], [8, 12], [96, 24], [96, 24]])
   end

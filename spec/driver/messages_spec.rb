@@ -25,6 +25,7 @@ RSpec.describe "the message for" do
     "a kernel of an unbuilt program" => [["call build"], -> { unbuilt.create_kernel("bump") }],
     "a misspelt kernel" => [["axpy", "reverse", "did you mean bump?"], -> { program.bumpp(queue, 4, buffer, 1) }],
     "a misspelt name for create_kernel" => [["axpy", "did you mean bump?"], -> { program.create_kernel("bumpp") }],
+    "a misspelt name for launch" => [["INVALID_KERNEL_NAME", "did you mean bump?"], -> { program.launch(:bumpp, queue, 4, buffer, 1) }],
     "launch without a name" => [["name first", "axpy"], -> { program.launch(queue, 4, buffer, 1) }],
     "a function that is no kernel" => [["kernel void"], -> { build("void put(int a) {}").put(queue, 1, 1) }],
     "arguments that were never set" => [%w[set], -> { queue.enqueue_ndrange_kernel(program.create_kernel("bump"), 1) }],

@@ -131,7 +131,7 @@ RSpec.describe "what the driver holds" do
 
   it "turns a Rust panic into an exception" do
     native = OpenCL.const_get(:Native)
-    expect { expect { native.strings(device, 0) }.to raise_error(RuntimeError, /a bug in opencl_ruby_ffi/) }
+    expect { expect { native.create_image(context, []) }.to raise_error(RuntimeError, /a bug in opencl_ruby_ffi/) }
       .to output(/panicked/).to_stderr_from_any_process
   end
 end

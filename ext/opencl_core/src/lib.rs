@@ -24,7 +24,6 @@ mod objects;
 pub mod command;
 
 pub use driver::argument::{Argument, Bytes, ForeignWord};
-pub use driver::create::GlSource;
 pub use driver::enqueue::{Enqueue, Enqueued};
 pub use driver::handle::{Class, HasHandle, RawHandle};
 pub use driver::host::{HostCopy, HostMemory, Origin};

@@ -20,6 +20,7 @@ module OpenCL
       pointer: ->(bytes) { FFI::Pointer.new(integer(bytes)) },
       memory: ->(bytes) { Native.memory(bytes) },
       pointers: ->(bytes) { bytes.unpack("J*").map { FFI::Pointer.new(_1) } },
+      strings: ->(bytes) { bytes.unpack("J*").map { FFI::Pointer.new(_1).read_string.b } },
       sizes: ->(bytes) { bytes.unpack("J*") },
       uints: ->(bytes) { bytes.unpack("L*") },
       ulongs: ->(bytes) { bytes.unpack("Q*") },

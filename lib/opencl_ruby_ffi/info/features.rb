@@ -12,6 +12,13 @@ module OpenCL
         lists_of(handle).any? { _1.extensions.any?(need) }
       end
 
+      # Raises unless the extension is offered.
+      def demand(subject, extension)
+        return if met?(subject, extension) || (subject.is_a?(Platform) && subject.devices.any? { met?(_1, extension) })
+
+        OpenCL.send(:refuse, INVALID_OPERATION, :demand, "the device does not offer #{extension.source}")
+      end
+
       private
 
       def lists_of(handle)

@@ -18,6 +18,9 @@ module OpenCL
 
     # The functions whose answers depend on a device.
     PER_DEVICE = %i[work_group sub_group].freeze
+    # Those that the extension has no use for.
+    THROUGH_FFI = { pipe: :clGetPipeInfo, gl_texture: :clGetGLTextureInfo, allocation: :clGetMemAllocInfoINTEL,
+                    sub_group: :clGetKernelSubGroupInfo, sub_group_khr: :clGetKernelSubGroupInfoKHR }.freeze
     REMEMBERED = %i[platform context devices program command_queue].freeze
 
     class << self
@@ -34,10 +37,8 @@ module OpenCL
       end
 
       # The driver is asked even for what it is not said to offer, since drivers answer more than they list.
-      def ask(handle, row, subject = nil, size = nil, input = nil)
-        return Native.strings(handle, row.param) if row.type == :strings
-
-        Answer.read(row.type, Native.info(handle, row.function, row.param, size, subject, input))
+      def ask(handle, row, subject = nil, size = nil, input = [])
+        Answer.read(row.type, bytes(handle, row, subject, size, input))
       rescue Error::INVALID_VALUE => e
         raise(row.need && !Features.met?(handle, row.need) ? unoffered(e, row.need) : e)
       end
@@ -46,6 +47,16 @@ module OpenCL
       def once(handle, function, param, type, *rest) = ask(handle, Row.new(nil, nil, function, param, type), *rest)
 
       private
+
+      def bytes(handle, row, subject, size, input)
+        case (function = THROUGH_FFI[row.function])
+        when nil then Native.info(handle, row.function, row.param, subject)
+        when /SubGroup/
+          list = DriverCall.sizes(input.flatten)
+          DriverCall.info(function, handle, subject, row.param, list.size, (list unless list.size.zero?), size:)
+        else DriverCall.info(function, handle, *subject, row.param)
+        end
+      end
 
       def unoffered(error, need)
         wanted = need.is_a?(Regexp) ? need.source : "OpenCL #{need}"

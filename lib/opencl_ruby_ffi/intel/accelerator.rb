@@ -10,7 +10,8 @@ module OpenCL
     # @return [AcceleratorINTEL]
     def create_accelerator_intel(type, descriptor, options = {})
       Mistakes.check_options(options, [])
-      Native.create_accelerator(self, type, descriptor)
+      bytes = Native.memory(Native.bytes(descriptor))
+      DriverCall.create(AcceleratorINTEL, :clCreateAcceleratorINTEL, self, type, bytes.size, bytes)
     end
   end
 

@@ -60,7 +60,11 @@ module OpenCL
 
     private
 
-    def usm!(*request) = USMPointer.new(Lease.allocation(*Native.allocate_usm(self, *request)), self)
+    def usm!(size, options, *place)
+      options = Mistakes.options(options, %i[properties alignment])
+      options = options.merge(properties: Native.words(options[:properties])).compact
+      USMPointer.new(Lease.allocation(*Native.allocate_usm(self, size, options, *place)), self)
+    end
   end
 
   class Device
@@ -69,6 +73,31 @@ module OpenCL
       address, size = Native.global_variable(self, program, name)
       USMPointer.new(FFI::Pointer.new(address).slice(0, size), program.context)
     end
+  end
+
+  class Kernel
+    # @!method set_arg_mem_pointer_intel(index, usm_pointer)
+    #   @return [self]
+
+    # Declares the allocations that the kernel reaches without an argument.
+    # @return [self]
+    def set_usm_ptrs_intel(pointers) = Native.set_indirect(self, KERNEL_EXEC_INFO_USM_PTRS_INTEL, true, pointers)
+
+    # Declares that it may reach any host allocation.
+    # @return [self]
+    def set_indirect_host_access_intel(flag) = indirect!(KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, flag)
+
+    # Declares that it may reach any device allocation.
+    # @return [self]
+    def set_indirect_device_access_intel(flag) = indirect!(KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, flag)
+
+    # Declares that it may reach any shared allocation.
+    # @return [self]
+    def set_shared_device_access_intel(flag) = indirect!(KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, flag)
+
+    private
+
+    def indirect!(name, flag) = Native.set_flag(self, name, true, Native.boolean(flag))
   end
 
   # @!parse
@@ -88,21 +117,5 @@ module OpenCL
   #     # @option options [Array<Event>] :event_wait_list
   #     # @return [Event]
   #     def enqueue_mem_advise_intel(usm_ptr, advice, options = {}); end
-  #   end
-  #   class Kernel
-  #     # @return [self]
-  #     def set_arg_mem_pointer_intel(index, usm_pointer); end
-  #     # Declares the allocations that the kernel reaches without an argument.
-  #     # @return [self]
-  #     def set_usm_ptrs_intel(pointers); end
-  #     # Declares that it may reach any host allocation.
-  #     # @return [self]
-  #     def set_indirect_host_access_intel(flag); end
-  #     # Declares that it may reach any device allocation.
-  #     # @return [self]
-  #     def set_indirect_device_access_intel(flag); end
-  #     # Declares that it may reach any shared allocation.
-  #     # @return [self]
-  #     def set_shared_device_access_intel(flag); end
   #   end
 end

@@ -1,14 +1,13 @@
 # frozen_string_literal: true
 
+require_relative "callback"
+
 module OpenCL
   # Keeps the blocks that drivers may call, and runs them on Ruby threads.
   #
   # Blocks run one after another, in the order of the driver's calls. When one takes long, it may be waiting for
   # another, so the rest go on in a new thread. Nothing here takes a Mutex, which a signal handler or finalizer cannot.
   module Callbacks
-    # `subject` is what the block is told about; never the object whose destruction it waits for.
-    Entry = ::Struct.new(:kind, :block, :user_data, :subject, :event_address)
-
     # Seconds that a block may hold up the others.
     PATIENCE = 0.02
 
@@ -26,7 +25,7 @@ module OpenCL
       # Keeps `block` under a new number, which it yields for the driver. The block is dropped if that fails.
       def register(kind, block, options, subject = nil)
         OpenCL.send(:refuse, INVALID_VALUE, nil, "a block is needed") unless block
-        id = enter(Entry.new(kind, block, user_data(options), subject, kind == :event && Native.address(subject)))
+        id = enter(Callback.new(kind, block, options, subject))
         begin
           result = yield(id)
         rescue StandardError
@@ -37,22 +36,10 @@ module OpenCL
         result
       end
 
-      # Runs `block` when the driver destroys the object. It is told the address, in a form that cannot be used.
+      # Runs `block` when the driver destroys the object.
       def on_destruction(handle, options, block)
-        address = FFI::Pointer.new(Native.address(handle)).slice(0, 0)
-        register(:plain, block, options, [handle.is_a?(Mem) ? address : remains(handle.class, address)]) do |id|
-          Native.on_destruction(handle, id)
-        end
+        register(:plain, block, options, [Callback.remains(handle)]) { Native.on_destruction(handle, _1) }
         handle
-      end
-
-      # What a block receives for `:user_data`: a pointer for memory, as FFI gave it, and anything else as it is.
-      def user_data(options)
-        case (data = Mistakes.options(options, %i[user_data])[:user_data])
-        when nil then FFI::Pointer::NULL
-        when String then FFI::MemoryPointer.from_string(data)
-        else data.respond_to?(:to_ptr) ? pointer_holding(data) : data
-        end
       end
 
       # Runs the callbacks that the driver made during this thread's own call, so that they are done when it returns.
@@ -69,8 +56,8 @@ module OpenCL
         @on_event[Native.address(event)]&.keys&.each { deliver(_1, 0) } if Native.status(event).negative?
       end
 
-      # Reports what the block raises. An interrupt is the caller's, so one that would be taken for the block's own error
-      # is held back until the block ends. A timeout is known by its class, and ends the block at once.
+      # Reports what the block raises. An interrupt is the caller's, so one that would be taken for the block's own
+      # error is held back until the block ends. A timeout is known by its class, and ends the block at once.
       def call(block, *arguments)
         timeout = HostObjects.loaded("Timeout::Error")
         held = { StandardError => :never, ScriptError => :never, **(timeout ? { timeout => :immediate } : {}) }
@@ -101,38 +88,12 @@ module OpenCL
       # In a method of its own, so that the thread's block sees no entry and keeps none alive.
       def start_watcher = @watcher = start("opencl-watcher") { watch }
 
-      def pointer_holding(data)
-        pointer = data.to_ptr
-        pointer.frozen? || pointer.equal?(data) ? pointer : pointer.tap { _1.instance_variable_set(:@user_data, data) }
-      end
-
-      def remains(type, address)
-        type.allocate.tap { |dead| %i[to_ptr pointer].each { dead.define_singleton_method(_1) { address } } }
-      end
-
       def deliver(id, message)
         @delivered += 1
-        entry = message && @entries[id]&.kind == :report ? @entries[id] : remove(id)
-        call(entry.block, *arguments(entry, message)) if entry && message
+        entry = message && @entries[id]&.repeats? ? @entries[id] : remove(id)
+        call(entry.block, *entry.arguments(message)) if entry && message
       ensure
         Native.reply(id) if message
-      end
-
-      def arguments(entry, message)
-        case entry.kind
-        when :event then [entry.subject, failure(entry) || message, entry.user_data]
-        when :report then [message.first, pointer_to(message.last), message.last.bytesize, entry.user_data]
-        when :native then [pointer_to(message)]
-        else [*entry.subject, entry.user_data]
-        end
-      end
-
-      def pointer_to(bytes) = bytes.empty? ? FFI::Pointer::NULL : Native.memory(bytes)
-
-      def failure(entry)
-        entry&.kind == :event && Native.status(entry.subject).then { _1.negative? && _1 }
-      rescue Error
-        false # another thread has run the block, which released its event
       end
 
       def report(error) = $stderr.write("opencl_ruby_ffi: a callback raised #{error.full_message(highlight: false)}")
@@ -159,7 +120,7 @@ module OpenCL
       def find_failures
         return if (start = now) < @next_check
 
-        @failed = @entries.keys.select { failure(@entries[_1]) }.map { [_1, 0] }
+        @failed = @entries.keys.select { @entries[_1]&.failure }.map { [_1, 0] }
         @next_check = now + [FAILURE_CHECK, 20 * (now - start)].max
       end
 

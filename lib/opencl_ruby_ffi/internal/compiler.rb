@@ -40,8 +40,17 @@ module OpenCL
       end
 
       def notify(program, options, block)
-        Callbacks.call(block, program, Callbacks.user_data(options.slice(:user_data))) if block
+        Callbacks.call(block, program, Callback.user_data(options.slice(:user_data))) if block
         program
+      end
+
+      # Drivers crash on a program of another context, and on a header that has no source.
+      def inputs(context, programs, headers: false)
+        [programs].flatten.map { Program.send(:coerce_handle, _1) }.each do |input|
+          fault = "belongs to another context" unless input.context == context
+          fault ||= "is a header, and has no source" if headers && source_of(input).empty?
+          OpenCL.send(:refuse, INVALID_PROGRAM, :link_program, "an input program #{fault}") if fault
+        end
       end
 
       # The options as the program gave them.
@@ -55,10 +64,16 @@ module OpenCL
 
       private
 
-      # With SIGNATURES, NVIDIA's compiler writes PTX that it cannot parse for a kernel that has no parameters.
-      def build(program, devices, flags, headers)
+      def build(program, devices, flags, headers, collected: false)
         Native.build(program, devices, flags, *headers)
+      rescue Error::INVALID_OPERATION
+        raise if collected
+
+        # Kernels that the program has dropped stand in the way until they are collected.
+        Native.collect
+        build(program, devices, flags, headers, collected: true)
       rescue Error::BUILD_PROGRAM_FAILURE => e
+        # With SIGNATURES, NVIDIA's compiler writes PTX that it cannot parse for a kernel that has no parameters.
         e.message.b.match?(/^ptxas .* Parsing error/) ? Native.build(program, devices, given(flags), *headers) : raise
       end
 

@@ -83,9 +83,9 @@ module OpenCL
         array.frozen? ? view.freeze : view
       end
 
-      # The IO::Buffer or String that a buffer lies in. A short String's bytes are inside the object, and cannot be freed.
+      # The IO::Buffer or String that a buffer lies in.
       def under_buffer(buffer, writable)
-        return if buffer.internal? || buffer.mapped? || (buffer.external? && buffer.size < 1024)
+        return if self_contained?(buffer)
 
         whole = under(buffer, IO::Buffer).first || under(buffer, String).first
         read_only = whole.is_a?(String) ? whole.frozen? : whole&.readonly?
@@ -93,6 +93,9 @@ module OpenCL
 
         whole
       end
+
+      # A short String's bytes are inside the object, and cannot be freed.
+      def self_contained?(buffer) = buffer.internal? || buffer.mapped? || (buffer.external? && buffer.size < 1024)
 
       # What an object refers to in C, which only the collector's view of it reveals.
       def under(object, type) = ObjectSpace.reachable_objects_from(object).grep(type)

@@ -8,8 +8,6 @@ require_relative "lease"
 require_relative "mistakes"
 
 module OpenCL
-  class BufferPool; end # rubocop:disable Lint/EmptyClass -- the extension and buffer_pool.rb fill it
-
   # The functions of the Rust extension, and the few that it calls back.
   module Native
     class << self
@@ -31,10 +29,23 @@ module OpenCL
         narray_over(element, shape, pointer)
       end
 
+      # A property list as unsigned numbers, or nil for none. It may hold handles, pointers, nil and -1.
+      def words(list)
+        [list].flatten.map { _1.respond_to?(:to_ptr) ? _1.to_ptr.address : unsigned(_1 || 0) } if list
+      end
+
+      # A `cl_bool`, which may also be given as a number.
+      def boolean(value) = { true => 1, false => 0 }.fetch(value, value)
+
       # A copy of `bytes` in FFI memory.
       def memory(bytes) = FFI::MemoryPointer.new(bytes.bytesize).write_bytes(bytes)
 
       private
+
+      def unsigned(number)
+        range = 1 << (8 * FFI::Pointer.size)
+        number.respond_to?(:to_int) && number.to_int.between?(-range / 2, -1) ? number.to_int + range : number
+      end
 
       def deliver_own = Callbacks.deliver_own
 

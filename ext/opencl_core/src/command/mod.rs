@@ -9,7 +9,7 @@ mod submit;
 pub mod trace;
 
 pub use command_buffer::CommandBuffer;
-pub use launch::{launch, task};
+pub use launch::launch;
 pub use map::{map, unmap};
 pub use shared::{enqueue_free, free};
 pub use submit::{conclude, flush_may_wait, last_command, needs_caller, submit, try_flush};

@@ -44,7 +44,7 @@ fn revision_of(device: &RawHandle) -> Result<u32> {
     if !device.text(cl::DEVICE_EXTENSIONS)?.split(' ').any(|name| name == EXTENSION) {
         return Err(Error::unsupported(format!("the device does not offer {EXTENSION}")));
     }
-    let listed = device.info(Query::Own, cl::DEVICE_EXTENSIONS_WITH_VERSION, None).unwrap_or_default();
+    let listed = device.info(Query::Own, cl::DEVICE_EXTENSIONS_WITH_VERSION).unwrap_or_default();
     let mut entries = listed.chunks_exact(4 + cl::NAME_VERSION_MAX_NAME_SIZE as usize);
     let entry = entries.find(|entry| entry[4..].split(|byte| *byte == 0).next() == Some(EXTENSION.as_bytes()));
     let version = entry.and_then(<[u8]>::first_chunk).map_or(0, |bytes| u32::from_ne_bytes(*bytes));

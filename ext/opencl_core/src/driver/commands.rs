@@ -6,7 +6,6 @@ use super::handle::{QUEUE, RawHandle};
 use super::kernel::LockedKernel;
 use super::list::{List, optional};
 use super::mem::Memory;
-use super::query::GL_SHARING;
 use crate::callback::CallbackId;
 use crate::error::Result;
 use crate::generated as cl;
@@ -61,11 +60,13 @@ impl Enqueue<'_> {
         self.marker()
     }
 
-    /// With no `range`, a task. What the kernel then does with its arguments is beyond any check.
-    pub(crate) fn launch(mut self, kernel: &LockedKernel, range: Option<&Range>) -> Result<Enqueued> {
+    /// What the kernel then does with its arguments is beyond any check.
+    pub(crate) fn launch(mut self, kernel: &LockedKernel, range: &Range) -> Result<Enqueued> {
         let kernel = self.kernel(kernel)?;
-        // SAFETY: only a handle is passed.
-        let Some(range) = range else { return unsafe { enqueue!(self, clEnqueueTask(kernel)) } };
+        if range.is_task && self.queue.version() < 20 {
+            // SAFETY: only a handle is passed.
+            return unsafe { enqueue!(self, clEnqueueTask(kernel)) };
+        }
         range.check()?;
         let (offset, global, local) = (optional(&range.offset), range.global.as_ptr(), optional(&range.local));
         // SAFETY: the arrays have three entries, and a range has at most three dimensions.
@@ -115,7 +116,7 @@ impl Enqueue<'_> {
 
     /// Takes objects over from GL if `acquire`, and else gives them back.
     pub fn hand_over_gl(mut self, mems: &[Arc<impl Memory>], acquire: bool) -> Result<Enqueued> {
-        self.queue.require(GL_SHARING)?;
+        self.queue.require(&["cl_khr_gl_sharing", "cl_APPLE_gl_sharing"])?;
         let list: List<_> = mems.iter().map(|mem| self.mem(mem)).collect::<Result<_>>()?;
         // SAFETY: the count is that of the list.
         unsafe {

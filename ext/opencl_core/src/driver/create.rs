@@ -3,12 +3,11 @@
 //! In each block, what the entry point returns is a new reference to an object of the class that is named.
 
 use super::callbacks;
-use super::handle::{ACCELERATOR, CONTEXT, Class, DEVICE, EVENT, HasHandle, MEM, QUEUE, RawHandle, SAMPLER};
+use super::handle::{CONTEXT, Class, DEVICE, EVENT, HasHandle, MEM, QUEUE, RawHandle, SAMPLER};
 use super::host::HostMemory;
 use super::library::LOADER;
 use super::list::{List, listing, terminated};
 use super::mem::RawMem;
-use super::query::GL_SHARING;
 use crate::callback::CallbackId;
 use crate::error::{Error, Result};
 use crate::flags::MemFlags;
@@ -17,20 +16,6 @@ use crate::geometry::image::{ImageDesc, ImageFormat};
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::Arc;
-
-/// A GL object to share: its name, after a texture's target and mipmap level.
-#[derive(Clone, Copy)]
-pub enum GlSource {
-    Buffer(u32),
-    Renderbuffer(u32),
-    /// `dimensions` picks the call of OpenCL 1.1, on a platform that old.
-    Texture {
-        target: u32,
-        level: i32,
-        name: u32,
-        dimensions: Option<u32>,
-    },
-}
 
 impl RawHandle {
     /// The object that a call on this handle has made.
@@ -51,11 +36,6 @@ impl RawHandle {
         let (api, this) = (self.api, self.address_as(&DEVICE)?);
         if fission {
             self.require(&["cl_ext_device_fission"])?;
-        }
-        if properties.first() == Some(&(cl::DEVICE_PARTITION_BY_NAMES_EXT as usize))
-            && !properties.contains(&usize::MAX)
-        {
-            return Err(Error::invalid("a list of compute unit names must end with -1"));
         }
         let list = terminated(Some(properties));
         let wide: Vec<_> = list.0.iter().map(|word| *word as isize as u64).collect();
@@ -119,31 +99,10 @@ impl RawHandle {
         }
     }
 
-    pub fn set_default_queue(&self, device: &Self, queue: &Self) -> Result<()> {
-        let (this, device, queue) =
-            (self.address_as(&CONTEXT)?, self.peer(device, &DEVICE)?, self.peer(queue, &QUEUE)?);
-        // SAFETY: only handles are passed.
-        unsafe { call!(self.api, clSetDefaultDeviceCommandQueue(this, device, queue)) }
-    }
-
-    pub fn terminate_context(&self) -> Result<()> {
-        self.require(&["cl_khr_terminate_context"])?;
-        let this = self.address_as(&CONTEXT)?;
-        // SAFETY: only a handle is passed.
-        unsafe { call!(self.api, clTerminateContextKHR(this)) }
-    }
-
     pub(crate) fn new_user_event(&self) -> Result<Self> {
         let this = self.address_as(&CONTEXT)?;
         // SAFETY: only a handle is passed.
         unsafe { self.made(&EVENT, create!(self.api, clCreateUserEvent(this))) }
-    }
-
-    pub(crate) fn event_from_gl(&self, sync: usize) -> Result<Self> {
-        self.require(&["cl_khr_gl_event"])?;
-        let this = self.address_as(&CONTEXT)?;
-        // SAFETY: the driver has GL check the sync object.
-        unsafe { self.made(&EVENT, create!(self.api, clCreateEventFromGLsyncKHR(this, sync))) }
     }
 
     /// `basic` is whether coordinates are normalized, the addressing mode and the filter mode; `more` are pairs.
@@ -160,13 +119,6 @@ impl RawHandle {
             };
             self.made(&SAMPLER, address)
         }
-    }
-
-    pub(crate) fn new_accelerator(&self, kind: u32, descriptor: &[u8]) -> Result<Self> {
-        self.require(&["cl_intel_accelerator"])?;
-        let (this, size, start) = (self.address_as(&CONTEXT)?, descriptor.len(), descriptor.as_ptr().cast());
-        // SAFETY: the size is that of the descriptor.
-        unsafe { self.made(&ACCELERATOR, create!(self.api, clCreateAcceleratorINTEL(this, kind, size, start))) }
     }
 
     /// Has `make` create a memory object from `size` bytes of `host`, and keeps them for as long as it uses them.
@@ -250,32 +202,6 @@ impl RawHandle {
             };
             self.made(&MEM, address)
         })
-    }
-
-    pub(crate) fn new_pipe(&self, flags: MemFlags, packet_size: u32, packets: u32) -> Result<Self> {
-        let (this, flags) = (self.address_as(&CONTEXT)?, flags.bits());
-        // SAFETY: the property list may be null.
-        unsafe { self.made(&MEM, create!(self.api, clCreatePipe(this, flags, packet_size, packets, ptr::null()))) }
-    }
-
-    pub(crate) fn share_gl(&self, flags: MemFlags, source: GlSource) -> Result<Self> {
-        self.require(GL_SHARING)?;
-        let (api, this, flags) = (self.api, self.address_as(&CONTEXT)?, flags.bits());
-        // SAFETY: only a handle and numbers are passed.
-        unsafe {
-            let address = match source {
-                GlSource::Buffer(name) => create!(api, clCreateFromGLBuffer(this, flags, name)),
-                GlSource::Renderbuffer(name) => create!(api, clCreateFromGLRenderbuffer(this, flags, name)),
-                GlSource::Texture { target, level, name, dimensions } => {
-                    match dimensions.filter(|_| !api.has(&cl::clCreateFromGLTexture)) {
-                        Some(2) => create!(api, clCreateFromGLTexture2D(this, flags, target, level, name)),
-                        Some(3) => create!(api, clCreateFromGLTexture3D(this, flags, target, level, name)),
-                        _ => create!(api, clCreateFromGLTexture(this, flags, target, level, name)),
-                    }
-                }
-            };
-            self.made(&MEM, address)
-        }
     }
 }
 

@@ -107,7 +107,7 @@ impl Api {
         Ok(unsafe { std::mem::transmute_copy(&address) })
     }
 
-    fn resolve(&self, name: &str, since: Option<u32>) -> Result<usize> {
+    pub(super) fn resolve(&self, name: &str, since: Option<u32>) -> Result<usize> {
         let address = match (PROCESS.phase.load(Relaxed), since) {
             (FORKED, _) => {
                 Err("OpenCL was in use before this process was forked; fork first, or start a new process".into())
@@ -124,7 +124,7 @@ impl Api {
     }
 
     /// The address of an extension function.
-    pub(super) fn extension(&self, name: &str) -> Result<Option<usize>> {
+    fn extension(&self, name: &str) -> Result<Option<usize>> {
         let Ok(name) = CString::new(name) else { return Ok(None) };
         // SAFETY: the name is a C string, and a version of 1.2 or more belongs to a real platform.
         let address = unsafe {

@@ -1,7 +1,6 @@
 //! Making and building programs. Any call here may run the compiler, and so take long and need a large stack.
 
-use super::handle::{CONTEXT, DEVICE, HasHandle, PLATFORM, PROGRAM, RawHandle};
-use super::library::LOADER;
+use super::handle::{CONTEXT, DEVICE, HasHandle, PROGRAM, RawHandle};
 use super::list::List;
 use super::query::Binaries;
 use super::signature::Scalar;
@@ -64,15 +63,6 @@ impl RawProgram {
 }
 
 impl RawHandle {
-    pub fn unload_compiler(platform: Option<&Self>) -> Result<()> {
-        // SAFETY: at most a handle is passed.
-        unsafe {
-            let Some(platform) = platform else { return call!(LOADER, clUnloadCompiler()) };
-            let this = platform.address_as(&PLATFORM)?;
-            call!(platform.api, clUnloadPlatformCompiler(this))
-        }
-    }
-
     pub(crate) fn program_from_source(&self, sources: &[Vec<u8>]) -> Result<Self> {
         // A length of 0 means "up to the NUL", so an empty string needs one.
         let start = |source: &Vec<u8>| if source.is_empty() { c"".as_ptr() } else { source.as_ptr().cast() };

@@ -2,18 +2,14 @@
 
 use super::handle::{CONTEXT, Class, DEVICE, EVENT, KERNEL, MEM, Number, PLATFORM, PROGRAM, QUEUE, RawHandle};
 use super::library::{Api, LOADER};
-use super::list::{List, listing, optional, terminated, words};
+use super::list::{listing, words};
 use crate::entry::Entry;
 use crate::error::{Error, Result};
-use crate::flags::MemFlags;
 use crate::generated as cl;
-use crate::geometry::image::ImageFormat;
-use crate::geometry::linear::Range;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 use std::sync::OnceLock;
 
-pub(crate) const GL_SHARING: &[&str] = &["cl_khr_gl_sharing", "cl_APPLE_gl_sharing"];
 pub(crate) const USM: &[&str] = &["cl_intel_unified_shared_memory", "cl_intel_unified_shared_memory_preview"];
 
 /// Which of the `clGet...Info` functions answers a query. The handles are those of devices.
@@ -22,19 +18,10 @@ pub enum Query<'a> {
     /// The one for the handle's class.
     Own,
     Image,
-    Pipe,
-    GlTexture,
     Profiling,
     Build(&'a RawHandle),
     WorkGroup(Option<&'a RawHandle>),
     Arg(u32),
-    SubGroup {
-        device: &'a RawHandle,
-        input: &'a [usize],
-        khr: bool,
-    },
-    /// A USM allocation, by an address in it.
-    Allocation(usize),
 }
 
 /// The answers that the driver writes into one buffer for each device: the queries for their sizes and for them.
@@ -58,19 +45,6 @@ static RELATIONS: [(&Class, u32, &Class); 7] = [
     (&EVENT, cl::EVENT_COMMAND_QUEUE, &QUEUE),
 ];
 
-/// Gets an answer of unknown size from `ask(size, value, returned)`, which is given that many zeros, or no buffer.
-fn answer(size: Option<usize>, ask: impl Fn(usize, *mut c_void, *mut usize) -> Result<()>) -> Result<Vec<u8>> {
-    let mut needed = size.unwrap_or(0);
-    if size.is_none() {
-        ask(0, ptr::null_mut(), &raw mut needed)?;
-    }
-    let mut bytes = vec![0_u8; needed];
-    if needed > 0 {
-        ask(needed, bytes.as_mut_ptr().cast(), ptr::null_mut())?;
-    }
-    Ok(bytes)
-}
-
 impl RawHandle {
     /// # Safety
     /// `value` is null or has room for `size` bytes, and `returned` is null or writable. For a query of
@@ -85,9 +59,9 @@ impl RawHandle {
     ) -> Result<()> {
         let (api, info) = (self.api, &self.class().info);
         macro_rules! ask {
-            ($class:ident, $entry:ident($($subject:expr),*) $(, $input:expr)*) => {{
+            ($class:ident, $entry:ident($($subject:expr),*)) => {{
                 let this = self.address_as(&$class)?;
-                call!(api, $entry(this, $($subject,)* param, $($input,)* size, value, returned))
+                call!(api, $entry(this, $($subject,)* param, size, value, returned))
             }};
         }
         // SAFETY: the caller vouches for the outputs.
@@ -95,8 +69,6 @@ impl RawHandle {
             match query {
                 Query::Own => Error::check(api.get(info)?(self.address(), param, size, value, returned), info.name),
                 Query::Image => ask!(MEM, clGetImageInfo()),
-                Query::Pipe => ask!(MEM, clGetPipeInfo()),
-                Query::GlTexture => self.require(GL_SHARING).and_then(|()| ask!(MEM, clGetGLTextureInfo())),
                 Query::Profiling => ask!(EVENT, clGetEventProfilingInfo()),
                 Query::Build(device) => ask!(PROGRAM, clGetProgramBuildInfo(self.peer(device, &DEVICE)?)),
                 Query::WorkGroup(device) => {
@@ -104,26 +76,24 @@ impl RawHandle {
                     ask!(KERNEL, clGetKernelWorkGroupInfo(on))
                 }
                 Query::Arg(index) => ask!(KERNEL, clGetKernelArgInfo(index)),
-                Query::SubGroup { device, input, khr } => {
-                    let (on, list) = (self.peer(device, &DEVICE)?, List(input.to_vec()));
-                    if khr {
-                        self.require(&["cl_khr_subgroups"])?;
-                        ask!(KERNEL, clGetKernelSubGroupInfoKHR(on), size_of_val(input), list.pointer().cast())
-                    } else {
-                        ask!(KERNEL, clGetKernelSubGroupInfo(on), size_of_val(input), list.pointer().cast())
-                    }
-                }
-                Query::Allocation(address) => {
-                    self.require(USM).and_then(|()| ask!(CONTEXT, clGetMemAllocInfoINTEL(address as *const c_void)))
-                }
             }
         }
     }
 
-    /// The bytes of an answer. With no `size`, the driver is asked for that first.
-    pub fn info(&self, query: Query, param: u32, size: Option<usize>) -> Result<Vec<u8>> {
-        // SAFETY: `answer` passes zeros of the stated size, or no buffer.
-        answer(size, |size, value, returned| unsafe { self.get(query, param, size, value, returned) })
+    fn answer_size(&self, query: Query, param: u32) -> Result<usize> {
+        let mut size = 0;
+        // SAFETY: the only output is a local.
+        unsafe { self.get(query, param, 0, ptr::null_mut(), &raw mut size) }.map(|()| size)
+    }
+
+    /// The bytes of an answer.
+    pub fn info(&self, query: Query, param: u32) -> Result<Vec<u8>> {
+        let mut bytes = vec![0_u8; self.answer_size(query, param)?];
+        if !bytes.is_empty() {
+            // SAFETY: the size is that of the bytes, which are zeros.
+            unsafe { self.get(query, param, bytes.len(), bytes.as_mut_ptr().cast(), ptr::null_mut()) }?;
+        }
+        Ok(bytes)
     }
 
     pub fn ask<T: Number>(&self, query: Query, param: u32) -> Result<T> {
@@ -134,7 +104,7 @@ impl RawHandle {
     }
 
     pub fn ask_text(&self, query: Query, param: u32) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.info(query, param, None)?).trim_end_matches('\0').to_owned())
+        Ok(String::from_utf8_lossy(&self.info(query, param)?).trim_end_matches('\0').to_owned())
     }
 
     pub(crate) fn text(&self, param: u32) -> Result<String> {
@@ -142,15 +112,12 @@ impl RawHandle {
     }
 
     pub(crate) fn sizes(&self, query: Query, param: u32) -> Result<Vec<usize>> {
-        Ok(words(&self.info(query, param, None)?).collect())
+        Ok(words(&self.info(query, param)?).collect())
     }
 
     /// How many binaries a program has. Unlike a query of their sizes, this compiles nothing.
     pub(crate) fn binary_count(&self) -> Result<usize> {
-        let mut size = 0;
-        // SAFETY: the only output is a local.
-        unsafe { self.get(Query::Own, cl::PROGRAM_BINARY_SIZES, 0, ptr::null_mut(), &raw mut size) }?;
-        Ok(size / size_of::<usize>())
+        Ok(self.answer_size(Query::Own, cl::PROGRAM_BINARY_SIZES)? / size_of::<usize>())
     }
 
     pub fn binaries(&self, Binaries(sizes, param): Binaries) -> Result<Vec<Vec<u8>>> {
@@ -160,18 +127,6 @@ impl RawHandle {
         // SAFETY: each buffer has the size that the driver asked for.
         unsafe { self.get(Query::Own, param, size_of_val(&*starts), starts.as_mut_ptr().cast(), ptr::null_mut()) }?;
         Ok(binaries)
-    }
-
-    /// An answer that is a list of pointers to strings.
-    ///
-    /// # Panics
-    /// If `param` is not one of the queries that answer so.
-    pub fn strings(&self, param: u32) -> Result<Vec<Vec<u8>>> {
-        assert!([cl::DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS, cl::DEVICE_SPIRV_EXTENSIONS].contains(&param));
-        self.address_as(&DEVICE)?;
-        // SAFETY: the specification makes these C strings that live as long as the device.
-        let read = |address| unsafe { CStr::from_ptr(address as _) }.to_bytes().to_vec();
-        Ok(self.sizes(Query::Own, param)?.into_iter().map(read).collect())
     }
 
     /// Shows `look` each object of `class` that this one belongs to: its context, its device, and so on.
@@ -272,39 +227,11 @@ impl RawHandle {
         }
     }
 
-    /// The address of an extension function, of one platform or of the loader.
-    pub fn extension_function(platform: Option<&Self>, name: &str) -> Result<Option<usize>> {
-        let Some(api) = platform.map(|platform| platform.api) else { return LOADER.extension(name) };
-        api.get(&cl::clGetExtensionFunctionAddressForPlatform)?;
-        api.extension(name)
-    }
-
-    /// Shows `look` each device that can share with the GL context that `properties` describe.
-    pub(crate) fn gl_devices<T>(properties: &[usize], param: u32, look: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
-        let platform = Self::platform_named_in(properties)?.unwrap_or(&Self::platforms()?[0]);
-        platform.require(GL_SHARING)?;
-        let (api, list) = (platform.api, terminated(Some(properties)));
-        // SAFETY: the list is terminated; see `answer`. Both queries of this function answer with devices.
-        unsafe {
-            let bytes = answer(None, |size, value, returned| {
-                call!(api, clGetGLContextInfoKHR(list.pointer(), param, size, value, returned))
-            })?;
-            words(&bytes).map(|address| look(&*Self::borrowed(api, &DEVICE, address)?)).collect()
-        }
-    }
-
-    pub fn host_timer(&self) -> Result<u64> {
-        let (device, mut host) = (self.address_as(&DEVICE)?, 0);
-        // SAFETY: the output is a local.
-        unsafe { call!(self.api, clGetHostTimer(device, &raw mut host)) }?;
-        Ok(host)
-    }
-
-    pub fn device_and_host_timer(&self) -> Result<(u64, u64)> {
-        let (this, mut device, mut host) = (self.address_as(&DEVICE)?, 0, 0);
-        // SAFETY: the outputs are locals.
-        unsafe { call!(self.api, clGetDeviceAndHostTimer(this, &raw mut device, &raw mut host)) }?;
-        Ok((device, host))
+    /// The address of an entry point, for a call on `handles` that other code makes. `since` is as in [`Entry`].
+    pub fn entry_point(handles: &[&Self], name: &str, since: Option<u32>) -> Result<usize> {
+        let Some(first) = handles.first() else { return LOADER.resolve(name, since) };
+        handles.iter().try_for_each(|other| first.peer(other, other.class()).map(drop))?;
+        first.api.resolve(name, since)
     }
 
     /// The address and size of a program-scope variable on this device.
@@ -317,35 +244,5 @@ impl RawHandle {
         // SAFETY: the name is a C string, and the outputs are locals.
         Error::check(unsafe { find(device, program, name.as_ptr(), &raw mut size, &raw mut address) }, entry.name)?;
         Ok((address, size))
-    }
-
-    pub fn image_formats(&self, flags: MemFlags, kind: u32) -> Result<Vec<ImageFormat>> {
-        let context = self.address_as(&CONTEXT)?;
-        // SAFETY: see `listing`.
-        listing(|room, items: *mut ImageFormat, count| unsafe {
-            call!(self.api, clGetSupportedImageFormats(context, flags.bits(), kind, room, items.cast(), count))
-        })
-    }
-
-    /// The type and the name of the GL object behind a memory object.
-    pub fn gl_object(&self) -> Result<(u32, u32)> {
-        self.require(GL_SHARING)?;
-        let (mem, mut kind, mut name) = (self.address_as(&MEM)?, 0, 0);
-        // SAFETY: the outputs are locals.
-        unsafe { call!(self.api, clGetGLObjectInfo(mem, &raw mut kind, &raw mut name)) }?;
-        Ok((kind, name))
-    }
-
-    /// The local size that the driver would choose for this kernel.
-    pub fn suggested_local_size(&self, queue: &Self, range: &Range) -> Result<Vec<usize>> {
-        range.check()?;
-        let (core, extension) = (cl::clGetKernelSuggestedLocalWorkSize, cl::clGetKernelSuggestedLocalWorkSizeKHR);
-        let by_extension = !self.api.has(&core) && self.require(&["cl_khr_suggested_local_work_size"]).is_ok();
-        let entry = if by_extension { extension } else { core };
-        let (suggest, count, mut local) = (self.api.get(&entry)?, range.dimensions(), [0; 3]);
-        let (queue, kernel, offset) = (self.peer(queue, &QUEUE)?, self.address_as(&KERNEL)?, optional(&range.offset));
-        // SAFETY: the arrays have three entries, and a range has at most three dimensions.
-        let status = unsafe { suggest(queue, kernel, count as u32, offset, range.global.as_ptr(), local.as_mut_ptr()) };
-        Error::check(status, entry.name).map(|()| local[..count].to_vec())
     }
 }

@@ -55,6 +55,8 @@ pub struct Range {
     pub global: Triple,
     pub local: Option<Triple>,
     pub offset: Option<Triple>,
+    /// Whether it is one work item, to be launched as a task where the platform still has them.
+    pub is_task: bool,
 }
 
 impl Range {
@@ -63,7 +65,7 @@ impl Range {
             let detail = format!("a work size has 1 to 3 dimensions, not {dimensions}");
             return Err(Error::new(cl::INVALID_WORK_DIMENSION, detail));
         }
-        Ok(Self { dimensions, global, local: None, offset: None })
+        Ok(Self { dimensions, global, local: None, offset: None, is_task: false })
     }
 
     pub fn dimensions(&self) -> usize {

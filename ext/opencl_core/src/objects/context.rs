@@ -42,10 +42,6 @@ impl Context {
     pub fn sampler(&self, basic: [u32; 3], more: &[u64]) -> Result<Arc<Sampler>> {
         own(self.handle.new_sampler(basic, more)?)
     }
-
-    pub fn accelerator(&self, kind: u32, descriptor: &[u8]) -> Result<Arc<Accelerator>> {
-        own(self.handle.new_accelerator(kind, descriptor)?)
-    }
 }
 
 pub struct Sampler {

@@ -4,7 +4,6 @@ use super::platform::Platform;
 use super::registry::{Object, borrow, find, object, register, relative};
 use crate::driver::handle::{HasHandle, RawHandle};
 use crate::error::{Error, Result};
-use crate::flags::QueueFlags;
 use crate::generated as cl;
 use std::sync::Arc;
 
@@ -40,11 +39,6 @@ impl Platform {
 }
 
 impl Device {
-    /// The devices that can share with the GL context that `properties` describe.
-    pub fn for_gl(properties: &[usize], param: u32) -> Result<Vec<Arc<Self>>> {
-        RawHandle::gl_devices(properties, param, borrow)
-    }
-
     /// Splits the device, by the core call or by that of `cl_ext_device_fission`.
     pub fn partition(self: &Arc<Self>, properties: &[usize], fission: bool) -> Result<Vec<Arc<Self>>> {
         let part =
@@ -52,37 +46,9 @@ impl Device {
         self.handle.partition(properties, fission)?.into_iter().map(part).collect()
     }
 
-    /// Refuses the properties on which PoCL ends the process instead of returning an error.
-    pub(super) fn check_queue_properties(&self, flags: QueueFlags, pairs: &[[u64; 2]]) -> Result<()> {
-        let supported = |param| QueueFlags::from_bits_retain(self.handle.number(param).unwrap_or(0));
-        if !(QueueFlags::all() | supported(cl::DEVICE_QUEUE_PROPERTIES)).contains(flags) {
-            return Err(Error::invalid(format!("{:#x} holds an unknown queue property", flags.bits())));
-        }
-        let mut on_device = flags.intersects(QueueFlags::ON_DEVICE | QueueFlags::ON_DEVICE_DEFAULT);
-        for [name, _] in pairs {
-            match *name as u32 {
-                cl::QUEUE_PRIORITY_KHR => self.require("cl_khr_priority_hints")?,
-                cl::QUEUE_THROTTLE_KHR => self.require("cl_khr_throttle_hints")?,
-                _ => on_device |= self.handle.version() >= 20,
-            }
-        }
-        if on_device && supported(cl::DEVICE_QUEUE_ON_DEVICE_PROPERTIES).is_empty() {
-            return Err(Error::new(cl::INVALID_QUEUE_PROPERTIES, "the device has no device-side queues"));
-        }
-        Ok(())
-    }
-
     /// Whether the device or its platform lists `extension`.
     pub fn offers(&self, extension: &str) -> bool {
         [&self.extensions, &self.platform.extensions].iter().any(|list| list.split(' ').any(|name| name == extension))
-    }
-
-    fn require(&self, extension: &str) -> Result<()> {
-        if self.offers(extension) {
-            Ok(())
-        } else {
-            Err(Error::unsupported(format!("the device does not offer {extension}")))
-        }
     }
 
     /// Whether `clFlush` runs the commands, and so waits for any user event that they wait for.

@@ -56,10 +56,6 @@ impl Context {
     pub fn user_event(&self) -> Result<Arc<Event>> {
         own(self.handle().new_user_event()?)
     }
-
-    pub fn event_from_gl(&self, sync: usize) -> Result<Arc<Event>> {
-        own(self.handle().event_from_gl(sync)?)
-    }
 }
 
 impl Event {

@@ -3,7 +3,6 @@
 use super::context::Context;
 use super::event::Event;
 use super::registry::{find, object, own, register, relative, relatives};
-use crate::driver::create::GlSource;
 use crate::driver::handle::{HasHandle, RawHandle};
 use crate::driver::host::HostMemory;
 use crate::driver::mem::{Memory, RawMem};
@@ -66,16 +65,7 @@ impl Context {
         size: usize,
         host: Option<&HostMemory>,
     ) -> Result<Arc<Mem>> {
-        let made = self.handle().new_buffer(properties, flags, size, host).map_err(|error| self.explain(error, size));
-        Mem::new(made?, None).map(register)
-    }
-
-    fn explain(&self, error: Error, size: usize) -> Error {
-        let limit = |device: &Arc<_>| HasHandle::handle(&**device).number::<u64>(cl::DEVICE_MAX_MEM_ALLOC_SIZE).ok();
-        match self.devices.iter().filter_map(limit).max().filter(|_| error.code() == cl::INVALID_BUFFER_SIZE) {
-            Some(most) => error.about(&format!("a buffer has 1 to {most} bytes on this device, not {size}")),
-            None => error,
-        }
+        Mem::new(self.handle().new_buffer(properties, flags, size, host)?, None).map(register)
     }
 
     pub fn image(
@@ -93,14 +83,6 @@ impl Context {
         }?;
         let raw = self.handle().new_image(properties, flags, (format, desc), parent.as_deref().map(Mem::raw), host)?;
         Mem::new(raw, parent).map(register)
-    }
-
-    pub fn pipe(&self, flags: MemFlags, packet_size: u32, packets: u32) -> Result<Arc<Mem>> {
-        own(self.handle().new_pipe(flags, packet_size, packets)?)
-    }
-
-    pub fn share_gl(&self, flags: MemFlags, source: GlSource) -> Result<Arc<Mem>> {
-        own(self.handle().share_gl(flags, source)?)
     }
 }
 

@@ -16,7 +16,6 @@ use crate::process::lock;
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
 use std::mem::take;
-use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -26,15 +25,15 @@ pub struct Program {
     /// Declared first, so that the kernels are released before the program.
     by_name: Mutex<BTreeMap<Box<[u8]>, Arc<Kernel>>>,
     raw: Arc<RawProgram>,
-    context: Arc<Context>,
+    _context: Arc<Context>,
     busy: AtomicBool,
     _charge: Charge,
 }
 
 object! { Program, PROGRAM, |this| &this.raw.handle,
     fn describe(handle: RawHandle) -> Result<Self> {
-        let (context, (by_name, busy)) = (relative(&handle)?, Default::default());
-        Ok(Self { by_name, raw: RawProgram::new(handle), context, busy, _charge: Charge::new(pressure::PROGRAM) })
+        let (_context, (by_name, busy)) = (relative(&handle)?, Default::default());
+        Ok(Self { by_name, raw: RawProgram::new(handle), _context, busy, _charge: Charge::new(pressure::PROGRAM) })
     }
 }
 
@@ -71,9 +70,6 @@ impl Context {
     }
 
     pub fn link(&self, build: &Build, inputs: &[Arc<Program>]) -> Result<Arc<Program>> {
-        if inputs.iter().any(|input| !ptr::eq(&*input.context, self)) {
-            return Err(Error::new(cl::INVALID_PROGRAM, "an input program belongs to another context"));
-        }
         let (outcome, handle) = self.handle().link(build, inputs)?;
         match handle.and_then(own::<Program>) {
             Ok(program) => program.conclude(build, outcome).map(|()| program),
@@ -98,14 +94,6 @@ impl Program {
     }
 
     pub fn compile(&self, build: &Build, headers: &[(CString, Arc<Self>)]) -> Result<()> {
-        for (name, header) in headers {
-            if !Arc::ptr_eq(&header.context, &self.context) || header.handle().text(cl::PROGRAM_SOURCE)?.is_empty() {
-                return Err(Error::new(
-                    cl::INVALID_PROGRAM,
-                    format!("the header {name:?} is not source of this context"),
-                ));
-            }
-        }
         self.conclude(build, self.handle().compile(build, headers))
     }
 

@@ -5,7 +5,6 @@ use super::device::Device;
 use super::registry::{Object, object, register, relative};
 use crate::driver::handle::{HasHandle, RawHandle};
 use crate::error::Result;
-use crate::flags::QueueFlags;
 use crate::generated as cl;
 use crate::pressure::{self, Charge};
 use crate::process::PROCESS;
@@ -26,11 +25,11 @@ pub struct Queue {
 
 object! { Queue, QUEUE, |this| &this.handle,
     fn describe(handle: RawHandle) -> Result<Self> {
-        let flags = QueueFlags::from_bits_retain(handle.number(cl::QUEUE_PROPERTIES)?);
+        let flags = handle.number::<u64>(cl::QUEUE_PROPERTIES)?;
         Ok(Self {
             context: relative(&handle)?,
             device: relative(&handle)?,
-            in_order: !flags.contains(QueueFlags::OUT_OF_ORDER),
+            in_order: flags & u64::from(cl::QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0,
             trace: Some(0),
             exposed: AtomicBool::new(false),
             broken: AtomicBool::new(false),
@@ -54,12 +53,8 @@ impl Context {
         pairs: &[[u64; 2]],
         trace: Option<usize>,
     ) -> Result<Arc<Queue>> {
-        let mut flags = QueueFlags::from_bits_retain(flags);
-        device.check_queue_properties(flags, pairs)?;
-        if matches!(trace, Some(1..)) {
-            flags.insert(QueueFlags::PROFILING);
-        }
-        let queue = Queue::describe(self.handle().new_queue(device.handle(), flags.bits(), pairs)?)?;
+        let flags = if matches!(trace, Some(1..)) { flags | u64::from(cl::QUEUE_PROFILING_ENABLE) } else { flags };
+        let queue = Queue::describe(self.handle().new_queue(device.handle(), flags, pairs)?)?;
         // PoCL names a sub-device's root instead.
         Ok(register(Queue { device: device.clone(), trace, ..queue }))
     }

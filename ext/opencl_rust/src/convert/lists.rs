@@ -1,4 +1,4 @@
-//! Lists, flags, sizes and property lists.
+//! Lists, flags and sizes.
 
 use super::values::{FromRuby, number};
 use crate::ruby::error::{Error, Result};
@@ -78,33 +78,6 @@ impl<const REST: usize> FromRuby for Padded<REST> {
     fn from_ruby(value: Value, what: &str) -> Result<Self> {
         Ok(Self(sizes(value, 3, REST, what, cl::INVALID_VALUE)?.0))
     }
-}
-
-/// An entry of a property list: a number, a handle or a pointer. -1 and its like keep their bit pattern.
-pub struct Property(u64);
-
-impl FromRuby for Property {
-    fn from_ruby(value: Value, _: &str) -> Result<Self> {
-        let word = match try_send(value, id!("to_ptr"))? {
-            _ if value.is_nil() => Ok(0),
-            Some(pointer) => u64::from_ruby(pointer.funcall("address", ())?, "an address"),
-            None => number::<i64>(value, "a property", 0)
-                .map(|word| word as u64)
-                .or_else(|_| u64::from_ruby(value, "a property")),
-        };
-        word.map(Self)
-    }
-}
-
-/// A property list, or nil for none.
-pub type Properties = Option<Vec<Property>>;
-
-pub fn longs(properties: Properties) -> Option<Vec<u64>> {
-    properties.map(|list| list.iter().map(|word| word.0).collect())
-}
-
-pub fn words(properties: Properties) -> Option<Vec<usize>> {
-    properties.map(|list| list.iter().map(|word| word.0 as usize).collect())
 }
 
 /// An event, lists of events nested at will, or nil for none.

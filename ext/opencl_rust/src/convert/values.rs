@@ -61,17 +61,6 @@ pub fn number<T: TryFrom<i128>>(value: Value, what: &str, code: i32) -> Result<T
     })
 }
 
-/// A `cl_bool`: `true`, `false`, or a number.
-pub struct ClBool(pub u32);
-
-impl FromRuby for ClBool {
-    fn from_ruby(value: Value, what: &str) -> Result<Self> {
-        let ruby = Ruby::get_with(value);
-        let is_boolean = value.is_kind_of(ruby.class_true_class()) || value.is_kind_of(ruby.class_false_class());
-        if is_boolean { Ok(Self(value.to_bool().into())) } else { u32::from_ruby(value, what).map(Self) }
-    }
-}
-
 macro_rules! numbers {
     ($($type:ty),*) => {$(
         impl FromRuby for $type {

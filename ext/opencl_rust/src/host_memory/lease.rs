@@ -1,4 +1,4 @@
-//! What lets a pointer or an NArray use memory that it does not own.
+//! A Ruby object that keeps something of the core's alive, such as the memory under a pointer or an NArray.
 
 use crate::ruby::object::{Held, typed_data};
 use magnus::value::ReprValue;

@@ -42,7 +42,6 @@ constants! {
     SAMPLER: RClass = OpenCL::Sampler,
     ACCELERATOR: RClass = OpenCL::AcceleratorINTEL,
     COMMAND_BUFFER: RClass = OpenCL::CommandBuffer,
-    POOL: RClass = OpenCL::BufferPool,
     LEASE: RClass = OpenCL::Lease,
     IO_BUFFER: RClass = IO::Buffer,
     FFI_MEMORY: RClass = FFI::AbstractMemory,

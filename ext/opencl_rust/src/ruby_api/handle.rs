@@ -3,6 +3,7 @@
 use crate::convert::handle::{AnyObject, KINDS, RubyHandle, downcast, kind_of};
 use crate::convert::text::Binary;
 use crate::convert::values::FromRuby;
+use crate::host_memory::lease::Lease;
 use crate::ruby::constants::{BUFFER, HANDLE, IMAGE, PIPE};
 use crate::ruby::error::{Error, Result};
 use crate::ruby::object::{define_allocator, peek};
@@ -12,6 +13,7 @@ use magnus::rb_sys::AsRawValue;
 use magnus::{Ruby, Symbol, TryConvert, Value};
 use opencl_core::generated as cl;
 use opencl_core::{Binaries, Context, Device, HasHandle, Mem, Owner, Program, Query, RawHandle};
+use std::ffi::CString;
 use std::sync::Arc;
 
 fn with<T>(handle: Value, use_it: impl FnOnce(&RubyHandle) -> T) -> Result<T> {
@@ -49,43 +51,28 @@ fn same(_: &Ruby, this: Value, other: Value) -> Result<bool> {
     Ok(this.as_raw() == other.as_raw() || identity(this).is_some_and(|this| Some(this) == identity(other)))
 }
 
-/// The bytes of a query's answer. `function` names the `clGet...Info`; its `subject` is a device, an index or an address.
-fn info(
-    ruby: &Ruby,
-    AnyObject(this): AnyObject,
-    function: Value,
-    param: u32,
-    size: Option<usize>,
-    subject: Option<Value>,
-    input: Option<Vec<usize>>,
-) -> Result<Binary> {
-    let (name, input) = (Symbol::try_convert(function)?.name()?, input.unwrap_or_default());
-    let subject = subject.unwrap_or(ruby.into_value(()));
-    let per_device = ["build", "work_group", "sub_group", "sub_group_khr"].contains(&&*name);
+/// The bytes of a query's answer. `function` names the `clGet...Info`; its `subject` is a device or an index.
+fn info(ruby: &Ruby, AnyObject(this): AnyObject, function: Value, param: u32, subject: Value) -> Result<Binary> {
+    let name = Symbol::try_convert(function)?.name()?;
+    let per_device = ["build", "work_group"].contains(&&*name);
     let device = per_device.then(|| Option::<Arc<Device>>::from_ruby(subject, "")).transpose()?.flatten();
     let query = match (&*name, device.as_deref().map(Device::handle)) {
         ("own", _) => Query::Own,
         ("image", _) => Query::Image,
-        ("pipe", _) => Query::Pipe,
-        ("gl_texture", _) => Query::GlTexture,
         ("profiling", _) => Query::Profiling,
         ("arg", _) => Query::Arg(u32::from_ruby(subject, "an argument index")?),
-        ("allocation", _) => Query::Allocation(usize::from_ruby(subject, "an address")?),
         ("work_group", device) => Query::WorkGroup(device),
-        ("build", Some(device)) => Query::Build(device),
-        (name, Some(device)) => Query::SubGroup { device, input: &input, khr: name == "sub_group_khr" },
+        (_, Some(device)) => Query::Build(device),
         (_, None) => return Err(Error::refusal(cl::INVALID_DEVICE, "nil or a null pointer was given for a device")),
     };
     let program = downcast::<Program>(this.clone());
     if param == cl::PROGRAM_BINARY_SIZES {
         // Drivers compile to answer this.
-        return compiler::run(ruby, program.as_slice(), move || {
-            this.handle().info(Query::Own, param, size).map(Binary)
-        });
+        return compiler::run(ruby, program.as_slice(), move || this.handle().info(Query::Own, param).map(Binary));
     }
     compiler::wait_for(ruby, program.as_slice())?;
     downcast::<Mem>(this.clone()).filter(|_| param == cl::MEM_HOST_PTR).inspect(|mem| mem.watch_for_good());
-    Ok(Binary(this.handle().info(query, param, size)?))
+    Ok(Binary(this.handle().info(query, param)?))
 }
 
 /// `kind` is :program, :debug_info or :kernel.
@@ -99,8 +86,11 @@ fn binaries(ruby: &Ruby, AnyObject(this): AnyObject, kind: Value) -> Result<Vec<
     Ok(found.into_iter().map(Binary).collect())
 }
 
-fn strings(_: &Ruby, AnyObject(this): AnyObject, param: u32) -> Result<Vec<Binary>> {
-    Ok(this.handle().strings(param)?.into_iter().map(Binary).collect())
+/// For `OpenCL::DriverCall`: the address of an entry point, and a lease that keeps the handles' objects alive.
+fn entry_point(ruby: &Ruby, handles: Vec<AnyObject>, name: CString, since: Option<u32>) -> Result<(usize, Value)> {
+    blocking_call::wait_for_worker(ruby)?;
+    let raw: Vec<_> = handles.iter().map(|object| object.0.handle()).collect();
+    Ok((RawHandle::entry_point(&raw, &name.to_string_lossy(), since)?, Lease::on(ruby, Arc::new(handles))))
 }
 
 fn on_destruction(ruby: &Ruby, AnyObject(this): AnyObject, callback: usize) -> Result<()> {
@@ -131,7 +121,7 @@ pub fn define(ruby: &Ruby) -> Defined {
         "leak" => |_: &Ruby, this: AnyObject| { std::mem::forget(this); Ok(()) },
         "info" => info,
         "binaries" => binaries,
-        "strings" => strings,
+        "entry_point" => entry_point,
         "on_destruction" => on_destruction,
     )
 }

@@ -4,7 +4,7 @@ use crate::convert::arguments::{self, Parameter};
 use crate::convert::handle::object_in;
 use crate::convert::lists::{WaitList, list, sizes};
 use crate::convert::options::is_options;
-use crate::convert::values::{ClBool, FromRuby, ToRuby, number};
+use crate::convert::values::{FromRuby, ToRuby, number};
 use crate::host_memory::{Access, lend};
 use crate::ruby::constants::{COMMAND_BUFFER, FFI_POINTER};
 use crate::ruby::error::{Error, Result};
@@ -16,7 +16,7 @@ use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
 use opencl_core::command::{self, CommandBuffer};
 use opencl_core::generated as cl;
-use opencl_core::{Argument, Event, HasHandle, HostMemory, Kernel, Queue, Range, Sharing};
+use opencl_core::{Argument, HostMemory, Kernel, Queue, Range, Sharing};
 use std::sync::Arc;
 
 options! {
@@ -79,9 +79,11 @@ fn ndrange(ruby: &Ruby, on: Value, kernel: Arc<Kernel>, size: Value, options: La
     launch(ruby, on, kernel, size, None, options)
 }
 
-fn task(ruby: &Ruby, queue: Arc<Queue>, kernel: Arc<Kernel>, options: LaunchOptions) -> Result<Arc<Event>> {
-    let offset = options.range(ruby.into_value(1))?.offset;
-    submit(ruby, queue, options.event_wait_list, move |queue, events| command::task(queue, events, &kernel, offset))
+fn task(ruby: &Ruby, queue: Arc<Queue>, kernel: Arc<Kernel>, options: LaunchOptions) -> Result<Value> {
+    let mut range = options.range(ruby.into_value(1))?;
+    (range.local, range.is_task) = (Some([1; 3]), true);
+    let send = move |queue: &_, events: &_| command::launch(queue, events, &kernel, &range, None);
+    submit(ruby, queue, options.event_wait_list, send).map(|event| event.to_ruby(ruby))
 }
 
 /// `values` are the queue, the work size, the arguments, and perhaps options. All are converted before any is set,
@@ -134,27 +136,13 @@ fn set_pointer<const USM: bool>(ruby: &Ruby, this: Value, at: Value, value: Valu
     change(ruby, this, |kernel| kernel.set(at, kernel.context.shared_argument(host, Sharing::usm_if(USM))?))
 }
 
-/// `NAME` is that of the exec info, and of USM unless it is one of OpenCL's own.
-fn set_pointers<const NAME: u32>(ruby: &Ruby, this: Value, pointers: Value) -> Result<Value> {
+fn set_indirect(ruby: &Ruby, this: Value, name: u32, usm: bool, pointers: Value) -> Result<Value> {
     let hosts = list(pointers, |value| pointer(ruby, value, Access::Target))?;
-    change(ruby, this, |kernel| {
-        kernel.set_indirect(NAME, Sharing::usm_if(NAME != cl::KERNEL_EXEC_INFO_SVM_PTRS), &hosts)
-    })
+    change(ruby, this, |kernel| kernel.set_indirect(name, Sharing::usm_if(usm), &hosts))
 }
 
-fn set_flag<const NAME: u32>(ruby: &Ruby, this: Value, flag: ClBool) -> Result<Value> {
-    let sharing = Sharing::usm_if(NAME != cl::KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM);
-    change(ruby, this, |kernel| kernel.set_flag(NAME, sharing, flag.0))
-}
-
-fn suggested_size(
-    _: &Ruby,
-    kernel: Arc<Kernel>,
-    queue: Arc<Queue>,
-    size: Value,
-    options: LaunchOptions,
-) -> Result<Vec<usize>> {
-    Ok(kernel.handle().suggested_local_size(queue.handle(), &options.range(size)?)?)
+fn set_flag(ruby: &Ruby, this: Value, name: u32, usm: bool, flag: u32) -> Result<Value> {
+    change(ruby, this, |kernel| kernel.set_flag(name, Sharing::usm_if(usm), flag))
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
@@ -164,15 +152,12 @@ pub fn define(ruby: &Ruby) -> Defined {
         "set_arg" => set_arg,
         "set_args" => Variadic(set_args),
         "enqueue_with_args" => Variadic(|ruby, this, values| launch_with(ruby, FromRuby::from_ruby(this, "")?, values)),
-        "suggested_local_work_size" => suggested_size,
         "set_arg_svm_pointer" => set_pointer::<false>,
-        "set_svm_ptrs" => set_pointers::<{ cl::KERNEL_EXEC_INFO_SVM_PTRS }>,
-        "set_svm_fine_grain_system" => set_flag::<{ cl::KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM }>,
         "set_arg_mem_pointer_intel" => set_pointer::<true>,
-        "set_usm_ptrs_intel" => set_pointers::<{ cl::KERNEL_EXEC_INFO_USM_PTRS_INTEL }>,
-        "set_indirect_host_access_intel" => set_flag::<{ cl::KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL }>,
-        "set_indirect_device_access_intel" => set_flag::<{ cl::KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL }>,
-        "set_shared_device_access_intel" => set_flag::<{ cl::KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL }>,
     )?;
-    methods!(ruby, Native, "clone_kernel" => |ruby: &Ruby, kernel: Arc<Kernel>| call(ruby, move || kernel.duplicate()),)
+    methods!(ruby, Native,
+        "set_indirect" => set_indirect,
+        "set_flag" => set_flag,
+        "clone_kernel" => |ruby: &Ruby, kernel: Arc<Kernel>| call(ruby, move || kernel.duplicate()),
+    )
 }

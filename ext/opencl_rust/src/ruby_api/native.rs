@@ -10,7 +10,7 @@ use crate::host_memory::{Access, ffi, lend, narray, numo};
 use crate::ruby::error::{Error, Result};
 use crate::ruby::object::peek;
 use crate::runtime::method::Defined;
-use crate::runtime::{blocking_call, callbacks, compiler, wait};
+use crate::runtime::{blocking_call, callbacks, compiler, gc_pressure, wait};
 use magnus::{Ruby, Value};
 use opencl_core::command::{self, in_flight, trace};
 use std::ffi::CString;
@@ -62,6 +62,8 @@ pub fn define(ruby: &Ruby) -> Defined {
         "live?" => |_: &Ruby| Ok(opencl_core::is_live()),
         "strict" => |_: &Ruby, strict: bool| Ok(STRICT.swap(strict, Relaxed)),
         "settle" => |ruby: &Ruby| { wait::settle(ruby, &[]); Ok(()) },
+        "collect" => |ruby: &Ruby| gc_pressure::collect(ruby, true),
+        "relieve" => gc_pressure::relieve,
         "needs_caller?" => |_: &Ruby| Ok(command::needs_caller()),
         "start_trace" => |_: &Ruby| Ok(trace::start()?),
         "stop_trace" => stop_trace,
@@ -72,7 +74,7 @@ pub fn define(ruby: &Ruby) -> Defined {
         "reply" => |_: &Ruby, callback: usize| { opencl_core::callback::reply(callback); Ok(()) },
         "flags" => |_: &Ruby, flags: Flags| Ok(flags.0),
         "options" => options,
-        "bytes" => |_: &Ruby, memory: Value| bytes(memory, None).map(Binary),
+        "bytes" => |_: &Ruby, memory: Value, size: Option<usize>| bytes(memory, size).map(Binary),
         "extent" => |_: &Ruby, memory: Value| lend(memory, Access::Inspect).map(|host| (host.address(), host.length())),
         "shared_address" => |_: &Ruby, pointer: Value| Ok(lend(pointer, Access::Source)?.address()),
         "end_lease" => end_lease,

@@ -55,24 +55,14 @@ fn build(
 ) -> Result<()> {
     let mut programs = headers.unwrap_or_default();
     let headers = header_names.map(|names| names.into_iter().zip(programs.clone()).collect::<Vec<_>>());
-    let request = Arc::new((Build { devices: devices.unwrap_or_default(), options }, headers));
+    let build = Build { devices: devices.unwrap_or_default(), options };
     programs.push(program.clone());
-    let attempt = || {
-        let (program, request) = (program.clone(), request.clone());
-        compiler::wait_for(ruby, &programs)?;
-        blocking_call::releasing(ruby, || program.forget_kernels())?;
-        compiler::run(ruby, &programs, move || match &*request {
-            (build, Some(headers)) => program.compile(build, headers),
-            (build, None) => program.build(build),
-        })
-    };
-    match attempt() {
-        // Kernels that the program has dropped stand in the way until they are collected.
-        Err(Error::OpenCl(error)) if error.code() == cl::INVALID_OPERATION => {
-            gc_pressure::collect(ruby, true).and_then(|()| attempt())
-        }
-        result => result,
-    }
+    compiler::wait_for(ruby, &programs)?;
+    blocking_call::releasing(ruby, || program.forget_kernels())?;
+    compiler::run(ruby, &programs, move || match headers {
+        Some(headers) => program.compile(&build, &headers),
+        None => program.build(&build),
+    })
 }
 
 fn link(
@@ -115,11 +105,6 @@ fn kernel_named(ruby: &Ruby, program: Value, name: Value) -> Result<Option<Arc<K
     if let Some(kernel) = program.known_kernel(name.as_bytes()) {
         return Ok(Some(kernel));
     }
-    // Ruby probes any object for these, and must not be made to wait or fail.
-    let is_probe = ["to_ary", "to_a", "to_str", "to_hash", "to_io", "to_int"].contains(&&*name);
-    if is_probe && (program.is_busy() || blocking_call::is_under_way()) {
-        return Ok(None);
-    }
     let name = name.as_bytes().to_vec();
     match when_built(ruby, program, move |it| it.known_kernel(&name).map_or_else(|| it.kernel_named(&name), Ok)) {
         Err(Error::OpenCl(error))
@@ -133,7 +118,9 @@ fn kernel_named(ruby: &Ruby, program: Value, name: Value) -> Result<Option<Arc<K
 
 fn method_missing(ruby: &Ruby, this: Value, args: &[Value]) -> Result<Value> {
     let [name, rest @ ..] = args else { return Ok(ruby.call_super(args)?) };
-    if let Some(kernel) = kernel_named(ruby, this, *name)? {
+    if !rest.is_empty()
+        && let Some(kernel) = kernel_named(ruby, this, *name)?
+    {
         return launch_with(ruby, kernel, rest);
     }
     if rest.len() > 1 {
