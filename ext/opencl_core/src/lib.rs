@@ -28,7 +28,7 @@ pub use driver::enqueue::{Enqueue, Enqueued};
 pub use driver::handle::{Class, HasHandle, RawHandle};
 pub use driver::host::{HostCopy, HostMemory, Origin};
 pub use driver::library::{open, shut_down};
-pub use driver::mem::Memory;
+pub use driver::mem::{Memory, RawMem};
 pub use driver::program::TypeInfo;
 pub use driver::query::{Binaries, Query};
 pub use driver::shared::Sharing;

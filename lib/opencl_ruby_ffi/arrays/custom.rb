@@ -20,7 +20,7 @@ module OpenCL
         raise ArgumentError, "#{odd.inspect} is not a name in OpenCL C" if odd
 
         values = operands.values.map { Operands.read_only(Operands.for(first, _1)) }
-        Native.function(Source.line(source), names, (self unless equal?(NArray)), values)
+        Native.function(Source.line(source), names, (self unless equal?(NArray)), *values)
       end
     end
 

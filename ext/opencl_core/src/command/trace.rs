@@ -24,6 +24,9 @@ struct Trace {
 
 static TRACE: Trace = Trace { changes: AtomicUsize::new(0), records: Mutex::new(Vec::new()) };
 
+/// In place of a number, for a queue that every trace shows.
+pub const EVERY: usize = usize::MAX;
+
 /// The number of the trace that is on, or 0.
 pub fn current() -> usize {
     Some(TRACE.changes.load(Relaxed)).filter(|changes| changes % 2 == 1).unwrap_or(0)
@@ -31,11 +34,11 @@ pub fn current() -> usize {
 
 /// Whether a trace is on that does not show this queue of the program's.
 pub fn misses(queue: &Queue) -> bool {
-    current() != 0 && queue.trace.is_some_and(|trace| trace != current())
+    current() != 0 && queue.trace.is_some() && !shows(queue)
 }
 
 fn shows(queue: &Queue) -> bool {
-    current() != 0 && queue.trace == Some(current())
+    current() != 0 && [Some(current()), Some(EVERY)].contains(&queue.trace)
 }
 
 pub(super) fn record(queue: &Queue, event: &Arc<Event>, bytes: Option<usize>) {

@@ -145,7 +145,7 @@ impl RawHandle {
     }
 
     /// The answer to a query of the handle's own class.
-    pub(crate) fn number<T: Number>(&self, param: u32) -> Result<T> {
+    pub fn number<T: Number>(&self, param: u32) -> Result<T> {
         let (info, mut value) = (&self.class.info, T::default());
         // SAFETY: the size is that of `value`. It starts as zero, so a query for binaries finds no pointer to write to.
         let status = unsafe {

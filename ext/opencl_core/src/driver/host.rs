@@ -44,6 +44,12 @@ impl HostMemory {
         Self { address, length, writable, origin, keep, copy: None }
     }
 
+    /// Memory that nothing else can reach.
+    pub fn owned(mut bytes: Vec<u8>) -> Self {
+        // SAFETY: the bytes stay where they are while the `Vec` lives, and no reference to them is made again.
+        unsafe { Self::new(bytes.as_mut_ptr() as usize, bytes.len(), true, Origin::Ordinary, Arc::new(bytes)) }
+    }
+
     /// Has the commands that use the memory, or an object over it, tell `copy`.
     pub fn as_copy(self, copy: Arc<dyn HostCopy>) -> Self {
         Self { copy: Some(copy), ..self }

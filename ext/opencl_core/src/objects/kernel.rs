@@ -112,6 +112,16 @@ impl Kernel {
         self.set_locked(&mut self.raw.lock()?, index, argument)
     }
 
+    /// The memory of type `T` among the `given` arguments, or else among those that are set.
+    pub fn memory_of<T: Any + Send + Sync>(&self, given: Option<&[Argument]>) -> Result<Vec<Arc<T>>> {
+        let of_type = |argument: &Argument| match argument {
+            Argument::Mem(mem) if (&**mem as &dyn Any).is::<T>() => Arc::downcast(mem.clone()).ok(),
+            _ => None,
+        };
+        let set = || Ok(self.raw.lock()?.arguments().filter_map(of_type).collect());
+        given.map_or_else(set, |given| Ok(given.iter().filter_map(of_type).collect()))
+    }
+
     /// Sets every argument, with no other thread's in between.
     pub fn set_all(&self, arguments: &[Argument]) -> Result<()> {
         self.with_arguments(Some(arguments), |_| Ok(()))

@@ -24,7 +24,7 @@ pub struct RubyHandle {
     pub address: Cell<usize>,
 }
 
-typed_data!(RubyHandle, HANDLE, size, wb_protected);
+typed_data!(RubyHandle, constants::HANDLE, size, wb_protected);
 
 impl DataTypeFunctions for RubyHandle {
     fn size(&self) -> usize {

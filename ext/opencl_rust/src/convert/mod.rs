@@ -1,6 +1,5 @@
 //! Ruby values as Rust ones and back, as leniently as 1.3.13 took them.
 
-pub mod arguments;
 pub mod handle;
 pub mod lists;
 pub mod mistakes;

@@ -7,7 +7,7 @@ use opencl_core::Keep;
 
 pub struct Lease(Held<Keep>);
 
-typed_data!(Lease, LEASE, wb_protected);
+typed_data!(Lease, crate::ruby::constants::LEASE, wb_protected);
 impl DataTypeFunctions for Lease {}
 
 impl Lease {

@@ -33,7 +33,7 @@ static PINS: Pins = Pins {
 };
 
 struct Roots;
-typed_data!(Roots, LEASE, mark);
+typed_data!(Roots, crate::ruby::constants::LEASE, mark);
 
 impl DataTypeFunctions for Roots {
     fn mark(&self, marker: &Marker) {

@@ -9,15 +9,15 @@ use std::cell::RefCell;
 use std::ffi::c_void;
 use std::ptr;
 
-/// Implements `TypedData` for a type whose class is in `constants`. It is freed inside the collector, so its `Drop`
+/// Implements `TypedData` for a type, given the `Lazy` of its class. It is freed inside the collector, so its `Drop`
 /// must not call Ruby.
 macro_rules! typed_data {
-    ($type:ident, $class:ident $(, $option:ident)*) => {
+    ($type:ident, $class:path $(, $option:ident)*) => {
         // SAFETY: the data type is this type's alone.
         #[allow(unsafe_code)]
         unsafe impl magnus::TypedData for $type {
             fn class(ruby: &magnus::Ruby) -> magnus::RClass {
-                ruby.get_inner(&$crate::ruby::constants::$class)
+                ruby.get_inner(&$class)
             }
 
             fn data_type() -> &'static magnus::DataType {

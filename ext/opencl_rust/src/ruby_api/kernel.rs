@@ -1,6 +1,6 @@
 //! `OpenCL::Kernel`: its arguments, and launching it.
 
-use crate::convert::arguments::{self, Parameter};
+use super::arguments::{self, Parameter};
 use crate::convert::handle::object_in;
 use crate::convert::lists::{WaitList, list, sizes};
 use crate::convert::options::is_options;
@@ -14,7 +14,8 @@ use crate::runtime::gc_pressure::call;
 use crate::runtime::method::{Defined, Variadic};
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
-use opencl_core::command::{self, CommandBuffer};
+use opencl_arrays::Loan;
+use opencl_core::command::CommandBuffer;
 use opencl_core::generated as cl;
 use opencl_core::{Argument, HostMemory, Kernel, Queue, Range, Sharing};
 use std::sync::Arc;
@@ -71,7 +72,7 @@ fn launch(
         let commands = refuse_events(&events).and_then(|()| Arc::<CommandBuffer>::from_ruby(on, ""))?;
         return call(ruby, move || commands.launch(&kernel, &range, given.as_deref())).map(|()| on);
     }
-    let send = move |queue: &_, events: &_| command::launch(queue, events, &kernel, &range, given.as_deref());
+    let send = move |queue: &_, events: &_| Loan::launch(queue, events, &kernel, &range, given.as_deref());
     submit(ruby, FromRuby::from_ruby(on, "")?, events, send).map(|event| event.to_ruby(ruby))
 }
 
@@ -82,7 +83,7 @@ fn ndrange(ruby: &Ruby, on: Value, kernel: Arc<Kernel>, size: Value, options: La
 fn task(ruby: &Ruby, queue: Arc<Queue>, kernel: Arc<Kernel>, options: LaunchOptions) -> Result<Value> {
     let mut range = options.range(ruby.into_value(1))?;
     (range.local, range.is_task) = (Some([1; 3]), true);
-    let send = move |queue: &_, events: &_| command::launch(queue, events, &kernel, &range, None);
+    let send = move |queue: &_, events: &_| Loan::launch(queue, events, &kernel, &range, None);
     submit(ruby, queue, options.event_wait_list, send).map(|event| event.to_ruby(ruby))
 }
 

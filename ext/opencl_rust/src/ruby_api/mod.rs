@@ -1,5 +1,6 @@
 //! The methods, by the Ruby class that they serve.
 
+mod arguments;
 mod buffer_pool;
 mod command_buffer;
 mod command_queue;

@@ -48,6 +48,7 @@ fn recover<T: Send + 'static>(ruby: &Ruby, error: opencl_core::Error, attempt: A
         Err(Error::OpenCl(error)) if error.is_shortage() => {
             collect(ruby, true)?;
             Pool::clear_all();
+            opencl_arrays::Device::release_idle_memory();
             blocking_call::finish_releases(ruby)?;
             blocking_call::repeat(ruby, attempt)
         }

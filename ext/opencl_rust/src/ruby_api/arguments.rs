@@ -1,9 +1,10 @@
 //! Ruby values as kernel arguments.
 
-use super::handle::{AnyObject, object_in};
-use super::mistakes::{self, STRICT};
-use super::text;
-use super::values::{FromRuby, integer, number};
+use crate::arrays;
+use crate::convert::handle::{AnyObject, object_in};
+use crate::convert::mistakes::{self, STRICT};
+use crate::convert::text;
+use crate::convert::values::{FromRuby, integer, number};
 use crate::host_memory::{self, Access, ffi};
 use crate::ruby::constants::{FFI_POINTER, FLOATING_VECTOR, HANDLE, INTEGER_VECTOR, NATIVE};
 use crate::ruby::error::{Error, Result, class_name};
@@ -61,6 +62,9 @@ impl<'a> Parameter<'a> {
         let size = size.transpose()?;
         if Fixnum::from_value(value).is_some() || Float::from_value(value).is_some() {
             return self.number(value);
+        }
+        if let Some(array) = arrays::argument(self.ruby, self.kernel, self.index, value)? {
+            return Ok(array);
         }
         match size.is_none().then(|| ffi::struct_bytes(value)).flatten() {
             Some(bytes) => self.by_value(value, bytes),

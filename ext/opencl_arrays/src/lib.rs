@@ -1,0 +1,48 @@
+//! Arrays on an OpenCL device, with no Ruby in them. docs/array-internals.md follows one expression through the crate.
+//!
+//! Each module imports only from those listed before it.
+
+#![forbid(unsafe_code)]
+
+mod error;
+mod layout;
+mod types;
+
+mod operations;
+mod reducers;
+
+mod device;
+mod pool;
+mod session;
+
+mod graph;
+mod view;
+
+mod axes;
+mod plan;
+mod source;
+
+mod evaluate;
+mod fusion;
+mod reduce;
+
+mod apply;
+mod storage;
+
+pub mod algorithms;
+mod indexing;
+
+mod array;
+
+pub use apply::Input;
+pub use array::Array;
+pub use device::Device;
+pub use error::{Error, Kind, Result};
+pub use graph::Operand;
+pub use indexing::Index;
+pub use layout::{broadcast_shapes, checked_size};
+pub use operations::Function;
+pub use pool::{Block, Loan};
+pub use session::{Arg, Attempt, Outcome, Runtime, Session};
+pub use types::{Literal, Number, Type};
+pub use view::Part;
