@@ -1,16 +1,29 @@
 # frozen_string_literal: true
 
+require "tempfile"
 require_relative "support/extension"
 
 rspec = [RbConfig.ruby, "-e", "require 'rspec/core'; RSpec::Core::Runner.invoke", "--"]
 
 desc "Run the specs, the whole-process tests and the Rust tests"
-task test: %w[test:driver test:recorded test:process test:rust]
+task test: %w[test:driver test:arrays test:kernels test:recorded test:process test:rust]
 
 # The two kinds of spec load different OpenCL libraries, so each has its own process.
 namespace :test do
   desc "Run the specs on the first device"
   task(driver: :compile) { sh(*rspec, "spec/driver") }
+
+  desc "Run the arrays' specs on the default device"
+  task(arrays: :compile) { sh(*rspec, "spec/arrays") }
+
+  desc "Run each kind of array kernel on Oclgrind, and fail if it finds an invalid access or a race"
+  task kernels: :compile do
+    Tempfile.create("oclgrind") do |log|
+      oclgrind = [{ "OPENCL_DEVICE" => nil }, "oclgrind", "--data-races", "--log", log.path]
+      sh(*oclgrind, *rspec, "--tag", "oclgrind", "spec/arrays")
+      abort "Oclgrind reported:\n#{log.read(8000)}" if log.size.positive?
+    end
+  end
 
   desc "Run the specs that use the recording driver"
   task(recorded: :compile) { sh(*rspec, "spec/recorded") }
@@ -37,6 +50,7 @@ task coverage: :compile do |_task, args|
     log = { "METHOD_LOG" => folder }
     sh log, *rspec, "spec/recorded"
     [{}, *args.extras.map { { "OCL_ICD_VENDORS" => _1 } }].each { sh log.merge(_1), *rspec, "spec/driver" }
+    sh log, *rspec, "spec/arrays"
     ruby "-Ilib", "test/scripts/uncalled.rb", *Dir["#{folder}/*"]
   end
 end

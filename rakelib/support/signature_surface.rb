@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../../lib/opencl_ruby_ffi"
+require_relative "../../lib/opencl_ruby_ffi/arrays"
 require_relative "../../lib/narray_ffi"
 
 # The public interface as it is at run time. The signatures and the reference are both held against it.

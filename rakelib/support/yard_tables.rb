@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "yard"
+require_relative "array_tables"
 require_relative "yard_query"
 
 # Adds to YARD's registry all that the gem defines from tables.
@@ -10,7 +11,7 @@ module YardTables
   class << self
     def add
       Surface.types.each { namespace(_1) }
-      %i[constants enums errors vectors fields queries aliases module_functions raw_functions].each { send(_1) }
+      %i[constants enums errors vectors fields queries arrays aliases module_functions raw_functions].each { send(_1) }
     end
 
     private
@@ -37,8 +38,9 @@ module YardTables
     end
 
     def constant(type, name, value)
+      shown = value.to_s if value in Numeric | Hash
       Code::ConstantObject.new(namespace(type), name) do |object|
-        object.value = value.is_a?(Integer) ? value.to_s : object.value || "OpenCL.find_type(:cl_#{name.downcase})"
+        object.value = shown || object.value || "OpenCL.find_type(:cl_#{name.downcase})"
       end
     end
 
@@ -88,8 +90,15 @@ module YardTables
       end
     end
 
+    def arrays
+      ArrayTables.rows.each { define(_1.owner, _1.name, _1.text, parameters: _1.parameters, scope: _1.scope) }
+      ArrayTables.element_types.each do |type|
+        ArrayTables.mixins(type).each { |scope, all| namespace(type).mixins(scope).concat(all.map { namespace(_1) }) }
+      end
+    end
+
     def aliases
-      Surface.types.each do |type|
+      (Surface.types | ArrayTables.rows.map(&:owner)).each do |type|
         Surface.aliases(type).each do |name, real|
           next if namespace(type).child(name:, scope: :instance)
 

@@ -137,6 +137,7 @@ RSpec.describe "Element-wise operations" do
     gives(Int32, [0, 11, 12, 3]) { after(counting(4)) { _1[1..2].inplace + 10 } }
     gives(SFloat, [2, 3]) { after(SFloat[4, 9]) { NMath.sqrt(_1.inplace) } }
     gives(Int32, [1, 2]) { after(Int32[1, 2]) { _1.inplace + SFloat[1, 1] } }
-    gives([false, true, true, false]) { Int32[1].then { [_1.inplace?, _1.inplace.inplace?, _1.inplace!.inplace?, _1.out_of_place!.inplace?] } }
+    gives([false, true, false]) { Int32[1].then { [_1, _1.inplace, _1.inplace[0..]].map(&:inplace?) } }
+    gives([true, false]) { Int32[1].then { [_1.inplace!.inplace?, _1.out_of_place!.inplace?] } }
   end
 end

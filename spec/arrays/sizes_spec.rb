@@ -16,7 +16,7 @@ RSpec.describe "Each kind of kernel", :oclgrind do
 
   def order(list) = list.each_index.sort_by { [list[_1], _1] }
 
-  lengths.each do |length|
+  shared_examples "one axis" do |length|
     describe "on #{length} elements" do
       let(:list) { numbers(length) }
       let(:array) { Int32.cast(list) }
@@ -77,6 +77,8 @@ RSpec.describe "Each kind of kernel", :oclgrind do
       end
     end
   end
+
+  lengths.each { include_examples "one axis", _1 }
 
   shapes.product([0, 1]).each do |shape, axis|
     describe "along axis #{axis} of #{shape}" do

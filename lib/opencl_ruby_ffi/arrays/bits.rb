@@ -12,7 +12,9 @@ module OpenCL
       end
 
       # The number of ones.
-      # @param (see NArray#mean)
+      # @param axes [Array<Integer, Range>] by default, all
+      # @param axis [Integer, Range, Array, nil] the same, as a keyword
+      # @param keepdims [Boolean] whether the axes stay in the result, at length one
       # @return [Integer, Int64]
       def count_true(*axes, axis: nil, keepdims: false)
         return 0 if empty?
@@ -24,23 +26,25 @@ module OpenCL
       alias count count_true
 
       # The number of zeros.
-      # @param (see NArray#mean)
+      # @param axes [Array<Integer, Range>] by default, all
+      # @param axis [Integer, Range, Array, nil] the same, as a keyword
+      # @param keepdims [Boolean] whether the axes stay in the result, at length one
       # @return [Integer, Int64]
       def count_false(*axes, axis: nil, keepdims: false) = (~view).count_true(*axes, axis:, keepdims:)
       alias count_0 count_false
 
       # Whether every bit is set. An empty array gives false.
-      # @param (see NArray#mean)
+      # @param (see #count_true)
       # @return [Boolean, Bit] an array if an argument is given
       def all?(*axes, axis: nil, keepdims: false) = !empty? && (~view).none?(*axes, axis:, keepdims:)
 
       # Whether some bit is set.
-      # @param (see NArray#mean)
+      # @param (see #count_true)
       # @return [Boolean, Bit] an array if an argument is given
       def any?(*axes, axis: nil, keepdims: false) = !empty? && compare_count(:>, :gt, axes, axis, keepdims)
 
       # Whether no bit is set.
-      # @param (see NArray#mean)
+      # @param (see #count_true)
       # @return [Boolean, Bit] an array if an argument is given
       def none?(*axes, axis: nil, keepdims: false) = empty? || compare_count(:==, :eq, axes, axis, keepdims)
 

@@ -6,6 +6,7 @@ module OpenCL
       # A copy with `values` put before the given indexes. With no axis, the array is flattened.
       # A negative index counts as in `Array#insert`: -1 is the end.
       # @param indexes [Integer, Array<Integer>, Range, NArray]
+      # @param axis [Integer, nil] negative from the last
       # @return [NArray]
       def insert(indexes, values, axis: nil)
         values = Axes.at_least(Operands.like(self, values), 1)
@@ -39,6 +40,7 @@ module OpenCL
 
       # Repeats each element, or each slice across an axis. With no axis, the array is flattened.
       # @param counts [Integer, Array<Integer>, NArray] one for all, or one for each
+      # @param axis [Integer, nil] negative from the last
       # @return [NArray]
       def repeat(counts, axis: nil)
         return flatten.repeat(counts, axis: 0) if axis.nil?

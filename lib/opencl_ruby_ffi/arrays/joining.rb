@@ -6,6 +6,7 @@ module OpenCL
       class << self
         # Joins arrays along an axis. One with fewer dimensions than the rest gets leading axes of length one.
         # @param arrays [Array<NArray, Array, Numeric>]
+        # @param axis [Integer] negative from the last
         # @return [NArray] of this type or, when called on NArray itself, of the type that holds them all
         # @raise [ShapeError] if they differ along another axis
         def concatenate(arrays, axis: 0)
@@ -71,6 +72,7 @@ module OpenCL
       end
 
       # Joins other arrays to a copy of this one.
+      # @param axis [Integer] negative from the last
       # @return [NArray] of this array's type
       def concatenate(*arrays, axis: 0)
         axis = Axes.check(axis, ndim)
@@ -81,6 +83,7 @@ module OpenCL
       end
 
       # A copy with `other` at its end. With no axis, both are flattened.
+      # @param axis [Integer, nil] negative from the last
       # @return [NArray]
       def append(other, axis: nil)
         other = Operands.like(self, other)
@@ -92,6 +95,7 @@ module OpenCL
 
       # Cuts the array into views.
       # @param parts [Integer, Array<Integer>, NArray] how many, with the longer ones first, or where to cut
+      # @param axis [Integer] negative from the last
       # @return [Array<NArray>]
       def split(parts, axis: 0)
         axis = Axes.check(axis, ndim)

@@ -3,8 +3,17 @@
 module OpenCL
   module Arrays
     # Functions of each element. They take arrays, Ruby Arrays and numbers, and integers give a {DFloat}.
-    # `SFloat::Math` and `DFloat::Math` have the same functions, and cast the arguments to their type.
     module NMath; end
+
+    class SFloat
+      # The functions of {NMath}, for arguments cast to {SFloat}.
+      module Math; end
+    end
+
+    class DFloat
+      # The functions of {NMath}, for arguments cast to {DFloat}.
+      module Math; end
+    end
 
     # The functions of NMath. `rake doc` and `rake rbs` read these tables too.
     module Functions
@@ -45,7 +54,7 @@ module OpenCL
       end
 
       define(NMath, nil)
-      [SFloat, DFloat].each { define(_1.const_set(:Math, Module.new), _1) }
+      [SFloat, DFloat].each { define(_1::Math, _1) }
     end
     private_constant :Functions
 

@@ -61,6 +61,7 @@ module OpenCL
 
       # The sum along a diagonal.
       # @param axes [Array<Integer>, nil] the two axes of the matrices; by default, the last two
+      # @param nan [Boolean] whether NaN is left out
       # @return [Numeric, NArray]
       def trace(offset = nil, axes = nil, nan: false) = diagonal(offset, axes).sum(axis: -1, nan:)
 
@@ -77,10 +78,12 @@ module OpenCL
       end
 
       # The sum of products along an axis.
+      # @param axis [Integer] negative from the last
       # @return [Numeric, NArray]
       def inner(other, axis: -1) = mulsum(other, axis:)
 
       # The product of each element along an axis with each of `other`'s. The other axes are broadcast.
+      # @param axis [Integer, nil] by default, the last
       # @return [NArray] with one more axis
       def outer(other, axis: nil)
         other = Operands.like(self, other, NArray)

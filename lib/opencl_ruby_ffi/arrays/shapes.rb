@@ -41,7 +41,9 @@ module OpenCL
         Native.slice(self, shape.map { [0, _1, 1] }.insert(axis, nil))
       end
 
-      # @return [NArray] a view that runs backwards along the axes; by default, along all
+      # @param axes [Array<Integer, Range>] by default, all
+      # @param axis [Integer, Range, Array, nil] the same, as a keyword
+      # @return [NArray] a view that runs backwards along the axes
       def reverse(*axes, axis: nil)
         axes = Axes.list(self, axes, axis)
         Native.slice(self, shape.map.with_index { |n, index| axes.include?(index) ? [n - 1, n, -1] : [0, n, 1] })

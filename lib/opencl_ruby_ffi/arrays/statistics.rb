@@ -4,6 +4,7 @@ module OpenCL
   module Arrays
     class NArray
       # The differences between neighbours along an axis, taken `order` times.
+      # @param axis [Integer] negative from the last
       # @return [NArray] shorter by `order` along that axis
       def diff(order = 1, axis: -1)
         axis = Axes.check(axis, ndim)
@@ -17,6 +18,7 @@ module OpenCL
 
       # The value below which a share of the elements lie, interpolated between the two nearest.
       # @param percent [Numeric] from 0 to 100
+      # @param axis [Integer, nil] by default, all elements are one list
       # @return [Numeric, NArray]
       def percentile(percent, axis: nil)
         raise ArgumentError, "the percentile #{percent.inspect} is not from 0 to 100" unless (0..100).cover?(percent)
