@@ -14,7 +14,7 @@ module OpenCL
           return array if array.empty?
 
           call = (@calls += 1)
-          values = Queues.beside(array) { Native.random(array.class, array.shape, normal, *parameters, @seed, call) }
+          values = Queues.beside(array) { Native.random(array.class, array.shape, normal, *parameters, [@seed, call]) }
           array.store(values)
         end
       end
