@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "Mem"
+require_relative "compat/spellings"
 require_relative "internal/mistakes"
 require_relative "internal/queue_properties"
 
@@ -62,6 +63,16 @@ module OpenCL
 
     # @return [Platform]
     def platform = memo!(:platform) { device.platform }
+
+    # The transfers of rectangles and images, from the table of their options.
+    Spellings::TRANSFERS.each do |verb, (reads, rect, image)|
+      define_method("enqueue_#{verb}_buffer_rect") do |buffer, ptr, region, options = {}|
+        Native.transfer_rect(self, reads, buffer, ptr, region, Spellings.resolve(options, rect))
+      end
+      define_method("enqueue_#{verb}_image") do |mem, ptr, options = {}|
+        Native.transfer_image(self, reads, mem, ptr, Spellings.resolve(options, image))
+      end
+    end
 
     # Makes part of a buffer readable or writable through a pointer, which keeps the buffer alive.
     # @param map_flags [Integer, Array<Integer>] from {MapFlags}

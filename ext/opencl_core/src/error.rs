@@ -20,6 +20,7 @@ struct Failure {
 
 impl Error {
     /// A refusal made before the driver was asked.
+    #[cold]
     pub fn new(code: i32, detail: impl Into<String>) -> Self {
         Self(Box::new(Failure { code, call: None, detail: detail.into() }))
     }
@@ -47,6 +48,7 @@ impl Error {
     }
 
     /// Puts `text` in front of the detail.
+    #[cold]
     pub fn about(mut self, text: &str) -> Self {
         self.0.detail = if self.0.detail.is_empty() { text.into() } else { format!("{text}: {}", self.0.detail) };
         self

@@ -53,7 +53,7 @@ module Model
       note "interrupt a blocking read into #{host} on #{queue}"
       buffer = @context.create_buffer(host.bytes.size, flags: OpenCL::Mem::COPY_HOST_PTR, host_ptr: host.bytes)
       interrupted { queue.object.enqueue_read_buffer(buffer, host.object, blocking: true, event_wait_list: gate.event) }
-      queue.enqueue([gate]) { queue.object.enqueue_marker(_1) }
+      queue.enqueue([gate, *queue.commands]) { queue.object.enqueue_marker(_1) }
       host.last = queue.marker
     end
 

@@ -15,6 +15,9 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 
+/// How many commands are added between two sweeps.
+const SWEEP_EVERY: usize = 32;
+
 /// A queue's address, and a command's number.
 type Key = (usize, u64);
 
@@ -111,7 +114,10 @@ fn update<T>(change: impl FnOnce(&mut InFlight, &mut Vec<Command>) -> T) -> T {
 /// Lists a command that the driver has accepted. PoCL aborts if a command fails whose event nobody holds.
 pub(super) fn add(queue: &Arc<Queue>, enqueued: Enqueued, awaited: &[Arc<Event>]) -> Arc<Event> {
     update(|list, done| {
-        list.sweep(2, done);
+        // Asking about the command just before is slow on a GPU, and seldom finds it done.
+        if list.count % SWEEP_EVERY as u64 == 0 {
+            list.sweep(2 * SWEEP_EVERY, done);
+        }
         list.count += 1;
         let event = Event::of_command(enqueued.event, queue.clone(), list.count);
         let command =

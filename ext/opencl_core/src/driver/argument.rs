@@ -13,7 +13,7 @@ use std::sync::{Arc, Weak};
 /// The bytes of an argument; short ones need no allocation.
 #[derive(Clone)]
 pub enum Bytes {
-    Short([u8; 16], u8),
+    Short([u8; 16], usize),
     Long(Box<[u8]>),
 }
 
@@ -22,7 +22,7 @@ impl Bytes {
         let mut short = [0; 16];
         let Some(start) = short.get_mut(..bytes.len()) else { return Self::Long(bytes.into()) };
         start.copy_from_slice(bytes);
-        Self::Short(short, bytes.len() as u8)
+        Self::Short(short, bytes.len())
     }
 
     /// `value` as an integer of type `scalar`, if it is one and the value fits.
@@ -43,7 +43,7 @@ impl std::ops::Deref for Bytes {
 
     fn deref(&self) -> &[u8] {
         match self {
-            Self::Short(bytes, length) => &bytes[..usize::from(*length)],
+            Self::Short(bytes, length) => &bytes[..*length],
             Self::Long(bytes) => bytes,
         }
     }
@@ -90,6 +90,7 @@ pub enum Argument {
 
 impl Argument {
     /// The value, if it has the size of a handle.
+    #[inline(always)]
     pub(crate) fn word(&self) -> Option<usize> {
         match self {
             Self::Bytes(bytes) => (**bytes).try_into().ok().map(usize::from_ne_bytes),
@@ -99,6 +100,7 @@ impl Argument {
     }
 
     /// Refuses what a driver might take for a handle of another kind, and follow.
+    #[inline(always)]
     pub(super) fn check(&self, param: &Param) -> Result<()> {
         use ParamKind as Kind;
         let kind = param.kind;

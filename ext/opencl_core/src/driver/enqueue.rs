@@ -13,7 +13,7 @@ use super::list::List;
 use super::mem::{Memory, RawMem};
 use crate::error::{Error, Result};
 use crate::geometry::linear::Triple;
-use crate::nvidia::{Estimate, SlotReservation};
+use crate::nvidia::{Estimate, LastDevice, SlotReservation};
 use crate::process::Keep;
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -69,7 +69,7 @@ impl<'a> Enqueue<'a> {
         let address = self.queue.peer(&mem.handle, &MEM)?;
         self.begin_copy(&mem.copy);
         if let Some(estimate) = &mut self.estimate {
-            [address].into_iter().chain(mem.parent).for_each(|object| estimate.uses(object));
+            mem.last_devices.iter().for_each(|last| estimate.uses(last));
         }
         Ok(address)
     }
@@ -80,9 +80,7 @@ impl<'a> Enqueue<'a> {
     }
 
     pub(super) fn migrating(&mut self, mem: &Arc<impl Memory>) -> Result<usize> {
-        if let Some(estimate) = &mut self.estimate {
-            [mem.handle().address()].into_iter().chain(mem.raw().parent).for_each(|object| estimate.moves(object));
-        }
+        mem.raw().last_devices.iter().for_each(LastDevice::forget);
         self.mem(mem)
     }
 
@@ -135,7 +133,7 @@ impl<'a> Enqueue<'a> {
         let address = self.queue.peer(locked.kernel.handle(), &KERNEL)?;
         locked.arguments().try_for_each(|argument| self.argument(argument))?;
         if let Some(estimate) = &mut self.estimate {
-            estimate.runs_kernel(address, locked.kernel.program.calls_printf());
+            estimate.runs_kernel(&locked.kernel.last_device, locked.kernel.program.calls_printf());
         }
         Ok(address)
     }

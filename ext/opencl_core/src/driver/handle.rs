@@ -183,7 +183,7 @@ impl RawHandle {
 
     /// Runs `free`, which gives `bytes` back to this handle's driver, as soon as that cannot block.
     pub(crate) fn free_soon(&self, bytes: usize, free: impl FnOnce() + Send + 'static) {
-        if self.api.is_nvidia { nvidia::release(self.address, Some(bytes), free) } else { free() }
+        if self.api.is_nvidia { nvidia::release(Some(bytes), free) } else { free() }
     }
 
     /// Roughly how much memory the release of this reference frees, if any.
@@ -204,6 +204,6 @@ impl Drop for RawHandle {
         }
         let this = ManuallyDrop::new(Self { ..*self });
         let release = move || _ = this.count(RELEASE);
-        if self.api.is_nvidia { nvidia::release(self.address, self.memory(), release) } else { release() }
+        if self.api.is_nvidia { nvidia::release(self.memory(), release) } else { release() }
     }
 }

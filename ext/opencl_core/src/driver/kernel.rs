@@ -9,6 +9,7 @@ use super::shared::Sharing;
 use super::signature::{Param, ParamKind};
 use crate::error::{Error, Result};
 use crate::generated as cl;
+use crate::nvidia::LastDevice;
 use crate::process::lock;
 use std::collections::BTreeMap;
 use std::ffi::CStr;
@@ -24,6 +25,7 @@ pub(crate) struct RawKernel {
     params: Vec<Param>,
     pub name: String,
     pub program: Arc<RawProgram>,
+    pub(super) last_device: LastDevice,
 }
 
 #[derive(Clone)]
@@ -66,6 +68,7 @@ impl RawKernel {
             params: (0..count).map(|index| Param::of(&handle, index)).collect(),
             name: handle.text(cl::KERNEL_FUNCTION_NAME)?,
             program,
+            last_device: LastDevice::default(),
             handle,
         })
     }
@@ -78,6 +81,7 @@ impl RawKernel {
         &self.params
     }
 
+    #[inline]
     pub fn param(&self, index: usize) -> Result<&Param> {
         self.params.get(index).ok_or_else(|| {
             let detail = format!("kernel {} has {} arguments, so none at {index}", self.name, self.params.len());
@@ -92,6 +96,7 @@ impl RawKernel {
     }
 
     /// Fails, rather than waits, if another thread's launch may have the lock.
+    #[inline(always)]
     pub fn lock(&self) -> Result<LockedKernel<'_>> {
         self.handle.check_no_other_call()?;
         Ok(LockedKernel { kernel: self, held: lock(&self.held) })
@@ -108,27 +113,42 @@ impl LockedKernel<'_> {
         self.held.arguments.iter().position(Option::is_none)
     }
 
+    #[inline(always)]
     pub fn set(&mut self, index: usize, argument: Argument) -> Result<()> {
         let param = self.kernel.param(index)?;
-        let checked = argument.check(param).and_then(|()| {
-            // Only a pointer parameter accepts null, which tells it apart when the signature is withheld.
-            let is_value = matches!((&argument, argument.word()), (Argument::Bytes(_), Some(1..)));
-            if param.kind == ParamKind::Unknown && is_value && self.send(index, &Argument::Empty(WORD)).is_ok() {
-                return Err(Error::new(cl::INVALID_ARG_VALUE, "a value cannot be passed as a pointer"));
-            }
-            self.send(index, &argument).map_err(|error| match &argument {
-                Argument::Bytes(bytes) => {
-                    error.about(&format!("{} bytes were given for {}", bytes.len(), param.type_name))
-                }
-                _ => error,
-            })
-        });
-        checked.map_err(|error| error.about(&self.kernel.label(index)))?;
+        let mut outcome = argument.check(param);
+        if outcome.is_ok() && param.kind == ParamKind::Unknown {
+            outcome = self.check_withheld(index, &argument);
+        }
+        if outcome.is_ok() {
+            outcome = self.send(index, &argument);
+        }
+        if let Err(error) = outcome {
+            return Err(self.explain(error, index, &argument));
+        }
         self.held.arguments[index] = Some(argument);
         Ok(())
     }
 
+    /// Only a pointer parameter accepts null, which tells it apart when the signature is withheld.
+    fn check_withheld(&self, index: usize, argument: &Argument) -> Result<()> {
+        let is_value = matches!((argument, argument.word()), (Argument::Bytes(_), Some(1..)));
+        if is_value && self.send(index, &Argument::Empty(WORD)).is_ok() {
+            return Err(Error::new(cl::INVALID_ARG_VALUE, "a value cannot be passed as a pointer"));
+        }
+        Ok(())
+    }
+
+    fn explain(&self, mut error: Error, index: usize, argument: &Argument) -> Error {
+        if let (Argument::Bytes(bytes), Some(_)) = (argument, error.call()) {
+            let type_name = &self.kernel.params[index].type_name;
+            error = error.about(&format!("{} bytes were given for {type_name}", bytes.len()));
+        }
+        error.about(&self.kernel.label(index))
+    }
+
     /// For `set` and `clear`, which check that the parameter takes the argument, and hold it.
+    #[inline(always)]
     fn send(&self, index: usize, argument: &Argument) -> Result<()> {
         let handle = &self.kernel.handle;
         let (api, this, index) = (handle.api, handle.address(), index as u32);
@@ -182,7 +202,14 @@ impl LockedKernel<'_> {
         let RawKernel { handle, params, name, program, .. } = self.kernel;
         // SAFETY: only a handle is passed, and the result is a new kernel.
         let handle = unsafe { handle.made(&KERNEL, create!(handle.api, clCloneKernel(handle.address()))) }?;
-        let held = Mutex::new(self.held.clone());
-        Ok(RawKernel { handle, held, params: params.clone(), name: name.clone(), program: program.clone() })
+        let (held, last_device) = (Mutex::new(self.held.clone()), LastDevice::default());
+        Ok(RawKernel {
+            handle,
+            held,
+            params: params.clone(),
+            name: name.clone(),
+            program: program.clone(),
+            last_device,
+        })
     }
 }

@@ -89,6 +89,7 @@ impl Api {
     }
 
     /// The function, if it can be called now.
+    #[inline(always)]
     pub(super) fn get<F: Copy>(&self, entry: &Entry<F>) -> Result<F> {
         if self.is_nvidia {
             nvidia::admit_call(entry.name)?;
@@ -96,6 +97,7 @@ impl Api {
         self.find(entry)
     }
 
+    #[inline]
     fn find<F: Copy>(&self, entry: &Entry<F>) -> Result<F> {
         const { assert!(size_of::<F>() == size_of::<usize>()) };
         let mut address = entry.slot.map_or(0, |slot| self.slots[slot].load(Relaxed));
@@ -107,6 +109,7 @@ impl Api {
         Ok(unsafe { std::mem::transmute_copy(&address) })
     }
 
+    #[cold]
     pub(super) fn resolve(&self, name: &str, since: Option<u32>) -> Result<usize> {
         let address = match (PROCESS.phase.load(Relaxed), since) {
             (FORKED, _) => {

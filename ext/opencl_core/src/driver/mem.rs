@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::generated as cl;
 use crate::geometry::image::{ImageDesc, ImageShape};
 use crate::geometry::linear::fit;
+use crate::nvidia::LastDevice;
 use crate::process::Keep;
 use std::sync::Arc;
 
@@ -19,8 +20,8 @@ pub struct RawMem {
     kind: u32,
     size: usize,
     shape: Option<ImageShape>,
-    /// The address of the buffer under a sub-buffer or an image.
-    pub(super) parent: Option<usize>,
+    /// Its own, and then that of the buffer under a sub-buffer or an image.
+    pub(super) last_devices: Vec<LastDevice>,
     /// That of the host memory that it lies over.
     pub(super) copy: Option<Arc<dyn HostCopy>>,
 }
@@ -31,11 +32,12 @@ impl RawMem {
         let (kind, size) = (handle.number(cl::MEM_TYPE)?, handle.number(cl::MEM_SIZE)?);
         let is_image = ![cl::MEM_OBJECT_BUFFER, cl::MEM_OBJECT_PIPE].contains(&kind);
         let shape = is_image.then(|| shape_of(&handle, kind)).transpose()?;
-        Ok(Self { handle, kind, size, shape, parent: None, copy: None })
+        Ok(Self { handle, kind, size, shape, last_devices: vec![LastDevice::default()], copy: None })
     }
 
     pub(crate) fn set_parent(&mut self, parent: &Self) {
-        (self.parent, self.copy) = (Some(parent.handle.address()), parent.copy.clone());
+        self.last_devices.extend_from_slice(&parent.last_devices);
+        self.copy = parent.copy.clone();
     }
 
     /// `MEM_OBJECT_BUFFER`, `MEM_OBJECT_PIPE`, or a type of image.

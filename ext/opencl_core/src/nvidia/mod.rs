@@ -11,7 +11,7 @@ mod releases;
 mod state;
 mod worker;
 
-pub(crate) use queue_slots::{Estimate, SlotReservation, admit_call, check_unlocked};
+pub(crate) use queue_slots::{Estimate, LastDevice, SlotReservation, admit_call, check_unlocked};
 pub(crate) use releases::{catch_up, release};
 pub use releases::{finish_releases, postponed_releases};
 pub use state::DriverLock;

@@ -2,8 +2,9 @@
 
 use super::state::{DriverLock, MAY_BLOCK, STATE};
 use crate::error::{Error, Result};
-use crate::process::{is_live, lock};
-use std::sync::atomic::Ordering::Relaxed;
+use crate::process::is_live;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The driver's queue has 1,021 entries, and a quarter is left spare.
 const CAPACITY: usize = 760;
@@ -51,12 +52,22 @@ pub(crate) fn check_unlocked() -> Result<()> {
     allow_if(!DriverLock::is_taken())
 }
 
+/// The address of the device on which a launch last used a kernel or a memory object; 0 if that is not known.
+#[derive(Clone, Default)]
+pub(crate) struct LastDevice(Arc<AtomicUsize>);
+
+impl LastDevice {
+    pub fn forget(&self) {
+        self.0.store(0, Relaxed);
+    }
+}
+
 /// What one command will ask of the driver, gathered from its arguments.
 #[derive(Default)]
 pub(crate) struct Estimate {
     device: usize,
     /// The kernel and memory objects that the driver may have yet to move to the device.
-    absent: Vec<usize>,
+    absent: Vec<LastDevice>,
     pageable: bool,
     prints: bool,
 }
@@ -66,15 +77,10 @@ impl Estimate {
         Self { device, ..Self::default() }
     }
 
-    pub fn uses(&mut self, object: usize) {
-        if lock(&STATE.last_device).get(&object) != Some(&self.device) {
-            self.absent.push(object);
+    pub fn uses(&mut self, object: &LastDevice) {
+        if object.0.load(Relaxed) != self.device {
+            self.absent.push(object.clone());
         }
-    }
-
-    /// After a migration, it is not known where the object is.
-    pub fn moves(&mut self, object: usize) {
-        lock(&STATE.last_device).remove(&object);
     }
 
     pub fn uses_pageable_memory(&mut self) {
@@ -82,7 +88,7 @@ impl Estimate {
     }
 
     /// The driver runs a kernel that calls printf inside the call that launches it.
-    pub fn runs_kernel(&mut self, kernel: usize, calls_printf: bool) {
+    pub fn runs_kernel(&mut self, kernel: &LastDevice, calls_printf: bool) {
         self.uses(kernel);
         self.prints = calls_printf;
     }
@@ -91,12 +97,13 @@ impl Estimate {
         if self.prints || (self.pageable && bytes > LONGEST_COPIED) || (blocking && bytes > LONGEST_BLOCKING) {
             return ALWAYS_BLOCKS;
         }
-        match entry.trim_start_matches("clEnqueue") {
+        match entry {
             // Even an idle queue may share its channel with a busy one.
             _ if blocking || !self.absent.is_empty() => NEEDS_IDLE,
-            "ReadBuffer" | "WriteBuffer" if self.pageable && bytes <= SHORT_TRANSFER => BUFFERED,
-            "ReadBuffer" | "WriteBuffer" if !self.pageable => COMMAND,
-            "NDRangeKernel" | "CopyBuffer" | "FillBuffer" | "MarkerWithWaitList" | "BarrierWithWaitList" => COMMAND,
+            "clEnqueueNDRangeKernel" | "clEnqueueCopyBuffer" | "clEnqueueFillBuffer" => COMMAND,
+            "clEnqueueMarkerWithWaitList" | "clEnqueueBarrierWithWaitList" => COMMAND,
+            "clEnqueueReadBuffer" | "clEnqueueWriteBuffer" if !self.pageable => COMMAND,
+            "clEnqueueReadBuffer" | "clEnqueueWriteBuffer" if bytes <= SHORT_TRANSFER => BUFFERED,
             _ => NEEDS_IDLE,
         }
     }
@@ -112,8 +119,8 @@ impl Estimate {
         let slots = self.slots(entry, bytes, blocking);
         admit(slots)?;
         enqueue()?;
-        if !self.absent.is_empty() && entry == "clEnqueueNDRangeKernel" {
-            lock(&STATE.last_device).extend(self.absent.into_iter().map(|object| (object, self.device)));
+        if entry == "clEnqueueNDRangeKernel" {
+            self.absent.iter().for_each(|object| object.0.store(self.device, Relaxed));
         }
         STATE.reserved.fetch_add(slots, Relaxed);
         Ok(SlotReservation(slots))

@@ -15,10 +15,8 @@ const NEEDS: [usize; 2] = [CALL, NEEDS_IDLE];
 
 /// Runs `release` now, or else once it cannot block. One that `frees` memory waits for every running kernel, and its
 /// bytes count as held until then. None overtakes another of its kind, since children must go before their parents.
-pub(crate) fn release(address: usize, frees: Option<usize>, release: impl FnOnce() + Send + 'static) {
+pub(crate) fn release(frees: Option<usize>, release: impl FnOnce() + Send + 'static) {
     let kind = if frees.is_some() { LARGE } else { SMALL };
-    // The driver may give the address to another object.
-    lock(&STATE.last_device).remove(&address);
     if !STATE.any_postponed.load(Relaxed) && has_room(NEEDS[kind]) {
         return run(release);
     }

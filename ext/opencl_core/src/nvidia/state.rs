@@ -2,7 +2,6 @@
 
 use crate::process::is_live;
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, mpsc};
@@ -14,8 +13,6 @@ pub(super) struct State {
     pub reserved: AtomicUsize,
     /// Set while there is a [`DriverLock`].
     pub locked: AtomicBool,
-    /// By the address of a kernel or memory object, the device on which a launch last used it.
-    pub last_device: Mutex<BTreeMap<usize, usize>>,
     /// The releases that need the driver's lock, and those that need an idle device; oldest first.
     pub postponed: Mutex<[Vec<Job>; 2]>,
     pub any_postponed: AtomicBool,
@@ -25,7 +22,6 @@ pub(super) struct State {
 pub(super) static STATE: State = State {
     reserved: AtomicUsize::new(0),
     locked: AtomicBool::new(false),
-    last_device: Mutex::new(BTreeMap::new()),
     postponed: Mutex::new([Vec::new(), Vec::new()]),
     any_postponed: AtomicBool::new(false),
     worker: Mutex::new(None),

@@ -108,6 +108,7 @@ impl Kernel {
         known.map_or_else(|| ask().inspect(|info| _ = lock(facts).types.insert(name.into(), *info)), Ok)
     }
 
+    #[inline(always)]
     pub fn set(&self, index: usize, argument: Argument) -> Result<()> {
         self.set_locked(&mut self.raw.lock()?, index, argument)
     }
@@ -127,12 +128,14 @@ impl Kernel {
         self.with_arguments(Some(arguments), |_| Ok(()))
     }
 
-    fn set_locked(&self, locked: &mut LockedKernel, index: usize, mut argument: Argument) -> Result<()> {
+    #[inline(always)]
+    fn set_locked(&self, locked: &mut LockedKernel, index: usize, argument: Argument) -> Result<()> {
         // A program may give a memory object as the bytes of its handle.
-        if !self.param(index)?.kind.is_by_value()
-            && let Some(mem) = argument.word().and_then(find::<Mem>)
+        if let Some(word) = argument.word()
+            && !self.param(index)?.kind.is_by_value()
+            && let Some(mem) = find::<Mem>(word)
         {
-            argument = Argument::Mem(mem);
+            return self.set_found(locked, index, mem);
         }
         if let Argument::Empty(size) = argument
             && let Some(device) = self.context.devices.iter().max_by_key(|device| device.local_memory)
@@ -143,6 +146,11 @@ impl Kernel {
             expose(&argument);
         }
         locked.set(index, argument)
+    }
+
+    #[cold]
+    fn set_found(&self, locked: &mut LockedKernel, index: usize, mem: Arc<Mem>) -> Result<()> {
+        self.set_locked(locked, index, Argument::Mem(mem))
     }
 
     /// Sets one of the kernel's exec-info flags.

@@ -3,7 +3,7 @@
 use super::values::{FromRuby, ToRuby};
 use crate::ruby::constants;
 use crate::ruby::error::{Error, Result};
-use crate::ruby::object::{Held, peek, typed_data, wrap};
+use crate::ruby::object::{Held, TypedOwner, peek, typed_data, wrap};
 use magnus::value::{Lazy, ReprValue};
 use magnus::{DataTypeFunctions, RClass, Ruby, Value};
 use opencl_core::command::CommandBuffer;
@@ -19,7 +19,7 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct RubyHandle {
     /// Empty once released.
-    owner: Held<Owner>,
+    owner: Held<TypedOwner>,
     /// Outlives a release, so that the handle can still be found in a Hash.
     pub address: Cell<usize>,
 }
@@ -34,17 +34,18 @@ impl DataTypeFunctions for RubyHandle {
 
 impl RubyHandle {
     pub fn any(&self) -> Option<Arc<dyn Object>> {
-        self.owner.0.borrow().as_ref().map(|owner| owner.object().clone())
+        self.owner.0.borrow().as_ref().map(TypedOwner::any)
     }
 
+    #[inline(always)]
     fn get<T: Object>(&self) -> Option<Arc<T>> {
-        downcast(self.any()?)
+        self.owner.0.borrow().as_ref()?.get()
     }
 
     /// Gives the former owner.
-    pub fn replace(&self, owner: Option<Owner>) -> Option<Owner> {
+    pub fn replace(&self, owner: Option<Owner>) -> Option<TypedOwner> {
         owner.iter().for_each(|owner| self.address.set(owner.object().handle().address()));
-        self.owner.0.replace(owner)
+        self.owner.0.replace(owner.map(TypedOwner::new))
     }
 }
 
@@ -53,8 +54,9 @@ pub fn downcast<T: Object>(object: Arc<dyn Object>) -> Option<Arc<T>> {
 }
 
 /// The object in `value`, if that is a live handle of the type.
+#[inline(always)]
 pub fn object_in<T: Object>(value: Value) -> Option<Arc<T>> {
-    peek(value, RubyHandle::get)?
+    peek(value, |handle: &RubyHandle| handle.get())?
 }
 
 /// A core type that has a Ruby class.
@@ -105,13 +107,19 @@ impl<T: Wrapped> ToRuby for Arc<T> {
 
 /// 1.3.13 also took a pointer, or anything with `to_ptr`, for a handle.
 impl<T: Wrapped> FromRuby for Arc<T> {
-    fn from_ruby(value: Value, what: &str) -> Result<Self> {
-        if let Some(object) = object_in(value) {
-            return Ok(object);
+    #[inline(always)]
+    fn from_ruby(value: Value, _: &str) -> Result<Self> {
+        match object_in(value) {
+            Some(object) => Ok(object),
+            None => coerce(value),
         }
-        let handle = Ruby::get_with(value).get_inner(T::CLASS).funcall("coerce_handle", (value,))?;
-        downcast(AnyObject::from_ruby(handle, what)?.0).ok_or_else(|| Error::wrong_type(value, T::class().noun))
     }
+}
+
+#[cold]
+fn coerce<T: Wrapped>(value: Value) -> Result<Arc<T>> {
+    let handle = Ruby::get_with(value).get_inner(T::CLASS).funcall("coerce_handle", (value,))?;
+    downcast(AnyObject::from_ruby(handle, "")?.0).ok_or_else(|| Error::wrong_type(value, T::class().noun))
 }
 
 /// The core object behind a handle of any class.

@@ -40,6 +40,7 @@ impl<T: FromRuby> FromRuby for Option<T> {
 }
 
 /// An Integer, or anything with `to_int`: an Enum, a Bitfield, a Float. `None` if it is beyond 64 bits.
+#[inline(always)]
 pub fn integer(value: Value, what: &str) -> Result<Option<i128>> {
     if let Some(small) = Fixnum::from_value(value) {
         return Ok(Some(small.to_i64().into()));
@@ -50,6 +51,7 @@ pub fn integer(value: Value, what: &str) -> Result<Option<i128>> {
 }
 
 /// A number that C takes as a `T`. Where it is negative and must not be, the error is `code`, as drivers gave it.
+#[inline(always)]
 pub fn number<T: TryFrom<i128>>(value: Value, what: &str, code: i32) -> Result<T> {
     let number = integer(value, what)?;
     number.and_then(|number| T::try_from(number).ok()).ok_or_else(|| match number {

@@ -29,6 +29,7 @@ thread_local! {
 }
 
 impl Error {
+    #[cold]
     pub fn new(class: ExceptionClass, message: impl Into<String>) -> Self {
         Self::Ruby(magnus::Error::new(class, message.into()))
     }
@@ -42,6 +43,7 @@ impl Error {
         opencl_core::Error::invalid(detail).into()
     }
 
+    #[cold]
     pub fn wrong_type(value: Value, wanted: &str) -> Self {
         let given = if value.is_nil() { "nil".into() } else { class_name(value) };
         Self::new(Ruby::get_with(value).exception_type_error(), format!("expected {wanted}, not {given}"))

@@ -4,10 +4,13 @@ use super::error::Result;
 use magnus::rb_sys::{AsRawId, AsRawValue, FromRawValue};
 use magnus::value::{LazyId, ReprValue};
 use magnus::{RClass, RString, Ruby, TypedData, Value};
+use opencl_core::{Object, Owner};
 use rb_sys::{RB_TYPE_P, RTYPEDDATA_GET_DATA, RTYPEDDATA_P, RTYPEDDATA_TYPE, ruby_value_type::RUBY_T_DATA};
+use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::ffi::c_void;
 use std::ptr;
+use std::sync::Arc;
 
 /// Implements `TypedData` for a type, given the `Lazy` of its class. It is freed inside the collector, so its `Drop`
 /// must not call Ruby.
@@ -45,6 +48,25 @@ impl<T> Drop for Held<T> {
     }
 }
 
+/// An owner with the type of its object. Asking the object each time would take an eighth of `set_arg`.
+pub struct TypedOwner(Owner, TypeId);
+
+impl TypedOwner {
+    pub fn new(owner: Owner) -> Self {
+        let kind = (&**owner.object() as &dyn Any).type_id();
+        Self(owner, kind)
+    }
+
+    pub fn any(&self) -> Arc<dyn Object> {
+        self.0.object().clone()
+    }
+
+    pub fn get<T: Object>(&self) -> Option<Arc<T>> {
+        // SAFETY: the object is a `T`, so this is what `Arc::downcast` does.
+        (self.1 == TypeId::of::<T>()).then(|| unsafe { Arc::from_raw(Arc::into_raw(self.any()).cast()) })
+    }
+}
+
 /// The C struct of a data object that is an instance of `class`; null for any other value.
 pub fn data(value: Value, class: RClass) -> *mut c_void {
     let raw = value.as_raw();
@@ -59,6 +81,7 @@ pub fn data(value: Value, class: RClass) -> *mut c_void {
 }
 
 /// Shows `look` the `T` in `value`, if that is what it wraps. Unlike magnus's conversion this sets no jump buffer.
+#[inline(always)]
 pub fn peek<T: TypedData, R>(value: Value, look: impl FnOnce(&T) -> R) -> Option<R> {
     let (raw, wanted) = (value.as_raw(), ptr::from_ref(T::data_type()).cast());
     // SAFETY: a `DataType` is an `rb_data_type_t`, and an object of that type holds a `T`.

@@ -18,6 +18,7 @@ pub fn is_under_way() -> bool {
 }
 
 /// Waits until the worker is idle. That lasts until the caller next calls Ruby.
+#[inline]
 pub fn wait_for_worker(ruby: &Ruby) -> Result<()> {
     while is_under_way() {
         wait::until(ruby, || !is_under_way())?;

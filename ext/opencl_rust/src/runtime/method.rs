@@ -68,6 +68,7 @@ impl<R: ToRuby> Method<Self> for Variadic<R> {
 }
 
 /// `optional` says for each parameter whether it may be left out.
+#[inline(always)]
 fn check_count(ruby: &Ruby, optional: &[bool], given: usize) -> Result<()> {
     let (least, most) = (optional.iter().rposition(|optional| !optional).map_or(0, |last| last + 1), optional.len());
     if (least..=most).contains(&given) {

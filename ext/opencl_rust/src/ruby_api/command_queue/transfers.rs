@@ -8,7 +8,7 @@ use crate::ruby::error::Result;
 use crate::runtime::commands::transfer;
 use crate::runtime::method::Defined;
 use magnus::{Ruby, Value};
-use opencl_core::Direction::{Read, Write};
+use opencl_core::Direction::{self, Read, Write};
 use opencl_core::{Event, HostMemory, Mem, Queue};
 use std::sync::Arc;
 
@@ -17,25 +17,13 @@ type Done = Result<Arc<Event>>;
 options! {
     struct ReadOptions { offset: usize, size: Option<usize>, blocking | blocking_read: bool, event_wait_list: WaitList }
     struct WriteOptions { offset: usize, size: Option<usize>, blocking | blocking_write: bool, event_wait_list: WaitList }
-    struct ReadRectOptions {
-        src_origin | buffer_origin: Origin, src_row_pitch | buffer_row_pitch: usize,
-        src_slice_pitch | buffer_slice_pitch: usize, dst_origin | host_origin: Origin,
-        dst_row_pitch | host_row_pitch: usize, dst_slice_pitch | host_slice_pitch: usize,
-        blocking | blocking_read: bool, event_wait_list: WaitList
+    struct RectOptions {
+        buffer_origin: Origin, buffer_row_pitch: usize, buffer_slice_pitch: usize,
+        host_origin: Origin, host_row_pitch: usize, host_slice_pitch: usize, blocking: bool, event_wait_list: WaitList
     }
-    struct WriteRectOptions {
-        dst_origin | buffer_origin: Origin, dst_row_pitch | buffer_row_pitch: usize,
-        dst_slice_pitch | buffer_slice_pitch: usize, src_origin | host_origin: Origin,
-        src_row_pitch | host_row_pitch: usize, src_slice_pitch | host_slice_pitch: usize,
-        blocking | blocking_write: bool, event_wait_list: WaitList
-    }
-    struct ReadImageOptions {
+    struct ImageOptions {
         origin: Origin, region: Option<Region>, row_pitch: usize, slice_pitch: usize,
-        blocking | blocking_read: bool, event_wait_list: WaitList
-    }
-    struct WriteImageOptions {
-        origin: Origin, region: Option<Region>, input_row_pitch: usize, input_slice_pitch: usize,
-        blocking | blocking_write: bool, event_wait_list: WaitList
+        blocking: bool, event_wait_list: WaitList
     }
 }
 
@@ -70,61 +58,29 @@ fn write(ruby: &Ruby, queue: Arc<Queue>, mem: Arc<Mem>, from: Value, options: Wr
     })
 }
 
-fn read_rect(
-    ruby: &Ruby,
-    queue: Arc<Queue>,
-    mem: Arc<Mem>,
-    target: Value,
-    region: Region,
-    options: ReadRectOptions,
-) -> Done {
-    let at = layout(options.src_origin, options.src_row_pitch, options.src_slice_pitch);
-    let (host, to) =
-        (lend(target, Access::Target)?, layout(options.dst_origin, options.dst_row_pitch, options.dst_slice_pitch));
-    transfer(ruby, queue, options.event_wait_list, options.blocking, move |command| {
-        command.transfer_rect(Read, (&mem, at), (&host, to), region.0)
+fn host_side(value: Value, reads: bool, blocking: bool) -> Result<(Direction, HostMemory)> {
+    Ok(if reads { (Read, lend(value, Access::Target)?) } else { (Write, source(value, blocking)?) })
+}
+
+fn rect(ruby: &Ruby, on: Arc<Queue>, reads: bool, mem: Arc<Mem>, host: Value, size: Region, it: RectOptions) -> Done {
+    let (direction, host) = host_side(host, reads, it.blocking)?;
+    let in_buffer = layout(it.buffer_origin, it.buffer_row_pitch, it.buffer_slice_pitch);
+    let in_host = layout(it.host_origin, it.host_row_pitch, it.host_slice_pitch);
+    transfer(ruby, on, it.event_wait_list, it.blocking, move |command| {
+        command.transfer_rect(direction, (&mem, in_buffer), (&host, in_host), size.0)
     })
 }
 
-fn write_rect(
-    ruby: &Ruby,
-    queue: Arc<Queue>,
-    mem: Arc<Mem>,
-    from: Value,
-    region: Region,
-    options: WriteRectOptions,
-) -> Done {
-    let to = layout(options.dst_origin, options.dst_row_pitch, options.dst_slice_pitch);
-    let (host, at) =
-        (source(from, options.blocking)?, layout(options.src_origin, options.src_row_pitch, options.src_slice_pitch));
-    transfer(ruby, queue, options.event_wait_list, options.blocking, move |command| {
-        command.transfer_rect(Write, (&mem, to), (&host, at), region.0)
-    })
-}
-
-fn read_image(ruby: &Ruby, queue: Arc<Queue>, image: Arc<Mem>, target: Value, options: ReadImageOptions) -> Done {
+fn image(ruby: &Ruby, queue: Arc<Queue>, reads: bool, image: Arc<Mem>, host: Value, options: ImageOptions) -> Done {
     let at = layout(options.origin, options.row_pitch, options.slice_pitch);
-    let (region, host) = (region_in(&image, options.origin, options.region)?, lend(target, Access::Target)?);
+    let region = region_in(&image, options.origin, options.region)?;
+    let (direction, host) = host_side(host, reads, options.blocking)?;
     transfer(ruby, queue, options.event_wait_list, options.blocking, move |command| {
-        command.transfer_image(Read, (&image, at), region, &host)
-    })
-}
-
-fn write_image(ruby: &Ruby, queue: Arc<Queue>, image: Arc<Mem>, from: Value, options: WriteImageOptions) -> Done {
-    let at = layout(options.origin, options.input_row_pitch, options.input_slice_pitch);
-    let (region, host) = (region_in(&image, options.origin, options.region)?, source(from, options.blocking)?);
-    transfer(ruby, queue, options.event_wait_list, options.blocking, move |command| {
-        command.transfer_image(Write, (&image, at), region, &host)
+        command.transfer_image(direction, (&image, at), region, &host)
     })
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
-    methods!(ruby, QUEUE,
-        "enqueue_read_buffer" => read,
-        "enqueue_write_buffer" => write,
-        "enqueue_read_buffer_rect" => read_rect,
-        "enqueue_write_buffer_rect" => write_rect,
-        "enqueue_read_image" => read_image,
-        "enqueue_write_image" => write_image,
-    )
+    methods!(ruby, QUEUE, "enqueue_read_buffer" => read, "enqueue_write_buffer" => write,)?;
+    methods!(ruby, Native, "transfer_rect" => rect, "transfer_image" => image,)
 }
