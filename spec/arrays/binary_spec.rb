@@ -52,7 +52,7 @@ RSpec.describe "Arrays as bytes" do
     gives(SFloat, [[1, 3], [2, 4]]) { reload(SFloat[[1, 2], [3, 4]].transpose) }
     gives(Bit, [1, 0, 1]) { reload(Bit[1, 0, 1]) }
     gives([[0, 3], []]) { [Int8.zeros(0, 3), Int8.cast(1)].map { reload(_1).shape } }
-    gives(true) { reload(Int16[1].swap_byte).byte_swapped? }
+    gives([[1], false]) { reload(Int16[1].swap_byte).then { [_1.to_a, _1.byte_swapped?] } }
 
     it "loads what version 1 of the format wrote" do
       stored = "\x04\b[\aU:\x1AOpenCL::Arrays::Int16[\ti\x06[\ai\ai\x06i\x00\"\t\x01\x00\xFE\xFF" \

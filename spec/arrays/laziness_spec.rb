@@ -5,11 +5,13 @@ require_relative "helper"
 RSpec.describe "Fusion" do
   let(:values) { Int32[1, 2, 3, 4].evaluate }
 
+  def builds = Arrays.const_get(:Native).builds
+
   describe "is seen in the number of kernels" do
     it "launches none until a value is needed, then one for a whole expression" do
       values
       result = nil
-      expect(kernels_of { result = (SFloat.cast(values.reverse) * 2) + values[true, :new] - 1 }).to be_empty
+      expect(kernels_of { result = ((SFloat.cast(values.reverse) + values[true, :new]) * 2) - 2 }).to be_empty
       expect(kernels_of { expect(result.evaluate).to be result }.size).to eq 1
       expect(kernels_of { expect(result[0, 0]).to eq 8 }).to be_empty
     end

@@ -8,7 +8,7 @@ RSpec.describe "Arrays and queues" do
   let(:foreign) { OpenCL.create_context(device).create_command_queue }
   let(:gate) { Arrays.context.create_user_event }
 
-  def hold_back(queue) = queue.enqueue_barrier(event_wait_list: gate)
+  def hold_back(queue) = queue.enqueue_barrier(gate)
 
   def open_gate = gate.set_status(OpenCL::COMPLETE)
 

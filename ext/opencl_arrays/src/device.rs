@@ -47,6 +47,7 @@ struct Programs {
     /// Each with the count of uses at its last one.
     by_key: HashMap<Vec<u8>, (Arc<Program>, u64)>,
     uses: u64,
+    builds: u64,
 }
 
 impl Device {
@@ -133,6 +134,12 @@ impl Device {
             programs.by_key.retain(|_, (_, last_use)| Some(*last_use) != oldest);
         }
         programs.uses += 1;
+        programs.builds += 1;
         programs.by_key.insert(key, (program, programs.uses));
+    }
+
+    /// How many programs have been compiled for it.
+    pub fn builds(&self) -> u64 {
+        lock(&self.programs).builds
     }
 }

@@ -109,7 +109,9 @@ module OpenCL
     # Explains the absence of Numo's complex and object types.
     # @raise [NameError]
     def self.const_missing(name)
-      Types::LEFT_OUT.include?(name) ? raise(NameError.new(Types.left_out(name), name, receiver: self)) : super
+      return super unless Types::LEFT_OUT.include?(name.to_sym)
+
+      raise NameError.new(Types.left_out(name), name, receiver: self)
     end
   end
 end

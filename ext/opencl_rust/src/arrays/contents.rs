@@ -79,6 +79,7 @@ pub fn define(ruby: &Ruby) -> Defined {
     functions!(ruby,
         "own_queue" => own_queue,
         "queue_of" => |ruby: &Ruby, given: Given| queue_for(ruby, Some(&given.array)),
+        "builds" => |ruby: &Ruby| with_session(ruby, None, |session| Ok(session.device.builds())),
         "reset" => reset,
         "replace" => |_: &Ruby, this: Value, other: Given| set(this, other.array),
         "free" => |_: &Ruby, this: Value| Ok(ask(this, Ok(()), Array::free)??),
