@@ -18,7 +18,7 @@ RSpec.describe "bincount" do
 
   it "takes bins around the digits of the sort" do
     [1, 2, 256, 257, 65_536, 65_537].product([9, 5000]) do |bins, size|
-      values = Array.new(size) { random.rand(bins) }
+      values = Array.new(size) { random.rand(bins) } << (bins - 1)
       expect(Int32.cast(values).bincount).to hold(UInt32, totals(values, bins))
     end
   end

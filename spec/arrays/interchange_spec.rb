@@ -46,11 +46,10 @@ RSpec.describe "Arrays and other libraries" do
     raises(TypeError, /complex/i) { SFloat.cast(Numo::SComplex[1]) }
     raises(TypeError, /object/i) { Arrays::NArray.cast(Numo::RObject[1]) }
 
-    it "is not patched" do
-      ancestors = Numo::Int32.ancestors
+    it "keeps its own methods, but for those that could free its memory during a transfer" do
       Int32.cast(Numo::Int32[1]).to_numo
-      expect(Numo::Int32.ancestors).to eq ancestors
-      expect(ancestors.map(&:name).grep(/OpenCL/)).to be_empty
+      ours = Numo::Int32.instance_methods.select { Numo::Int32.instance_method(_1).source_location&.first&.include?("opencl_ruby_ffi") }
+      expect(ours - %i[free marshal_load store_binary]).to be_empty
     end
   end
 end

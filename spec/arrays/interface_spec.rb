@@ -14,7 +14,7 @@ RSpec.describe "Numo's interface", needs: :numo do
       it("has every constant") { expect(numo.constants - type.constants - [:VERSION]).to be_empty }
 
       it "promotes as Numo does", if: type != Arrays::NArray do
-        short = ->(table) { table.to_h { |*pair| pair.map { _1.name[/\w+\z/] } } }
+        short = ->(table) { table.select { |key, _| key }.to_h { |*pair| pair.map { _1.name[/\w+\z/] } } }
         expected = short.call(numo::UPCAST).reject { |*pair| pair.join.match?(/Complex|RObject/) }
         expect(short.call(type::UPCAST)).to include(expected)
       end
