@@ -35,7 +35,7 @@ BY_HAND = {
 arrays = OpenCL::Arrays
 shapes = ArrayBench::Variants.shapes(SIDE**2, SIDE)
 work = ArrayBench::Workloads.new(arrays, arrays::SFloat, shapes) { arrays::SFloat.new(*shapes[_1]).rand.evaluate }
-work.define_singleton_method(:warm_up) { x - y }
+work.define_singleton_method(:warm_up) { (x - y).evaluate.sum }
 work.grid
 buffers = Array.new(3) { arrays.context.create_buffer(([0.5] * (SIDE**2)).pack("f*")) }
 time = lambda do |&block|
