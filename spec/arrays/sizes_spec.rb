@@ -103,6 +103,15 @@ RSpec.describe "Each kind of kernel", :oclgrind do
     end
   end
 
+  [[17, 9], [33, 65], [21, 259]].each do |shape|
+    it "computes with a transposed operand of #{shape}" do
+      columns = table(*shape).transpose
+      expect(Int32.cast(table(*shape)).transpose - Int32.cast(columns.reverse))
+        .to hold(Int32, columns.zip(columns.reverse).map { |one, other| one.zip(other).map { _1 - _2 } })
+      expect(Int32.cast([table(*shape)] * 2).transpose(2, 0, 1).dup).to hold(Int32, columns.map { [_1] * 2 })
+    end
+  end
+
   [[1, 1, 1], [3, 70, 2], [70, 3, 17], [33, 17, 65], [130, 9, 129]].each do |rows, inner, columns|
     it "multiplies #{rows} by #{inner} and #{inner} by #{columns} matrices" do
       left = table(rows, inner)

@@ -7,8 +7,7 @@ kernel void elementwise(PARAMETERS) {
 #if CPU
   FOR_STEPS {
 #else
-  UINDEX step = part;
-  if (step < steps) {
+  for (UINDEX step = part; step < steps; step = steps) {
 #endif
     STEP_COORDINATES
     VALUES

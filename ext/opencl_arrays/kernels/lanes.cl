@@ -27,6 +27,15 @@
 #define FIND_LANES(n) \
   INDEX at = (n & -SPACING) * LANES + (n & (SPACING - 1)); \
   bool whole = at + (LANES - 1) * SPACING < length;
+
+// With a transposed operand, the steps go through a tile of another axis before they move on along that of the lanes.
+#define TAKE_TILE(n, tile) \
+  UINDEX in_tile = n / SPACING % tile; \
+  n = n / SPACING / tile * SPACING + n % SPACING;
+#define FIND_IN_TILE(c, tile) \
+  c = c * tile + in_tile; \
+  if (c >= tiled_length) continue;
+
 #define UNCLAMPED(l) (at + l * SPACING)
 #define IS_INSIDE(l) (UNCLAMPED(l) < length)
 #define LANE(l) (IS_INSIDE(l) ? UNCLAMPED(l) : length - 1)

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Kind, Result};
 use crate::graph::{Operand, Source};
-use crate::layout::broadcast_shapes;
+use crate::layout::{Shape, broadcast_shapes};
 use crate::operations::{Function, Op, Operation};
 use crate::reducers::{Combine, Reducer};
 use crate::session::Session;
@@ -103,8 +103,9 @@ impl Session<'_> {
     }
 
     fn broadcast_and_record(&self, op: Op, ty: Type, gives: Type, mut operands: Vec<Operand>) -> Result<Operand> {
-        let shape = operands.iter().try_fold(Vec::new(), |shape, operand| broadcast_shapes(&shape, operand.shape()))?;
-        for operand in operands.iter_mut().filter(|operand| operand.shape() != shape) {
+        let shape =
+            operands.iter().try_fold(Shape::new(), |shape, operand| broadcast_shapes(&shape, operand.shape()))?;
+        for operand in operands.iter_mut().filter(|operand| operand.view.shape != shape) {
             operand.view = operand.view.broadcast(&shape)?;
         }
         self.record(op, ty, gives, operands).map(Operand::of)

@@ -22,24 +22,24 @@ pub struct Array {
 
 impl Array {
     /// An array with no elements yet.
-    pub fn unallocated(session: &Session, ty: Type, shape: Vec<usize>) -> Result<Self> {
+    pub fn unallocated(session: &Session, ty: Type, shape: &[usize]) -> Result<Self> {
         Self::over(session, ty, shape, None)
     }
 
     /// An array of its own with the operand's elements, converted to `ty`.
     pub fn new(session: &Session, operand: &Operand, ty: Type) -> Result<Self> {
-        Self::over(session, ty, operand.shape().into(), Some(session.node_of(operand, ty)?))
+        Self::over(session, ty, operand.shape(), Some(session.node_of(operand, ty)?))
     }
 
     /// See [`Session::upload`].
-    pub fn upload(session: &Session, ty: Type, shape: Vec<usize>, host: HostMemory, wait: bool) -> Result<Self> {
-        let block = session.upload(ty, checked_size(&shape)?, host, wait)?;
+    pub fn upload(session: &Session, ty: Type, shape: &[usize], host: HostMemory, wait: bool) -> Result<Self> {
+        let block = session.upload(ty, checked_size(shape)?, host, wait)?;
         Self::new(session, &session.stored(block, ty, shape), ty)
     }
 
     /// An array over the start of a buffer of the program's.
-    pub fn wrap(session: &Session, ty: Type, shape: Vec<usize>, mem: Arc<Mem>) -> Result<Self> {
-        let bytes = session.device.bytes(ty, checked_size(&shape)?)?;
+    pub fn wrap(session: &Session, ty: Type, shape: &[usize], mem: Arc<Mem>) -> Result<Self> {
+        let bytes = session.device.bytes(ty, checked_size(shape)?)?;
         if mem.raw().kind() != cl::MEM_OBJECT_BUFFER {
             return Err(Error::new(Kind::Type, "only a Buffer can be wrapped"));
         } else if !Arc::ptr_eq(&mem.context, &session.queue.context) {
@@ -48,11 +48,11 @@ impl Array {
             let text = format!("the shape {shape:?} needs {bytes} bytes, and the buffer has {}", mem.size());
             return Err(Error::new(Kind::Argument, text));
         }
-        Self::over(session, ty, shape.clone(), Some(Node::stored(Block::wrap(mem), ty, shape)))
+        Self::over(session, ty, shape, Some(Node::stored(Block::wrap(mem), ty, shape)))
     }
 
-    fn over(session: &Session, ty: Type, shape: Vec<usize>, node: Option<Arc<Node>>) -> Result<Self> {
-        let size = checked_size(&shape)?;
+    fn over(session: &Session, ty: Type, shape: &[usize], node: Option<Arc<Node>>) -> Result<Self> {
+        let size = checked_size(shape)?;
         session.device.bytes(ty, size)?;
         Ok(Self { storage: Storage::new(session.queue.clone(), ty, size, node), view: View::row_major(shape) })
     }
@@ -97,7 +97,7 @@ impl Array {
     pub fn operand(&self, session: &Session) -> Result<Operand> {
         self.check_context(session)?;
         if self.view.size() == 0 {
-            return Ok(Operand::number(Number::integer(self.ty(), 0)).through(View::row_major(self.shape().into())));
+            return Ok(Operand::number(Number::integer(self.ty(), 0)).through(View::row_major(self.shape())));
         }
         let node = self.storage.node().ok_or_else(|| Error::new(Kind::Runtime, "cannot read unallocated NArray"))?;
         Ok(Operand::of(node).through(self.view.clone()))
@@ -117,7 +117,7 @@ impl Array {
             0 => return Ok(()),
             // Bits go through a kernel, which makes each 0 or 1.
             _ if self.is_contiguous() && ty != Type::Bit => session.strided(&operand, ty)?,
-            _ => (session.evaluate(&session.copy(&operand, ty)?)?, 0, Vec::new()),
+            _ => (session.evaluate(&session.copy(&operand, ty)?)?, 0, Default::default()),
         };
         session.copy_to_host(&block, offset * ty.size(), operand.size() * ty.size(), host)
     }
@@ -181,7 +181,7 @@ impl Array {
         Ok(self.through(self.view.diagonal(offset, axes)?))
     }
 
-    pub fn reshape(&self, session: &Session, shape: Vec<usize>) -> Result<Self> {
+    pub fn reshape(&self, session: &Session, shape: &[usize]) -> Result<Self> {
         Ok(self.through(session.reshape_view(&self.view, self.storage.size, shape)?))
     }
 

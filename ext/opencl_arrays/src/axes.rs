@@ -1,28 +1,34 @@
 //! How a kernel's work-items, their steps and the lanes of their vectors share out a shape. See kernels/lanes.cl.
 
 use crate::device::Device;
-use crate::layout::{Layout, merge};
+use crate::layout::{Layout, Shape, Short, merge};
+use crate::plan::Plan;
 use crate::session::Arg;
 use crate::types::{Number, Type};
 use std::hash::{Hash, Hasher};
 
 const CPU_LANES: usize = 16;
-const GPU_LANES: usize = 8;
+/// A GPU's compiler unrolls the lanes, so it takes longer over more. Plain reductions, which are few, have the most.
+const GPU_LANES: usize = 4;
+const GPU_PLAIN_LANES: usize = 16;
 const GPU_GROUP: usize = 256;
 /// This many work-items of a GPU load together.
 const WARP: usize = 32;
 /// The steps of a work-item on a CPU, and the most on a GPU. It bounds the rounding error of a sum too.
 pub const SPAN: usize = 256;
 /// The steps of a reducing work-item on a GPU, until there are this many work-items for each compute unit.
-const GPU_STEPS: usize = 32;
-const GPU_ITEMS_PER_UNIT: usize = 4096;
+const GPU_STEPS: usize = 8;
+const GPU_ITEMS_PER_UNIT: usize = 2048;
 /// A GPU reads at least this many neighbouring elements at once.
 const SECTOR: usize = 8;
+/// How many neighbouring steps go along the rows of a transposed operand, which keeps those in the cache.
+const CPU_TILE: usize = 256;
+const GPU_TILE: usize = 32;
 
 pub struct Axis {
     pub length: usize,
     /// One for each layout.
-    pub strides: Vec<isize>,
+    pub strides: Short<isize>,
     /// Whether a work-item's steps go along it. Otherwise each work-item has its own index on it.
     pub stepped: bool,
 }
@@ -33,27 +39,36 @@ pub struct Axes {
     pub is_cpu: bool,
     pub lanes: usize,
     pub lane_axis: usize,
+    /// An axis that the steps take `tile` coordinates of at a time, before they move on along the lanes.
+    pub tile_axis: Option<usize>,
+    pub tile: usize,
     pub index: Type,
     /// Work-items are numbered by their own indexes, and by their part as if that were this axis.
     pub part_axis: usize,
     pub parts: usize,
     spacing: usize,
-    offsets: Vec<isize>,
+    offsets: Short<isize>,
 }
 
 impl Axes {
     /// For an element-wise kernel. It goes through memory in the order of the layout `output`, if there is one.
-    pub fn elementwise(device: &Device, shape: &[usize], layouts: &[Layout], output: Option<usize>) -> Self {
-        let mut axes = Self::new(device, shape, layouts, output, |_| true);
-        axes.use_lanes_along(axes.best_axis(true).unwrap_or(axes.list.len() - 1));
+    pub fn elementwise(device: &Device, plan: &Plan, output: Option<usize>) -> Self {
+        let mut axes = Self::new(device, plan, GPU_LANES, output, |_| true);
+        let last = axes.list.len() - 1;
+        axes.tile_axis = axes.transposed_axis();
+        axes.use_lanes_along(axes.best_axis(true).filter(|_| axes.tile_axis.is_none()).unwrap_or(last));
+        if axes.tile_axis.is_some() {
+            axes.spacing = axes.spacing.min(SECTOR);
+        }
         axes.parts = axes.steps().div_ceil(if axes.is_cpu { SPAN } else { 1 });
         axes
     }
 
     /// For a reduction, whose results have the last layout. It goes through memory in the order of the layout `input`.
-    pub fn reduction(device: &Device, shape: &[usize], layouts: &[Layout], input: Option<usize>) -> Self {
-        let results = &layouts[layouts.len() - 1];
-        let mut axes = Self::new(device, shape, layouts, input, |axis| results.strides[axis] == 0);
+    pub fn reduction(device: &Device, plan: &Plan, input: Option<usize>) -> Self {
+        let results = &plan.layouts[plan.layouts.len() - 1];
+        let gpu_lanes = if plan.steps.len() == 1 { GPU_PLAIN_LANES } else { GPU_LANES };
+        let mut axes = Self::new(device, plan, gpu_lanes, input, |axis| results.strides[axis] == 0);
         let Self { list, lanes, is_cpu, .. } = &axes;
         let reduced = || (0..list.len()).filter(|axis| list[*axis].stepped);
         let longest = reduced().max_by_key(|axis| list[*axis].length.min(*lanes)).unwrap_or(0);
@@ -73,30 +88,30 @@ impl Axes {
 
     fn new(
         device: &Device,
-        shape: &[usize],
-        layouts: &[Layout],
+        Plan { shape, layouts, .. }: &Plan,
+        gpu_lanes: usize,
         leader: Option<usize>,
         is_stepped: impl Fn(usize) -> bool,
     ) -> Self {
-        let mut order: Vec<_> = (0..shape.len()).filter(|axis| shape[*axis] > 1).collect();
+        let mut order: Short<_> = (0..shape.len()).filter(|axis| shape[*axis] > 1).collect();
         if let Some(leader) = leader {
             // An axis along which the leader is broadcast keeps its place.
             let distance = |axis: usize| layouts[leader].strides[axis].unsigned_abs();
-            let mut moving: Vec<_> = order.iter().copied().filter(|axis| distance(*axis) != 0).collect();
+            let mut moving: Short<_> = order.iter().copied().filter(|axis| distance(*axis) != 0).collect();
             moving.sort_by_key(|axis| (distance(*axis), usize::MAX - axis));
             order.iter_mut().filter(|axis| distance(**axis) != 0).for_each(|axis| *axis = moving.pop().unwrap_or(0));
         }
         let in_order = |it: &Layout| Layout { strides: order.iter().map(|axis| it.strides[*axis]).collect(), ..*it };
-        let (layouts, lengths): (Vec<_>, Vec<_>) =
+        let (layouts, lengths): (Short<_>, Shape) =
             (layouts.iter().map(in_order).collect(), order.iter().map(|axis| shape[*axis]).collect());
         let axis = |(length, last): (usize, usize)| {
             let strides = layouts.iter().map(|layout| layout.strides[last]).collect();
             Axis { length, strides, stepped: is_stepped(order[last]) }
         };
-        let mut list: Vec<_> = merge(&lengths, &layouts.iter().collect::<Vec<_>>()).into_iter().map(axis).collect();
+        let mut list: Vec<_> = merge(&lengths, &layouts.iter().collect::<Short<_>>()).into_iter().map(axis).collect();
         if !list.iter().any(|axis| axis.stepped) {
             // Any strides would do. These give a single element the kernel of a contiguous array.
-            list.push(Axis { length: 1, strides: vec![1; layouts.len()], stepped: true });
+            list.push(Axis { length: 1, strides: Short::from_elem(1, layouts.len()), stepped: true });
         }
         let end =
             |it: &Layout| it.strides.iter().zip(&lengths).fold(it.offset, |end, (s, n)| end + s.max(&0) * *n as isize);
@@ -104,8 +119,10 @@ impl Axes {
         Self {
             list,
             is_cpu: device.is_cpu,
-            lanes: if device.is_cpu { CPU_LANES } else { GPU_LANES },
+            lanes: if device.is_cpu { CPU_LANES } else { gpu_lanes },
             lane_axis: 0,
+            tile_axis: None,
+            tile: if device.is_cpu { CPU_TILE } else { GPU_TILE },
             // Half the range is left for the lanes and work-items that lie past the end.
             index: Type::index_for(reach.saturating_mul(2)),
             part_axis: 0,
@@ -113,6 +130,15 @@ impl Axes {
             spacing: 1,
             offsets: layouts.iter().map(|layout| layout.offset).collect(),
         }
+    }
+
+    /// The axis along which an operand's elements are neighbours, if they lie far apart along the last.
+    fn transposed_axis(&self) -> Option<usize> {
+        let (last, others) = self.list.split_last().filter(|(last, _)| last.length >= self.lanes)?;
+        let is_transposed = |(along, across): (&isize, &isize)| along.abs() == 1 && across.unsigned_abs() >= SECTOR;
+        others
+            .iter()
+            .position(|axis| 4 * axis.length >= self.tile && axis.strides.iter().zip(&last.strides).any(is_transposed))
     }
 
     /// The stepped or other axis that suits the lanes best, if any can fill them.
@@ -151,10 +177,14 @@ impl Axes {
         }
     }
 
-    /// The number of coordinates along an axis, which for that of the lanes is the number of vectors.
+    /// The number of coordinates along an axis, which for that of the lanes or the tiles is the number of those.
     fn count(&self, axis: usize) -> usize {
         let length = self.list[axis].length;
-        if axis == self.lane_axis { length.div_ceil(self.lanes * self.spacing) * self.spacing } else { length }
+        match axis {
+            _ if axis == self.lane_axis => length.div_ceil(self.lanes * self.spacing) * self.spacing,
+            _ if Some(axis) == self.tile_axis => length.div_ceil(self.tile),
+            _ => length,
+        }
     }
 
     fn product(&self, stepped: bool) -> usize {
@@ -162,7 +192,7 @@ impl Axes {
     }
 
     fn steps(&self) -> usize {
-        self.product(true)
+        self.product(true) * if self.tile_axis.is_some() { self.tile } else { 1 }
     }
 
     pub fn work_items(&self) -> usize {
@@ -192,6 +222,7 @@ impl Axes {
         {
             each(format_args!("{name}"), value as isize);
         }
+        self.tile_axis.inspect(|axis| each(format_args!("tiled_length"), self.list[*axis].length as isize));
         for (layout, offset) in self.offsets.iter().enumerate() {
             each(format_args!("offset{layout}"), *offset);
         }
@@ -207,7 +238,8 @@ impl Axes {
 /// Only what shapes the source. The rest are arguments.
 impl Hash for Axes {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.lane_axis, self.part_axis, self.index, self.list.len(), self.offsets.len()).hash(state);
+        (self.lanes, self.lane_axis, self.tile_axis, self.part_axis, self.index).hash(state);
+        (self.list.len(), self.offsets.len()).hash(state);
         for axis in &self.list {
             axis.stepped.hash(state);
             axis.strides.iter().for_each(|stride| state.write_u8(stride.cast_unsigned().min(2) as u8));

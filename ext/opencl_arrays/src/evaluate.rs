@@ -86,7 +86,7 @@ impl Session<'_> {
             })
         })?;
         let layout = if let Store::Layout(layout) = store { Some(layout) } else { None };
-        let axes = Axes::elementwise(&self.device, plan.shape, &plan.layouts, layout);
+        let axes = Axes::elementwise(&self.device, &plan, layout);
         let program = self.program(("elementwise", &plan.steps, &axes, value, &store), || {
             let (ty, vector) = (target.ty.c_name(), format!("v{value}"));
             let mut source = Source::new(&plan.steps, &axes, &[format!("global {ty} *restrict out")]);

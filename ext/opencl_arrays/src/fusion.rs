@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::graph::{Extent, Node, Operand, Source, View};
+use crate::layout::Short;
 use crate::operations::Op;
 use crate::pool::Block;
 use crate::session::Session;
@@ -63,29 +64,29 @@ impl Session<'_> {
     }
 
     /// As `contiguous`, but a view that needs only an offset and strides is not copied.
-    pub fn strided(&self, operand: &Operand, ty: Type) -> Result<(Arc<Block>, usize, Vec<isize>)> {
+    pub fn strided(&self, operand: &Operand, ty: Type) -> Result<(Arc<Block>, usize, Short<isize>)> {
         let (block, layout) = match operand.node().filter(|node| node.ty == ty && operand.view.lists.is_empty()) {
             Some(node) => (self.evaluate(node)?, operand.view.layout.clone()),
-            None => (self.contiguous(operand, ty)?, View::row_major(operand.shape().into()).layout),
+            None => (self.contiguous(operand, ty)?, View::row_major(operand.shape()).layout),
         };
         Ok((block, layout.offset as usize, layout.strides))
     }
 
     /// The start of a block that will not be written again, as an operand.
-    pub fn stored(&self, block: Arc<Block>, ty: Type, shape: Vec<usize>) -> Operand {
+    pub fn stored(&self, block: Arc<Block>, ty: Type, shape: &[usize]) -> Operand {
         Operand::of(Node::stored(block, ty, shape))
     }
 
-    pub fn reshape(&self, operand: &Operand, shape: Vec<usize>) -> Result<Operand> {
-        Ok(match operand.view.reshape(&shape)? {
+    pub fn reshape(&self, operand: &Operand, shape: &[usize]) -> Result<Operand> {
+        Ok(match operand.view.reshape(shape)? {
             Some(view) => operand.through(view),
             None => Operand::of(self.copy(operand, operand.ty)?).through(View::row_major(shape)),
         })
     }
 
     /// As `reshape`, for a view into `size` elements that must stay a view. It may need a list of every position.
-    pub(crate) fn reshape_view(&self, view: &View, size: usize, shape: Vec<usize>) -> Result<View> {
-        if let Some(reshaped) = view.reshape(&shape)? {
+    pub(crate) fn reshape_view(&self, view: &View, size: usize, shape: &[usize]) -> Result<View> {
+        if let Some(reshaped) = view.reshape(shape)? {
             return Ok(reshaped);
         }
         let positions = Operand { ty: Type::index_for(size), source: Source::Position, view: view.clone() };

@@ -3,21 +3,22 @@
 //! A node's value never changes while anything but its array holds it. So a pending node gives the same result whenever,
 //! and on whichever thread, it is computed.
 
-use crate::layout::{Layout, merge};
+use crate::layout::{Layout, Shape, Short, merge};
 use crate::operations::Op;
 use crate::pool::Block;
 use crate::types::{Number, Type};
 use opencl_core::lock;
+use smallvec::SmallVec;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, Weak};
 
 /// A row-major array's elements.
 pub struct Node {
     pub ty: Type,
-    pub shape: Vec<usize>,
+    pub shape: Shape,
     state: Mutex<State>,
     /// The nodes that were pending on this one when they were made.
-    readers: Mutex<Vec<Weak<Node>>>,
+    readers: Mutex<Short<Weak<Node>>>,
 }
 
 #[derive(Clone)]
@@ -32,7 +33,7 @@ pub struct Expression {
     /// The type that the operands are converted to.
     pub ty: Type,
     /// The node's shape, with the axes joined that all operands walk as one. Their views are over this shape.
-    pub shape: Vec<usize>,
+    pub shape: Shape,
     pub operands: Vec<Operand>,
     /// How many kernels have computed it on the way to something else.
     pub times_computed: AtomicUsize,
@@ -41,7 +42,7 @@ pub struct Expression {
 /// Where the elements of a shape lie.
 #[derive(Clone)]
 pub struct View {
-    pub shape: Vec<usize>,
+    pub shape: Shape,
     pub layout: Layout,
     /// These add to the positions that the layout gives.
     pub lists: Vec<IndexList>,
@@ -77,14 +78,14 @@ pub struct Operand {
 }
 
 impl View {
-    pub fn row_major(shape: Vec<usize>) -> Self {
-        Self { layout: Layout::row_major(&shape), shape, lists: Vec::new(), may_repeat: false }
+    pub fn row_major(shape: &[usize]) -> Self {
+        Self { layout: Layout::row_major(shape), shape: Shape::from_slice(shape), lists: Vec::new(), may_repeat: false }
     }
 
     /// The elements at the positions that a node holds.
-    pub fn at_positions(node: Arc<Node>, shape: Vec<usize>, may_repeat: bool) -> Self {
-        let lists = vec![IndexList { node, layout: Layout::row_major(&shape), stride: 1 }];
-        Self { layout: Layout::zero(shape.len()), shape, lists, may_repeat }
+    pub fn at_positions(node: Arc<Node>, shape: &[usize], may_repeat: bool) -> Self {
+        let lists = vec![IndexList { node, layout: Layout::row_major(shape), stride: 1 }];
+        Self { layout: Layout::zero(shape.len()), shape: shape.into(), lists, may_repeat }
     }
 
     pub fn size(&self) -> usize {
@@ -100,24 +101,25 @@ impl View {
     }
 
     /// A view of another shape, with each layout changed in the same way.
-    pub fn with(&self, shape: Vec<usize>, change: impl Fn(&Layout) -> Layout) -> Self {
+    pub fn with(&self, shape: &[usize], change: impl Fn(&Layout) -> Layout) -> Self {
         let list = |list: &IndexList| IndexList { node: list.node.clone(), layout: change(&list.layout), ..*list };
+        let shape = Shape::from_slice(shape);
         Self { shape, layout: change(&self.layout), lists: self.lists.iter().map(list).collect(), ..*self }
     }
 }
 
 impl Operand {
     pub fn number(number: Number) -> Self {
-        Self { ty: number.ty, source: Source::Number(number), view: View::row_major(Vec::new()) }
+        Self { ty: number.ty, source: Source::Number(number), view: View::row_major(&[]) }
     }
 
     /// 0, 1, 2 and so on in row-major order, as an integer type. It takes no memory.
-    pub fn positions(ty: Type, shape: Vec<usize>) -> Self {
+    pub fn positions(ty: Type, shape: &[usize]) -> Self {
         Self { ty, source: Source::Position, view: View::row_major(shape) }
     }
 
     pub(crate) fn of(node: Arc<Node>) -> Self {
-        Self { ty: node.ty, view: View::row_major(node.shape.clone()), source: Source::Node(node) }
+        Self { ty: node.ty, view: View::row_major(&node.shape), source: Source::Node(node) }
     }
 
     /// The same source through another view.
@@ -150,7 +152,7 @@ pub struct Extent {
     pub nodes: usize,
     pub operations: usize,
     /// The size in bytes of each stored node.
-    pub arrays: Vec<usize>,
+    pub arrays: Short<usize>,
 }
 
 impl Expression {
@@ -165,19 +167,19 @@ impl Expression {
 }
 
 impl Node {
-    pub fn stored(block: Arc<Block>, ty: Type, shape: Vec<usize>) -> Arc<Self> {
-        Arc::new(Self { ty, shape, state: Mutex::new(State::Stored(block)), readers: Mutex::default() })
+    pub fn stored(block: Arc<Block>, ty: Type, shape: &[usize]) -> Arc<Self> {
+        Arc::new(Self { ty, shape: shape.into(), state: Mutex::new(State::Stored(block)), readers: Mutex::default() })
     }
 
     /// The result, of type `gives`, of an operation in the type `ty` on operands of one shape.
     pub fn pending(op: Op, ty: Type, gives: Type, mut operands: Vec<Operand>) -> Arc<Self> {
-        let shape = operands[0].shape().to_vec();
-        let merged = merge(&shape, &operands.iter().flat_map(|operand| operand.view.layouts()).collect::<Vec<_>>());
-        let lengths: Vec<_> = merged.iter().map(|(length, _)| *length).collect();
+        let shape = operands[0].view.shape.clone();
+        let merged = merge(&shape, &operands.iter().flat_map(|operand| operand.view.layouts()).collect::<Short<_>>());
+        let lengths: Shape = merged.iter().map(|(length, _)| *length).collect();
         if lengths.len() < shape.len() {
             let join =
                 |it: &Layout| Layout { strides: merged.iter().map(|(_, last)| it.strides[*last]).collect(), ..*it };
-            operands.iter_mut().for_each(|operand| operand.view = operand.view.with(lengths.clone(), join));
+            operands.iter_mut().for_each(|operand| operand.view = operand.view.with(&lengths, join));
         }
         let expression = Arc::new(Expression { op, ty, shape: lengths, operands, times_computed: 0.into() });
         let state = Mutex::new(State::Pending(expression.clone()));
@@ -199,7 +201,8 @@ impl Node {
     }
 
     pub fn extent(self: &Arc<Self>) -> Extent {
-        let (mut extent, mut found, mut next) = (Extent::default(), vec![self.clone()], 0);
+        let (mut extent, mut found, mut next) = (Extent::default(), SmallVec::<[_; 64]>::new(), 0);
+        found.push(self.clone());
         while let Some(node) = found.get(next) {
             next += 1;
             let Some(expression) = node.expression() else {

@@ -4,7 +4,7 @@ use crate::algorithms::positions_where;
 use crate::apply::Input;
 use crate::error::{Error, Kind, Result};
 use crate::graph::{IndexList, Node, Operand, View};
-use crate::layout::{Layout, checked_size};
+use crate::layout::{Layout, Shape, checked_size};
 use crate::session::Session;
 use crate::types::{Number, Type};
 use opencl_core::HostMemory;
@@ -40,9 +40,9 @@ impl Session<'_> {
         }
         let is_picked = |axis: usize| picks.iter().any(|(picked, _)| *picked == axis);
         let axes: Vec<_> = (0..view.shape.len()).filter(|axis| *axis == first || !is_picked(*axis)).collect();
-        let shape: Vec<_> = axes.iter().map(|axis| if *axis == first { count } else { view.shape[*axis] }).collect();
+        let shape: Shape = axes.iter().map(|axis| if *axis == first { count } else { view.shape[*axis] }).collect();
         if checked_size(&shape)? == 0 {
-            return Ok(View::row_major(shape));
+            return Ok(View::row_major(&shape));
         }
 
         // A layout's strides along the picked axes become index lists.
@@ -111,14 +111,14 @@ impl Session<'_> {
         indexes.sort_unstable();
         let block = self.upload(ty, indexes.len(), HostMemory::owned(bytes), false)?;
         let may_repeat = indexes.windows(2).any(|pair| pair[0] == pair[1]);
-        Ok(Checked { node: Node::stored(block, ty, vec![indexes.len()]), may_repeat })
+        Ok(Checked { node: Node::stored(block, ty, &[indexes.len()]), may_repeat })
     }
 
     fn check_array(&self, given: &Operand, length: usize) -> Result<Checked> {
         let (end, wide) = (length as i128, if given.ty == Type::UInt64 { Type::UInt64 } else { Type::Int64 });
         let own = self.node_of(given, given.ty)?;
         self.evaluate(&own)?;
-        let mut indexes = Operand::of(self.copy(&Operand::of(own).through(View::row_major(vec![given.size()])), wide)?);
+        let mut indexes = Operand::of(self.copy(&Operand::of(own).through(View::row_major(&[given.size()])), wide)?);
         let with =
             |name, operand: &Operand, number: i128| self.apply(name, vec![operand.clone().into(), Input::from(number)]);
         if wide.is_signed() {

@@ -1,6 +1,11 @@
 //! Shapes, and where the elements of a shape lie in flat memory.
 
 use crate::error::{Error, Kind, Result};
+use smallvec::{SmallVec, smallvec};
+
+/// A list that is usually short, such as one number for each axis. Allocating these was half the cost of an operation.
+pub type Short<T> = SmallVec<[T; 4]>;
+pub type Shape = Short<usize>;
 
 /// Numo's limit.
 const MOST_AXES: usize = 62;
@@ -20,8 +25,8 @@ pub fn checked_size(shape: &[usize]) -> Result<usize> {
 }
 
 /// The shape that both stretch to, with their last axes aligned.
-pub fn broadcast_shapes(a: &[usize], b: &[usize]) -> Result<Vec<usize>> {
-    let (mut shape, shorter) = if a.len() >= b.len() { (a.to_vec(), b) } else { (b.to_vec(), a) };
+pub fn broadcast_shapes(a: &[usize], b: &[usize]) -> Result<Shape> {
+    let (mut shape, shorter) = if a.len() >= b.len() { (Shape::from_slice(a), b) } else { (Shape::from_slice(b), a) };
     for (length, other) in shape.iter_mut().rev().zip(shorter.iter().rev()) {
         if *length == 1 {
             *length = *other;
@@ -36,13 +41,13 @@ pub fn broadcast_shapes(a: &[usize], b: &[usize]) -> Result<Vec<usize>> {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Layout {
     pub offset: isize,
-    pub strides: Vec<isize>,
+    pub strides: Short<isize>,
 }
 
 impl Layout {
     /// An axis of length 1 gets the stride 0, so that it can be broadcast as it is.
     pub fn row_major(shape: &[usize]) -> Self {
-        let (mut strides, mut next) = (vec![0; shape.len()], 1);
+        let (mut strides, mut next) = (Self::zero(shape.len()).strides, 1);
         for (stride, length) in strides.iter_mut().zip(shape).rev().filter(|(_, length)| **length > 1) {
             *stride = next;
             next *= *length as isize;
@@ -52,7 +57,7 @@ impl Layout {
 
     /// Every element at the start.
     pub fn zero(ndim: usize) -> Self {
-        Self { offset: 0, strides: vec![0; ndim] }
+        Self { offset: 0, strides: smallvec![0; ndim] }
     }
 
     /// Whether the elements follow each other in memory, from any offset.
@@ -72,15 +77,15 @@ impl Layout {
     pub fn reshape(&self, shape: &[usize], new_shape: &[usize]) -> Option<Self> {
         let merged = merge(shape, &[self]);
         let strides = merged.iter().map(|(_, last)| self.strides[*last]).collect();
-        let lengths: Vec<_> = merged.iter().map(|(length, _)| *length).collect();
+        let lengths: Shape = merged.iter().map(|(length, _)| *length).collect();
         Some(Mapping::find(&Self::row_major(new_shape), new_shape, &lengths)?.apply(&Self { strides, ..*self }))
     }
 }
 
 /// Joins neighbouring axes that every layout walks as one, and drops those of length 1. Gives each joined axis's length
 /// and the last axis in it, whose strides it has.
-pub fn merge(shape: &[usize], layouts: &[&Layout]) -> Vec<(usize, usize)> {
-    let mut merged: Vec<(usize, usize)> = Vec::with_capacity(shape.len());
+pub fn merge(shape: &[usize], layouts: &[&Layout]) -> Short<(usize, usize)> {
+    let mut merged: Short<(usize, usize)> = Short::new();
     for (axis, &length) in shape.iter().enumerate().filter(|(_, length)| **length != 1) {
         let follows = |outer: usize| layouts.iter().all(|it| it.strides[outer] == it.strides[axis] * length as isize);
         match merged.last_mut().filter(|(_, last)| follows(*last)) {
@@ -95,16 +100,16 @@ pub fn merge(shape: &[usize], layouts: &[&Layout]) -> Vec<(usize, usize)> {
 /// result becomes views of that result's operands.
 pub struct Mapping {
     /// The array's indexes of the view's first element.
-    start: Vec<isize>,
+    start: Short<isize>,
     /// For each axis of the view, what one step adds to them.
-    steps: Vec<Vec<isize>>,
+    steps: Short<Short<isize>>,
 }
 
 impl Mapping {
     /// `None` if some axis of the view runs on from one row of the array into the next.
     pub fn find(layout: &Layout, shape: &[usize], array_shape: &[usize]) -> Option<Self> {
         let indexes = |mut position: isize| {
-            let mut indexes = vec![0; array_shape.len()];
+            let mut indexes: Short<isize> = smallvec![0; array_shape.len()];
             for (index, length) in indexes.iter_mut().zip(array_shape).rev() {
                 (*index, position) = (position % *length as isize, position / *length as isize);
             }
@@ -116,7 +121,7 @@ impl Mapping {
             next.iter_mut().zip(&start).for_each(|(index, first)| *index -= first);
             next
         };
-        let steps: Vec<_> = layout.strides.iter().zip(shape).map(step).collect();
+        let steps: Short<_> = layout.strides.iter().zip(shape).map(step).collect();
         let stays_inside = |axis: usize| {
             let spans = steps.iter().zip(shape).map(|(step, length)| step[axis] as i128 * (*length as i128 - 1));
             let (back, forward) = spans.fold((0, 0), |(back, forward), it| (back + it.min(0), forward + it.max(0)));
@@ -127,7 +132,7 @@ impl Mapping {
 
     /// Turns a layout over the array's shape into one over the view's.
     pub fn apply(&self, layout: &Layout) -> Layout {
-        let distance = |indexes: &Vec<isize>| indexes.iter().zip(&layout.strides).map(|(i, s)| i * s).sum::<isize>();
+        let distance = |indexes: &Short<isize>| indexes.iter().zip(&layout.strides).map(|(i, s)| i * s).sum::<isize>();
         Layout { offset: layout.offset + distance(&self.start), strides: self.steps.iter().map(distance).collect() }
     }
 }

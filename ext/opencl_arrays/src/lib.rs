@@ -18,8 +18,9 @@ mod session;
 mod graph;
 mod view;
 
-mod axes;
 mod plan;
+
+mod axes;
 mod source;
 
 mod evaluate;
@@ -40,7 +41,7 @@ pub use device::Device;
 pub use error::{Error, Kind, Result};
 pub use graph::Operand;
 pub use indexing::Index;
-pub use layout::{broadcast_shapes, checked_size};
+pub use layout::{Short, broadcast_shapes, checked_size};
 pub use operations::Function;
 pub use pool::{Block, Loan};
 pub use session::{Arg, Attempt, Outcome, Runtime, Session};

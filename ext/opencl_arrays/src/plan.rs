@@ -1,7 +1,7 @@
 //! Fusion: turning pending nodes into the steps of one kernel, and deciding which to compute first instead.
 
 use crate::graph::{Expression, Node, Operand, Source, State, View};
-use crate::layout::{Layout, Mapping, merge};
+use crate::layout::{Layout, Mapping, Short, merge};
 use crate::operations::Op;
 use crate::session::Arg;
 use crate::types::{Number, Type};
@@ -29,7 +29,7 @@ pub enum Step {
     /// Loads from the positions in another value.
     Gather(Value),
     Convert(Value),
-    Apply(Op, Vec<Value>),
+    Apply(Op, Short<Value>),
 }
 
 pub struct Plan<'a> {
@@ -71,7 +71,7 @@ impl<'a> Plan<'a> {
 
     /// At most how many bytes the kernel's arguments take.
     pub fn parameter_bytes(&self) -> usize {
-        let axes = merge(self.shape, &self.layouts.iter().collect::<Vec<_>>());
+        let axes = merge(self.shape, &self.layouts.iter().collect::<Short<_>>());
         let strides = |layout: &Layout| axes.iter().filter(|(_, axis)| layout.strides[*axis] != 0).count();
         8 * (OTHER_PARAMETERS
             + axes.len()
@@ -104,7 +104,7 @@ impl<'a> Plan<'a> {
     }
 
     fn apply(&mut self, name: &str, ty: Type, values: [Value; 2]) -> Value {
-        self.add(ty, Step::Apply(Op::named(name).expect("it is in the table"), values.into()))
+        self.add(ty, Step::Apply(Op::named(name).expect("it is in the table"), values[..].into()))
     }
 
     fn position(&mut self, view: &View, ty: Type) -> Planned<Value> {
@@ -163,9 +163,9 @@ impl<'a> Plan<'a> {
             return Err(node.clone());
         }
         let mapping = Mapping::find(layout, self.shape, &expression.shape).ok_or_else(|| node.clone())?;
-        let mut values = Vec::with_capacity(expression.operands.len());
+        let mut values = Short::new();
         for operand in &expression.operands {
-            let view = operand.view.with(Vec::new(), |layout| mapping.apply(layout));
+            let view = operand.view.with(&[], |layout| mapping.apply(layout));
             let value = self.read(operand, &view, own_times)?;
             values.push(self.convert(value, expression.ty));
         }

@@ -30,7 +30,7 @@ impl Session<'_> {
     pub fn locate(&self, name: &str, operand: &Operand, axes: &[usize], flat: bool) -> Result<Operand> {
         let length = |(axis, length): (usize, &usize)| if flat || axes.contains(&axis) { *length } else { 1 };
         let counted: Vec<_> = operand.shape().iter().enumerate().map(length).collect();
-        let positions = Operand::positions(Type::index_for(counted.iter().product()), counted);
+        let positions = Operand::positions(Type::index_for(counted.iter().product()), &counted);
         let pair = (operand.clone(), Some(positions.broadcast(operand.shape())?));
         let (_, found) = self.reduce_pair(&Reducer::locating(name, operand.ty)?, pair, axes)?;
         Ok(found.expect("positions went in"))
@@ -50,7 +50,7 @@ impl Session<'_> {
             let part_axis;
             (pair, part_axis) = self.reduce_once(reducer, &pair, &axes)?;
             if pair.0.shape()[part_axis] == 1 {
-                let result = |it: Operand| it.through(View::row_major(shape.clone()));
+                let result = |it: Operand| it.through(View::row_major(&shape));
                 return Ok((result(pair.0), pair.1.map(result)));
             }
             axes = vec![part_axis];
@@ -66,7 +66,7 @@ impl Session<'_> {
             let extra = extras.as_ref().map(|extras| plan.value(extras, extras.ty)).transpose()?;
             Ok((value, extra, plan.add_layout(Layout::row_major(&kept))))
         })?;
-        let mut axes = Axes::reduction(&self.device, plan.shape, &plan.layouts, largest_input(&plan));
+        let mut axes = Axes::reduction(&self.device, &plan, largest_input(&plan));
 
         // Neighbouring work-items write neighbouring elements.
         let (results, parts) = (kept.iter().product(), axes.parts);
@@ -84,7 +84,7 @@ impl Session<'_> {
         let mut output = |ty: Type| -> Result<Operand> {
             let block = self.allocate(ty, results * parts)?;
             args.push(Arg::Write(block.clone()));
-            Ok(self.stored(block, ty, shape.into()))
+            Ok(self.stored(block, ty, &shape))
         };
         let pair = (output(ty)?, extras.as_ref().map(|extras| output(extras.ty)).transpose()?);
         self.try_launch(&program, "reduce", axes.groups(&self.device), args)?;

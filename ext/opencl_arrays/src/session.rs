@@ -10,7 +10,7 @@ use std::any::Any;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-/// How many commands may be pending before the next waits. A loop that never waits would otherwise fill the host's
+/// How many commands may be pending before the next waits for half of them. A loop that never waits would otherwise fill the host's
 /// memory with them.
 const MOST_PENDING: usize = 128;
 
@@ -207,10 +207,10 @@ impl<'a> Session<'a> {
     /// Never waits for another queue, nor while a command may be waiting for the program.
     fn limit_pending(&self) -> Result<()> {
         let mut recent = lock(&self.device.recent);
-        let oldest = (recent.len() >= MOST_PENDING).then(|| recent.pop_front()?.upgrade()).flatten();
+        let oldest = (recent.len() >= MOST_PENDING).then(|| recent.drain(..MOST_PENDING / 2).next_back()?.upgrade());
         drop(recent);
         let is_ours = |event: &Arc<Event>| event.queue.as_ref().is_some_and(|queue| Arc::ptr_eq(queue, &self.queue));
-        match oldest.filter(|event| is_ours(event) && !command::needs_caller()) {
+        match oldest.flatten().filter(|event| is_ours(event) && !command::needs_caller()) {
             Some(event) => self.runtime.wait(event),
             None => Ok(()),
         }

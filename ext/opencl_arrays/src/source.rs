@@ -70,17 +70,24 @@ impl<'a> Source<'a> {
 
     /// Splits the number of a step, or of the work-item, into its coordinates.
     fn coordinates(&self, stepped: bool) -> String {
-        let Axes { list, lane_axis, part_axis, .. } = self.axes;
+        let Axes { list, lane_axis, part_axis, tile_axis, tile, .. } = self.axes;
         let mut digits = (0..list.len()).filter_map(|axis| match list[axis].stepped == stepped {
             true => Some((format!("c{axis}"), format!("count{axis}"))),
             false => (axis == *part_axis).then(|| ("part".into(), "parts".into())),
         });
         let (rest, number) = if stepped { ("step_rest", "step") } else { ("own_rest", "get_global_id(0)") };
         let (outermost, mut text) = (digits.next().unwrap_or_default().0, format!("UINDEX {rest} = {number};"));
+        let tile_axis = tile_axis.filter(|_| stepped);
+        if tile_axis.is_some() {
+            text += &format!(" TAKE_TILE({rest}, {tile})");
+        }
         for (name, count) in digits.rev() {
             text += &format!(" INDEX {name} = {rest} % {count}; {rest} /= {count};");
         }
         text += &format!(" INDEX {outermost} = {rest};");
+        if let Some(axis) = tile_axis {
+            text += &format!(" FIND_IN_TILE(c{axis}, {tile})");
+        }
         if list[*lane_axis].stepped == stepped {
             text += &format!(" FIND_LANES(c{lane_axis})");
         }

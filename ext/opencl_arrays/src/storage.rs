@@ -117,16 +117,16 @@ impl Storage {
         }
         let lasts = session.allocate(ty, self.size)?;
         let zeros = Operand::number(Number::integer(ty, 0)).broadcast(&view.shape)?;
-        for (numbers, keeps_greatest) in [(zeros, false), (Operand::positions(ty, view.shape.clone()), true)] {
+        for (numbers, keeps_greatest) in [(zeros, false), (Operand::positions(ty, &view.shape), true)] {
             session.write(
                 &numbers,
                 &Target { ty, view, size: self.size, keeps_greatest },
                 Arg::Write(lasts.clone()),
             )?;
         }
-        let lasts = session.copy(&session.stored(lasts, ty, vec![self.size]).through(view.clone()), ty)?;
+        let lasts = session.copy(&session.stored(lasts, ty, &[self.size]).through(view.clone()), ty)?;
         let values = Operand::of(session.node_of(source, source.ty)?);
-        Ok(values.through(View::at_positions(lasts, view.shape.clone(), true)))
+        Ok(values.through(View::at_positions(lasts, &view.shape, true)))
     }
 
     /// Gives the storage a stored node that nothing else holds, unless another thread takes it meanwhile.

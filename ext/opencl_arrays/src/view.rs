@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Kind, Result};
 use crate::graph::{Operand, View};
-use crate::layout::{Layout, checked_size};
+use crate::layout::{Layout, Shape, Short, checked_size};
 
 /// What a slice takes of one axis.
 #[derive(Debug, Clone, Copy)]
@@ -26,7 +26,7 @@ impl View {
 
     pub fn slice(&self, parts: &[Part]) -> Result<Self> {
         // The start along each old axis; for each new axis, its length, and the old axis with the step along it.
-        let (mut starts, mut shape, mut steps) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut starts, mut shape, mut steps) = (Short::new(), Shape::new(), Short::new());
         for part in parts {
             let (start, count, step) = match *part {
                 Part::New => {
@@ -55,7 +55,7 @@ impl View {
             return Err(Error::new(Kind::Index, format!("{} indexes for {} axes", starts.len(), self.shape.len())));
         }
         checked_size(&shape)?;
-        Ok(self.with(shape, |layout| Layout {
+        Ok(self.with(&shape, |layout| Layout {
             offset: layout.offset + starts.iter().zip(&layout.strides).map(|(at, stride)| at * stride).sum::<isize>(),
             strides: steps.iter().map(|step| step.map_or(0, |(axis, step)| layout.strides[axis] * step)).collect(),
         }))
@@ -67,8 +67,8 @@ impl View {
         if order.len() != ndim || !(0..ndim).all(|axis| order.contains(&axis)) {
             return Err(Error::new(Kind::Argument, format!("{order:?} does not name each of {ndim} axes once")));
         }
-        let shape = order.iter().map(|axis| self.shape[*axis]).collect();
-        Ok(self.with(shape, |it| Layout { strides: order.iter().map(|axis| it.strides[*axis]).collect(), ..*it }))
+        let shape: Shape = order.iter().map(|axis| self.shape[*axis]).collect();
+        Ok(self.with(&shape, |it| Layout { strides: order.iter().map(|axis| it.strides[*axis]).collect(), ..*it }))
     }
 
     /// Replaces two axes by their diagonal, which comes last. A positive `offset` starts it along the second.
@@ -80,7 +80,8 @@ impl View {
             return Err(Error::new(Kind::Argument, text));
         }
         let others = || (0..self.shape.len()).filter(|axis| ![rows, columns].contains(axis));
-        Ok(self.with(others().map(|axis| self.shape[axis]).chain([length]).collect(), |Layout { offset, strides }| {
+        let shape: Shape = others().map(|axis| self.shape[axis]).chain([length]).collect();
+        Ok(self.with(&shape, |Layout { offset, strides }| {
             let (down, right) = (strides[rows], strides[columns]);
             Layout {
                 offset: offset + row as isize * down + column as isize * right,
@@ -96,8 +97,8 @@ impl View {
             let text = format!("the shape {:?} cannot be broadcast to {shape:?}", self.shape);
             return Err(Error::new(Kind::Shape, text));
         }
-        Ok(self.with(shape.into(), |layout| {
-            let mut strides = vec![0; shape.len()];
+        Ok(self.with(shape, |layout| {
+            let mut strides = Layout::zero(shape.len()).strides;
             let old = layout.strides.iter().zip(&self.shape).rev();
             for (stride, (old, length)) in strides.iter_mut().rev().zip(old) {
                 *stride = if *length == 1 { 0 } else { *old };
@@ -112,9 +113,9 @@ impl View {
             return Err(Error::new(Kind::Argument, format!("the shape {:?} cannot become {shape:?}", self.shape)));
         }
         if self.size() == 0 {
-            return Ok(Some(Self::row_major(shape.into())));
+            return Ok(Some(Self::row_major(shape)));
         }
-        let mut reshaped = self.with(shape.into(), Layout::clone);
+        let mut reshaped = self.with(shape, Layout::clone);
         let layouts = [&mut reshaped.layout].into_iter().chain(reshaped.lists.iter_mut().map(|list| &mut list.layout));
         for layout in layouts {
             let Some(new) = layout.reshape(&self.shape, shape) else { return Ok(None) };

@@ -37,10 +37,10 @@ module OpenCL
 
         def reshape(result, shape) = Native.replace(result, Native.reshape(result, shape))
 
-        # A view in which the axes have become one, the last.
+        # A copy in which the axes have become one, the last.
         def lines(array, axes)
           moved = Native.transpose(array, order(array, axes))
-          Native.reshape(moved, [*moved.shape.first(array.ndim - axes.size), count(array, axes)])
+          Native.reshape_copy(moved, [*moved.shape.first(array.ndim - axes.size), count(array, axes)])
         end
 
         # The block turns {lines} into a new array of their shape. This gives it with the axes back in place.

@@ -99,7 +99,7 @@ module OpenCL
       def coerce(other)
         type = self.class::UPCAST[other.class] or return coerce(Operands.for(self, other))
 
-        [Queues.beside(self) { other.is_a?(Numeric) ? Native.number(type, other) : type.cast(other) }, self]
+        [other.is_a?(Numeric) ? Native.number(type, other, self) : Operands.like(self, other, type), self]
       end
 
       # @return [NArray] of the same type and shape, with no data

@@ -9,6 +9,7 @@ module OpenCL
       MARKS = %i[sum + reduce].freeze
       NEW = %i[new -].freeze
       REST = [false, :rest, :~].freeze
+      WORDS = [*WHOLE, *MARKS, *NEW, :reverse].freeze
 
       class << self
         # @param keep [Boolean] whether a number leaves its axis in, at length one
@@ -68,12 +69,13 @@ module OpenCL
         end
 
         def spelled_out(indexes, ndim)
-          rests = indexes.count { rest?(_1) }
+          others = indexes - REST
+          rests = indexes.size - others.size
           raise IndexError, "only one index may stand for the rest of the axes" if rests > 1
 
-          given = indexes.size - rests - indexes.count { NEW.include?(_1) }
+          given = (others - NEW).size
           check_count(given, ndim) if rests.zero? || given > ndim
-          indexes.flat_map { rest?(_1) ? [true] * (ndim - given) : [_1] }
+          rests.zero? ? indexes : others.insert(indexes.index { rest?(_1) }, *[true] * (ndim - given))
         end
 
         def check_count(given, ndim)
@@ -82,12 +84,10 @@ module OpenCL
 
         def grid(array, indexes, keep)
           lengths = array.shape
-          parts = indexes.map { NEW.include?(_1) ? nil : part(_1, lengths.shift, keep) }
+          view = Native.slice(array, indexes.map { NEW.include?(_1) ? nil : part(_1, lengths.shift, keep) })
           staying = keep ? indexes : indexes.grep_v(Numeric)
-          view = staying.each_with_index.inject(Native.slice(array, parts)) do |sliced, (index, axis)|
-            listed?(index) ? take(sliced, axis, list(array, index)) : sliced
-          end
-          mark(view, staying)
+          staying.each_with_index { |index, axis| view = take(view, axis, list(array, index)) if listed?(index) }
+          staying.intersect?(MARKS) ? mark(view, staying) : view
         end
 
         # A list is applied afterwards, so its axis stays whole here.
@@ -98,11 +98,7 @@ module OpenCL
           :reverse.equal?(index) ? [length - 1, length, -1] : [0, length, 1]
         end
 
-        def listed?(index)
-          return !(WHOLE + MARKS + NEW + [:reverse]).include?(index) if index.is_a?(Symbol)
-
-          !(WHOLE.include?(index) || index.is_a?(Numeric) || Ranges.range?(index))
-        end
+        def listed?(index) = !(Ranges.range?(index) || index.is_a?(Numeric) || WORDS.include?(index))
 
         def take(array, axis, list)
           length = array.shape[axis]
@@ -112,8 +108,7 @@ module OpenCL
         end
 
         def mark(view, indexes)
-          axes = indexes.each_index.select { MARKS.include?(indexes[_1]) }
-          view.instance_variable_set(:@marked_axes, axes) unless axes.empty?
+          view.instance_variable_set(:@marked_axes, indexes.each_index.select { MARKS.include?(indexes[_1]) })
           view
         end
 

@@ -13,7 +13,7 @@ module OpenCL
         # The first position, the count and the step.
         def steps(range, length)
           first, last, step = resolve(*parts(range), length)
-          if first.negative? || last.negative? || first >= length || last >= length
+          unless first >= 0 && last >= 0 && first < length && last < length
             raise RangeError, "#{range.inspect} is out of range for size #{length}"
           end
 
@@ -21,7 +21,10 @@ module OpenCL
           [first, count, count > 1 ? step : 1]
         end
 
-        def from_start(number, length) = Elements.integer(number).then { _1.negative? ? _1 + length : _1 }
+        def from_start(number, length)
+          number = Elements.integer(number)
+          number.negative? ? number + length : number
+        end
 
         private
 

@@ -30,7 +30,7 @@ pub fn bincount(session: &Session, values: &Operand, weights: Option<&Operand>, 
         let sums = match weights.size() / BLOCK {
             0 => each.clone(),
             blocks => {
-                let blocks = session.stored(each.clone(), ty, vec![blocks, BLOCK]);
+                let blocks = session.stored(each.clone(), ty, &[blocks, BLOCK]);
                 session.contiguous(&session.reduce("sum", &blocks, &[1], ty)?, ty)?
             }
         };
@@ -40,5 +40,5 @@ pub fn bincount(session: &Session, values: &Operand, weights: Option<&Operand>, 
     let defines = Defines::default().with("T", values.ty.unsigned().c_name()).with("RESULT", ty.c_name());
     let defines = defines.flag("WEIGHTED", weights.is_some()).with("BLOCK", BLOCK);
     defines.build(session, templates!("bincount"))?.launch_items(session, "bincount", size, args)?;
-    Ok(session.stored(out, ty, shape))
+    Ok(session.stored(out, ty, &shape))
 }

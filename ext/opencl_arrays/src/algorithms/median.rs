@@ -17,5 +17,5 @@ pub fn median(session: &Session, operand: &Operand, keep_nan: bool) -> Result<Op
     let out = session.allocate(ty, rows)?;
     let args = [Arg::Read(sorted), Arg::ulong(rows), Arg::ulong(length), Arg::uint(keep_nan.into())];
     kernels.launch_items(session, "median", rows, args.into_iter().chain([Arg::Write(out.clone())]).collect())?;
-    Ok(session.stored(out, ty, others.to_vec()))
+    Ok(session.stored(out, ty, others))
 }

@@ -9,7 +9,7 @@ pub fn positions_where(session: &Session, mask: &Operand, wanted: bool) -> Resul
     let size = mask.size();
     let ty = Type::index_for(size);
     if size == 0 {
-        return Ok(session.stored(session.allocate(ty, 0)?, ty, vec![0]));
+        return Ok(session.stored(session.allocate(ty, 0)?, ty, &[0]));
     }
     let item_words = if session.device.is_cpu { 128 } else { 1 };
     let defines = Defines::default().with("INDEX", ty.c_name()).with("WORDS", item_words);
@@ -31,5 +31,5 @@ pub fn positions_where(session: &Session, mask: &Operand, wanted: bool) -> Resul
         let args = vec![Arg::Read(words), Arg::Read(ends), Arg::Write(out.clone())];
         kernels.launch_groups(session, "where_write", groups, args)?;
     }
-    Ok(session.stored(out, ty, vec![count]))
+    Ok(session.stored(out, ty, &[count]))
 }

@@ -29,10 +29,10 @@ pub fn product(session: &Session, a: &Operand, b: &Operand) -> Result<Operand> {
 
     // Where each element is used once or twice, speed depends on memory alone, and a reduction also fuses.
     if rows == 1 || n == 1 || rows * n <= SMALL_RESULT || size == 0 || k == 0 {
-        let a = session.reshape(a, [a_batch, &[m, k, 1]].concat())?;
-        let b = session.reshape(b, [b_batch, &[1, k, n]].concat())?;
+        let a = session.reshape(a, &[a_batch, &[m, k, 1]].concat())?;
+        let b = session.reshape(b, &[b_batch, &[1, k, n]].concat())?;
         let sums = session.reduce("sum", &session.apply("*", vec![a, b])?, &[batch.len() + 1], ty)?;
-        return session.reshape(&sums, shape);
+        return session.reshape(&sums, &shape);
     }
 
     let product = Product { ty, batches, m: rows, n, k };
@@ -41,10 +41,10 @@ pub fn product(session: &Session, a: &Operand, b: &Operand) -> Result<Operand> {
     let (block, parts) =
         if session.device.is_cpu { product.serial(session, a, b) } else { product.tiles(session, a, b) }?;
     if parts == 1 {
-        return Ok(session.stored(block, ty, shape));
+        return Ok(session.stored(block, ty, &shape));
     }
-    let sums = session.reduce("sum", &session.stored(block, ty, vec![batches, parts, rows * n]), &[1], ty)?;
-    session.reshape(&sums, shape)
+    let sums = session.reduce("sum", &session.stored(block, ty, &[batches, parts, rows * n]), &[1], ty)?;
+    session.reshape(&sums, &shape)
 }
 
 /// One operand. Its `side` is m or n. The strides are in elements.
@@ -83,7 +83,7 @@ impl Product {
     fn matrices(&self, session: &Session, operand: &Operand, batch: &[usize], shape: [usize; 2]) -> Result<Matrices> {
         let single = operand.size() == shape[0] * shape[1];
         let all = if single { operand.clone() } else { operand.broadcast(&[batch, &shape].concat())? };
-        let all = session.reshape(&all, vec![if single { 1 } else { self.batches }, shape[0], shape[1]])?;
+        let all = session.reshape(&all, &[if single { 1 } else { self.batches }, shape[0], shape[1]])?;
         let (block, offset, strides) = session.strided(&all, self.ty)?;
         Ok(Matrices { block, offset, batch: if single { 0 } else { strides[0] }, side: strides[1], k: strides[2] })
     }

@@ -24,7 +24,7 @@ const BLOCK: usize = 16;
 pub fn random(
     session: &Session,
     ty: Type,
-    shape: Vec<usize>,
+    shape: &[usize],
     distribution: Distribution,
     [seed, call]: [u64; 2],
 ) -> Result<Operand> {
@@ -34,7 +34,7 @@ pub fn random(
         Distribution::Normal { mean, deviation } if ty.is_float() => (true, mean, deviation),
         Distribution::Normal { .. } => return Err(Error::new(Kind::Type, "a normal distribution needs a float type")),
     };
-    let size = checked_size(&shape)?;
+    let size = checked_size(shape)?;
     let out = session.allocate(ty, size)?;
     // An integer takes twice its size in random bits, and at least 64, to keep the bias negligible.
     let results = if ty.is_float() { 16 / ty.size() } else { 8 / ty.size().max(4) };

@@ -29,7 +29,7 @@ pub fn scan(session: &Session, combine: &Combine, operand: &Operand, axis: usize
         let (outer, inner) = (shape[..axis].iter().product(), shape[axis + 1..].iter().product());
         block = Scan::build(session, combine, ty, inner)?.run(session, &block, outer, length)?;
     }
-    Ok(session.stored(block, ty, shape.to_vec()))
+    Ok(session.stored(block, ty, shape))
 }
 
 /// The running totals of `size` counts of type `ulong`.

@@ -16,7 +16,7 @@ pub fn sort(session: &Session, operand: &Operand) -> Result<Operand> {
 /// The positions along the last axis that sort each row. Equal elements keep their order.
 pub fn argsort(session: &Session, operand: &Operand) -> Result<Operand> {
     let (length, _) = super::split_last_axis(operand)?;
-    let positions = Operand::positions(Type::index_for(length), vec![length]).broadcast(operand.shape())?;
+    let positions = Operand::positions(Type::index_for(length), &[length]).broadcast(operand.shape())?;
     Ok(sort_rows(session, operand, Some(&positions), u32::MAX)?.1.unwrap_or(positions))
 }
 
@@ -38,7 +38,7 @@ pub(super) fn sort_rows(
         rows =
             if length <= slots { sort.bitonic(session, rows, slots, lanes) } else { sort.radix(session, rows, bits) }?;
     }
-    let stored = |(block, ty)| session.stored(block, ty, keys.shape().to_vec());
+    let stored = |(block, ty)| session.stored(block, ty, keys.shape());
     Ok((stored((rows.keys, keys.ty)), rows.payload.zip(sort.payload).map(stored)))
 }
 

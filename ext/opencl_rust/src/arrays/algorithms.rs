@@ -69,7 +69,7 @@ fn random(
             true => Distribution::Normal { mean: p, deviation: q },
             false => Distribution::Uniform { low: p, high: q },
         };
-        Array::new(session, &algorithms::random(session, ty, shape, distribution, stream)?, ty)
+        Array::new(session, &algorithms::random(session, ty, &shape, distribution, stream)?, ty)
     })
 }
 

@@ -22,7 +22,7 @@ fn set(this: Value, array: Arc<Array>) -> Result<Value> {
 
 fn reset(ruby: &Ruby, this: Value, shape: Vec<usize>) -> Result<Value> {
     let ty = Type::from_ruby(this.class().as_value(), "")?;
-    set(this, Arc::new(with_session(ruby, None, |session| Array::unallocated(session, ty, shape))?))
+    set(this, Arc::new(with_session(ruby, None, |session| Array::unallocated(session, ty, &shape))?))
 }
 
 /// An object that was never initialized counts as empty.
@@ -33,7 +33,7 @@ fn ask<T>(this: Value, otherwise: T, question: impl FnOnce(&Array) -> T) -> Resu
 fn upload(ruby: &Ruby, ty: Type, shape: Vec<usize>, from: Value) -> Result<Array> {
     // The binding reads a String's bytes as they are now, whatever is done to it later.
     let (host, may_change) = (lend(from, Access::Source)?, RString::from_value(from).is_none());
-    with_session(ruby, None, |session| Array::upload(session, ty, shape, host, may_change))
+    with_session(ruby, None, |session| Array::upload(session, ty, &shape, host, may_change))
 }
 
 fn download(ruby: &Ruby, given: Given, to: Value) -> Result<Value> {
@@ -41,18 +41,21 @@ fn download(ruby: &Ruby, given: Given, to: Value) -> Result<Value> {
     with_session(ruby, Some(&given.array), |session| given.array.download(session, host)).map(|()| to)
 }
 
-fn number(ruby: &Ruby, ty: Type, value: Literal) -> Result<Array> {
-    with_session(ruby, None, |session| Array::new(session, &Operand::number(value.to(ty)?), ty))
+/// An array with no dimensions, in the context of the one that it is to go `beside`, if any.
+fn number(ruby: &Ruby, ty: Type, value: Literal, beside: Option<Given>) -> Result<Array> {
+    with_session(ruby, beside.as_ref().map(|it| &*it.array), |session| {
+        Array::new(session, &Operand::number(value.to(ty)?), ty)
+    })
 }
 
 fn positions(ruby: &Ruby, ty: Type, shape: Vec<usize>) -> Result<Array> {
     with_session(ruby, None, |session| {
-        Array::new(session, &Operand::positions(Type::index_for(checked_size(&shape)?), shape), ty)
+        Array::new(session, &Operand::positions(Type::index_for(checked_size(&shape)?), &shape), ty)
     })
 }
 
 fn wrap(ruby: &Ruby, ty: Type, buffer: Arc<Mem>, shape: Vec<usize>) -> Result<Array> {
-    with_session(ruby, None, |session| Array::wrap(session, ty, shape, buffer))
+    with_session(ruby, None, |session| Array::wrap(session, ty, &shape, buffer))
 }
 
 fn cast(ruby: &Ruby, Given { array, .. }: Given, ty: Type) -> Result<Array> {

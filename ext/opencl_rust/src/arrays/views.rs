@@ -1,7 +1,7 @@
 //! Views, which share the elements of their array.
 
 use super::object::Given;
-use super::session::with_session;
+use super::session::{compute, with_session};
 use crate::convert::lists::list;
 use crate::convert::values::{FromRuby, integer};
 use crate::ruby::error::Result;
@@ -62,7 +62,12 @@ fn items<T: FromRuby>(array: Value) -> Result<Vec<T>> {
 }
 
 fn reshape(ruby: &Ruby, given: Given, shape: Vec<usize>) -> Result<Value> {
-    Ok(given.view(ruby, with_session(ruby, Some(&given.array), |session| given.array.reshape(session, shape))?))
+    Ok(given.view(ruby, with_session(ruby, Some(&given.array), |session| given.array.reshape(session, &shape))?))
+}
+
+/// Unlike a view, it may be a copy, which costs less than a list of positions.
+fn reshape_copy(ruby: &Ruby, given: Given, shape: Vec<usize>) -> Result<Value> {
+    compute(ruby, &given, |session, operand| session.reshape(&operand, &shape))
 }
 
 fn diagonal(ruby: &Ruby, given: Given, offset: Value, rows: usize, columns: usize) -> Result<Value> {
@@ -76,6 +81,7 @@ pub fn define(ruby: &Ruby) -> Defined {
         "take" => |ruby: &Ruby, given: Given, axis: usize, list: List| index(ruby, &given, [(axis, list)].into_iter()),
         "pick" => |ruby: &Ruby, given: Given, lists: Value| index(ruby, &given, items(lists)?.into_iter().enumerate()),
         "reshape" => reshape,
+        "reshape_copy" => reshape_copy,
         "diagonal" => diagonal,
     )
 }

@@ -15,7 +15,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 /// A wait spins for this long, and then sleeps for a small share of the time that it has already taken.
-const SPIN: Duration = Duration::from_micros(250);
+const SPIN: Duration = Duration::from_millis(1);
 const SLEEP_SHARE: u32 = 64;
 const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 /// It keeps the GVL for this long, since beside a busy thread getting it back takes that thread's whole time slice.
