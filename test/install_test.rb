@@ -57,11 +57,11 @@ class InstallTest < ProcessTest
   end
 
   def test_the_platform_gem_needs_no_compiler
-    succeed(RbConfig.ruby, "-rrake", "-e", "Rake.application.run", "native_gem[#{@folder}]",
+    succeed(RbConfig.ruby, "-rrake", "-e", "Rake.application.run", "native_gem[#{@folder}/pkg]",
             env: { "RUBIES" => RbConfig.ruby }, chdir: ROOT, seconds: BUILD_SECONDS)
-    assert_labelled_for_glibc(*Dir["#{@folder}/*.gem"])
+    assert_labelled_for_glibc(*Dir["#{@folder}/pkg/*.gem"])
     @env["PATH"] = @folder
-    tool("gem", "install", "--norc", "--local", "--no-document", "--bindir", "#{@home}/bin", *Dir["#{@folder}/*.gem"])
+    tool("gem", "install", "--norc", "--local", "--no-document", "--bindir", "#{@home}/bin", *Dir["#{@folder}/pkg/*.gem"])
     # PoCL itself runs the linker for a new kernel.
     File.symlink(`which ld`.chomp, "#{@folder}/ld")
     assert_installed_gem_works

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # Runs the array workloads on the default device and in each peer that is present, checks this gem's results, and
-# prints the tables of docs/array-performance.md. Lists are separated by commas.
+# prints the tables of docs/performance.md. Lists are separated by commas.
 #
 #   TABLES    rows, variants, programs, first_call, sizes
 #   ROWS      those of targets.rb

@@ -42,21 +42,6 @@ module OpenCL
   end
 
   class CommandQueue
-    # Frees allocations in the queue's order.
-    # @option options [Object] :user_data for the block
-    # @option options [Array<Event>] :event_wait_list
-    # @yield [queue, count, pointers, user_data] in place of the free; `pointers` points to the addresses
-    # @return [Event]
-    def enqueue_svm_free(svm_pointers, options = {}, &block)
-      options = Mistakes.options(options, %i[user_data event_wait_list])
-      free = ->(id) { Native.enqueue_free(self, svm_pointers, options.slice(:event_wait_list), id) }
-      addresses = [svm_pointers].flatten.map { Native.shared_address(_1) }
-      return free.call(nil).tap { addresses.each { |at| Lease.freed(at) } } unless block
-
-      subject = [self, addresses.size, Native.memory(addresses.pack("J*"))]
-      Callbacks.register(:plain, block, options.slice(:user_data), subject, &free)
-    end
-
     # @!method enqueue_svm_memcpy(dst_ptr, src_ptr, options = {})
     #   Either side may be ordinary host memory.
     #   @option options [Integer] :size (what fits both)
@@ -85,6 +70,21 @@ module OpenCL
     #   @option options [Integer, Array<Integer>] :flags from {Mem::MigrationFlags}
     #   @option options [Array<Event>] :event_wait_list
     #   @return [Event]
+
+    # Frees allocations in the queue's order.
+    # @option options [Object] :user_data for the block
+    # @option options [Array<Event>] :event_wait_list
+    # @yield [queue, count, pointers, user_data] in place of the free; `pointers` points to the addresses
+    # @return [Event]
+    def enqueue_svm_free(svm_pointers, options = {}, &block)
+      options = Mistakes.options(options, %i[user_data event_wait_list])
+      free = ->(id) { Native.enqueue_free(self, svm_pointers, options.slice(:event_wait_list), id) }
+      addresses = [svm_pointers].flatten.map { Native.shared_address(_1) }
+      return free.call(nil).tap { addresses.each { |at| Lease.freed(at) } } unless block
+
+      subject = [self, addresses.size, Native.memory(addresses.pack("J*"))]
+      Callbacks.register(:plain, block, options.slice(:user_data), subject, &free)
+    end
   end
 
   class Kernel

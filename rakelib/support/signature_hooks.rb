@@ -38,6 +38,7 @@ module SignatureHooks
       RBS.logger_level = "error"
       RBS::Test::Tester::MethodCallTester.prepend(Noting)
       RBS::Test::Hook.singleton_class.prepend(Unnamed)
+      RBS::Test::Hook::OPERATORS[:**] ||= "power"
       tester = RBS::Test::Tester.new(env: SignatureCheck.environment)
       targets.each { tester.install!(_1, sample_size: 100, unchecked_classes: []) }
     end

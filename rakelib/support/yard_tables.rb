@@ -45,9 +45,7 @@ module YardTables
     end
 
     def enums
-      Surface.enums.each do |type|
-        namespace(type).docstring = "#{type < OpenCL::Enum ? "One" : "A set"} of the values below."
-      end
+      Surface.enums.each { namespace(_1).docstring = "#{_1 < OpenCL::Enum ? "One" : "A set"} of the values below." }
     end
 
     def errors

@@ -45,7 +45,7 @@ RSpec.describe "Random arrays" do
   end
 
   ArraySpecs::INTEGERS.each do |type|
-    it "scales to any range of #{type}", oclgrind: [Int8, UInt64].include?(type) do
+    it "scales to any range of #{type}", oclgrind: [Int8, UInt32].include?(type) do
       results = type::ELEMENT_BYTE_SIZE == 8 ? 1 : 2
       [[3, 10], [type::MIN, type::MAX]].each do |low, high|
         Arrays::NArray.srand(6)

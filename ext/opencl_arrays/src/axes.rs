@@ -8,9 +8,10 @@ use crate::types::{Number, Type};
 use std::hash::{Hash, Hasher};
 
 const CPU_LANES: usize = 16;
-/// A GPU's compiler unrolls the lanes, so it takes longer over more. Plain reductions, which are few, have the most.
+/// A GPU's compiler unrolls the lanes, so it takes longer over more. The later launches of a reduction can afford
+/// more, since every expression shares their kernels.
 const GPU_LANES: usize = 4;
-const GPU_PLAIN_LANES: usize = 16;
+const GPU_LATER_LANES: usize = 16;
 const GPU_GROUP: usize = 256;
 /// This many work-items of a GPU load together.
 const WARP: usize = 32;
@@ -65,9 +66,9 @@ impl Axes {
     }
 
     /// For a reduction, whose results have the last layout. It goes through memory in the order of the layout `input`.
-    pub fn reduction(device: &Device, plan: &Plan, input: Option<usize>) -> Self {
+    pub fn reduction(device: &Device, plan: &Plan, input: Option<usize>, is_first: bool) -> Self {
         let results = &plan.layouts[plan.layouts.len() - 1];
-        let gpu_lanes = if plan.steps.len() == 1 { GPU_PLAIN_LANES } else { GPU_LANES };
+        let gpu_lanes = if is_first { GPU_LANES } else { GPU_LATER_LANES };
         let mut axes = Self::new(device, plan, gpu_lanes, input, |axis| results.strides[axis] == 0);
         let Self { list, lanes, is_cpu, .. } = &axes;
         let reduced = || (0..list.len()).filter(|axis| list[*axis].stepped);

@@ -46,19 +46,26 @@ impl Session<'_> {
             let filled = |number| Operand::number(number).broadcast(&shape);
             return Ok((filled(reducer.identity)?, pair.1.map(|it| filled(Number::integer(it.ty, 0))).transpose()?));
         }
+        let mut is_first = true;
         loop {
             let part_axis;
-            (pair, part_axis) = self.reduce_once(reducer, &pair, &axes)?;
+            (pair, part_axis) = self.reduce_once(reducer, &pair, &axes, is_first)?;
             if pair.0.shape()[part_axis] == 1 {
                 let result = |it: Operand| it.through(View::row_major(&shape));
                 return Ok((result(pair.0), pair.1.map(result)));
             }
-            axes = vec![part_axis];
+            (axes, is_first) = (vec![part_axis], false);
         }
     }
 
     /// Gives a table of results and parts, and which of its two axes is that of the parts.
-    fn reduce_once(&self, reducer: &Reducer, (values, extras): &Pair, reduced: &[usize]) -> Result<(Pair, usize)> {
+    fn reduce_once(
+        &self,
+        reducer: &Reducer,
+        (values, extras): &Pair,
+        reduced: &[usize],
+        is_first: bool,
+    ) -> Result<(Pair, usize)> {
         let (ty, mut kept) = (reducer.identity.ty, values.shape().to_vec());
         reduced.iter().for_each(|axis| kept[*axis] = 1);
         let (plan, (value, extra, output)) = self.plan(values.shape(), None, |plan| {
@@ -66,7 +73,7 @@ impl Session<'_> {
             let extra = extras.as_ref().map(|extras| plan.value(extras, extras.ty)).transpose()?;
             Ok((value, extra, plan.add_layout(Layout::row_major(&kept))))
         })?;
-        let mut axes = Axes::reduction(&self.device, &plan, largest_input(&plan));
+        let mut axes = Axes::reduction(&self.device, &plan, largest_input(&plan), is_first);
 
         // Neighbouring work-items write neighbouring elements.
         let (results, parts) = (kept.iter().product(), axes.parts);

@@ -229,9 +229,8 @@ impl RawHandle {
 
     /// The address of an entry point, for a call on `handles` that other code makes. `since` is as in [`Entry`].
     pub fn entry_point(handles: &[&Self], name: &str, since: Option<u32>) -> Result<usize> {
-        let Some(first) = handles.first() else { return LOADER.resolve(name, since) };
-        handles.iter().try_for_each(|other| first.peer(other, other.class()).map(drop))?;
-        first.api.resolve(name, since)
+        handles.iter().try_for_each(|other| handles[0].peer(other, other.class()).map(drop))?;
+        handles.first().map_or(&LOADER, |first| first.api).resolve(name, since).map_err(|error| error.about(name))
     }
 
     /// The address and size of a program-scope variable on this device.

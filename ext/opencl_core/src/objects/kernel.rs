@@ -238,7 +238,7 @@ impl Kernel {
         let items = local.iter().fold(1_usize, |items, size| items.saturating_mul(*size));
         let device_most = device.handle().number::<usize>(cl::DEVICE_MAX_WORK_GROUP_SIZE).ok()?;
         let divides = || global.iter().zip(local).all(|(global, local)| global % local == 0);
-        // NVIDIA's driver takes larger groups than it says that a kernel allows, so that limit comes last.
+        // Some drivers take larger groups than they say that a kernel allows, so that limit comes last.
         let fault = match items {
             0 => "is empty".to_owned(),
             _ if items > device_most => format!("makes {items} work-items in a group; the device allows {device_most}"),
