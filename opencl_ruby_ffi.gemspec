@@ -7,7 +7,7 @@ Gem::Specification.new do |spec|
   spec.license = "BSD-2-Clause"
   spec.summary = "Fast, safe OpenCL for Ruby"
   spec.description = "OpenCL 1.0 to 3.1 for Ruby, with a Rust core and the interface of Brice Videau's " \
-                     "opencl_ruby_ffi 1.3."
+                     "opencl_ruby_ffi 1.3, and arrays with Numo's interface that compute on any vendor's GPU."
   spec.required_ruby_version = ">= 3.1"
   spec.metadata["rubygems_mfa_required"] = "true"
 

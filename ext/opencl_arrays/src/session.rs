@@ -10,8 +10,8 @@ use std::any::Any;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-/// How many commands may be pending before the next waits for half of them. A loop that never waits would otherwise fill the host's
-/// memory with them.
+/// How many commands may be pending before the next waits for half of them. A loop that never waits would otherwise
+/// fill the host's memory with them.
 const MOST_PENDING: usize = 128;
 
 pub type Outcome = Box<dyn Any + Send>;
