@@ -25,7 +25,7 @@ struct Command {
     /// Declared first, so that it does not postpone the release of the rest.
     _slots: Option<SlotReservation>,
     event: Arc<Event>,
-    awaited: Vec<Arc<Event>>,
+    awaited: Box<[Arc<Event>]>,
     /// What must outlast the earlier commands of the queue too.
     outlasting: Vec<Keep>,
 }
@@ -35,9 +35,12 @@ struct InFlight {
     count: u64,
     /// Where the next sweep starts.
     cursor: Key,
+    /// Empty, and reused by [`update`]: a large allocation makes glibc merge the small blocks that launches reuse.
+    spare: Vec<Command>,
 }
 
-static IN_FLIGHT: Mutex<InFlight> = Mutex::new(InFlight { commands: BTreeMap::new(), count: 0, cursor: (0, 0) });
+static IN_FLIGHT: Mutex<InFlight> =
+    Mutex::new(InFlight { commands: BTreeMap::new(), count: 0, cursor: (0, 0), spare: Vec::new() });
 
 fn key_of(event: &Event) -> Option<Key> {
     event.queue.as_ref().map(|queue| (queue.handle().address(), event.number))
@@ -97,9 +100,11 @@ impl InFlight {
 
 /// Changes the list, then lets go of the commands that were found done. Dropping what they held may enqueue.
 fn update<T>(change: impl FnOnce(&mut InFlight, &mut Vec<Command>) -> T) -> T {
-    let mut done = Vec::new();
-    let result = change(&mut lock(&IN_FLIGHT), &mut done);
-    for Command { _slots, event, .. } in done {
+    let mut list = lock(&IN_FLIGHT);
+    let mut done = std::mem::take(&mut list.spare);
+    let result = change(&mut list, &mut done);
+    drop(list);
+    for Command { _slots, event, .. } in done.drain(..) {
         drop(_slots);
         event.raw.free_resources();
         if event.failure().is_some() {
@@ -107,6 +112,8 @@ fn update<T>(change: impl FnOnce(&mut InFlight, &mut Vec<Command>) -> T) -> T {
             std::mem::forget(event.handle().retain());
         }
     }
+    done.shrink_to(1024);
+    lock(&IN_FLIGHT).spare = done;
     nvidia::catch_up();
     result
 }

@@ -44,25 +44,19 @@ impl Context {
     }
 }
 
-pub struct Sampler {
-    handle: RawHandle,
-    _context: Arc<Context>,
-}
+/// For the objects that need only keep their context alive. An accelerator is of `cl_intel_accelerator`.
+macro_rules! stateless_objects {
+    ($($type:ident $class:ident),*) => {$(
+        pub struct $type {
+            handle: RawHandle,
+            _context: Arc<Context>,
+        }
 
-object! { Sampler, SAMPLER, |this| &this.handle,
-    fn describe(handle: RawHandle) -> Result<Self> {
-        Ok(Self { _context: relative(&handle)?, handle })
-    }
+        object! { $type, $class, |this| &this.handle,
+            fn describe(handle: RawHandle) -> Result<Self> {
+                Ok(Self { _context: relative(&handle)?, handle })
+            }
+        }
+    )*};
 }
-
-/// An object of `cl_intel_accelerator`.
-pub struct Accelerator {
-    handle: RawHandle,
-    _context: Arc<Context>,
-}
-
-object! { Accelerator, ACCELERATOR, |this| &this.handle,
-    fn describe(handle: RawHandle) -> Result<Self> {
-        Ok(Self { _context: relative(&handle)?, handle })
-    }
-}
+stateless_objects!(Sampler SAMPLER, Accelerator ACCELERATOR);
