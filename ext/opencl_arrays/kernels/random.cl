@@ -32,9 +32,11 @@ void philox(Words *w, uint key_low, uint key_high) {
 #if RESULTS == 4
 #define UNIT(w, i) (CONVERT(T, w[i] >> 8) * 0x1p-24f)
 #define POSITIVE(w, i) (CONVERT(T, w[i]) * 0x1p-32f + 0x1p-33f)
+#define ANGLE(w, i) (UNIT(w, i) * (2 * M_PI_F))
 #else
 #define UNIT(w, i) (CONVERT(T, LONG_AT(w, i) >> 11) * 0x1p-53)
 #define POSITIVE(w, i) (CONVERT(T, LONG_AT(w, i)) * 0x1p-64 + 0x1p-65)
+#define ANGLE(w, i) (UNIT(w, i) * (2 * M_PI))
 #endif
 
 // `p` and `q` are the mean and the deviation, or the lower and the excluded upper bound. Equal integer bounds stand for
@@ -42,9 +44,9 @@ void philox(Words *w, uint key_low, uint key_high) {
 void distribute(const Words *w, T p, T q, Values *results) {
   UNROLLED(uint i = 0; i < RESULTS; i += 1 + NORMAL) {
 #if NORMAL
-    Values radius = q * sqrt(-2 * log(POSITIVE(w, i))), turn = 2 * UNIT(w, i + 1);
-    results[i] = p + radius * cospi(turn);
-    results[i + 1] = p + radius * sinpi(turn);
+    Values radius = q * sqrt(-2 * log(POSITIVE(w, i))), cosine, sine = sincos(ANGLE(w, i + 1), &cosine);
+    results[i] = p + radius * cosine;
+    results[i + 1] = p + radius * sine;
 #elif FLOATING
     Values value = p + (q - p) * UNIT(w, i);
     results[i] = value == q ? (Values)p : value;

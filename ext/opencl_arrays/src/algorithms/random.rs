@@ -38,7 +38,7 @@ pub fn random(
     let out = session.allocate(ty, size)?;
     // An integer takes twice its size in random bits, and at least 64, to keep the bias negligible.
     let results = if ty.is_float() { 16 / ty.size() } else { 8 / ty.size().max(4) };
-    let lanes = if session.device.is_cpu { BLOCK } else { 2 };
+    let lanes = if session.device.is_cpu { BLOCK } else { 4 };
     let defines =
         Defines::default().with("T", super::storage(ty).c_name()).with("LANES", lanes).with("RESULTS", results);
     let kernels =
