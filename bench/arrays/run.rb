@@ -75,8 +75,8 @@ module ArrayBench
     def sizes
       numo = peers("numo").first or return
       names = ArrayBench.chosen("ROWS", ROWS) & LARGE
-      variants = SIZES.map { Variants.all(_1)["standard"].slice(:shapes) }
-      jobs = names.product(variants).map { job(*_1, DURATION / 10) }
+      variants = SIZES.map { { shapes: Variants.shapes(_1, Variants.order(_1)) } }
+      jobs = names.product(variants).map { job(*_1, DURATION / 4) }
       ratios = seconds(numo, jobs).zip(seconds(OURS, jobs)).map { digits(_1.inject(:/)) if _1.all? }
       table(["Numo's time as a multiple, by elements", *SIZES], names.zip(ratios.each_slice(SIZES.size)).map(&:flatten))
     end

@@ -9,7 +9,7 @@ module ArrayBench
 
     # Name => what a worker needs, for inputs of about `size` elements.
     def all(size)
-      order = [Integer.sqrt(size), size >= 1 << 26 ? 4096 : 1024].min
+      order = order(size)
       shapes = shapes(size, order)
       # The product's work, not its input, grows with the scale.
       scaled = ->(scale) { shapes((size * scale).round, (order * Math.cbrt(scale)).round, few: (1000 * scale).round) }
@@ -22,6 +22,9 @@ module ArrayBench
         "tenfold" => { shapes: scaled[10], memory: true },
         "objects" => { shapes:, live_objects: 1_000_000 } }
     end
+
+    # The side of the matrices that are multiplied.
+    def order(size) = [Integer.sqrt(size), size >= 1 << 26 ? 4096 : 1024].min
 
     def shapes(size, order, **widths)
       table, rows, point, few = { table: 64, rows: 1024, point: 8, few: 1000 }.merge(widths).values
