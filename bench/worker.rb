@@ -24,6 +24,8 @@ class Worker
     write_pinned: "@queue.enqueue_write_buffer(@large, @pinned, blocking: true)"
   }.freeze
   ORIGINAL = %w[query set_buffer set_scalar launch call_wrapped round_trip write_large].freeze
+  # Once more than a thousand user events are unset, that driver takes tens of milliseconds to make another.
+  NOT_ON_NVIDIA = %w[busy_queues failed_events].freeze
 
   LOOPS.each do |name, body|
     class_eval <<~RUBY, __FILE__, __LINE__ + 1 # rubocop:disable Style/DocumentDynamicEvalDefinition
@@ -47,7 +49,11 @@ class Worker
     @kernel = @program.create_kernel("axpy").tap { _1.set_args(OpenCL::Float1.new(2.0), @x, @y) }
   end
 
-  def run(name, count) = (public_send(name, count) if !original? || ORIGINAL.include?(name))
+  def run(name, count)
+    return if NOT_ON_NVIDIA.include?(name) && @device.vendor.start_with?("NVIDIA")
+
+    public_send(name, count) if !original? || ORIGINAL.include?(name)
+  end
 
   # Every queue gets a command that a user event holds back. Then each is let go, and finished.
   def busy_queues(count)

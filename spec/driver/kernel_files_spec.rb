@@ -162,8 +162,8 @@ RSpec.describe "kernel files" do
   end
 
   describe "the warnings of a successful build" do
-    # A cached build may have no log.
-    let(:doubtful) { write("k.cl", "// #{rand}#{Time.now.to_f}\n#warning look here\n#{putting(Process.pid)}") }
+    # A cached build may have no log, and a cache may ignore comments.
+    let(:doubtful) { write("k.cl", "\n#warning look here\n#{putting(Random.new.rand(1 << 31))}") }
 
     def verbosely(verbose)
       before = $VERBOSE
