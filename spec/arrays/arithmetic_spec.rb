@@ -33,7 +33,7 @@ RSpec.describe "Element-wise operations" do
     gives(Int32, [1, -1, 0]) { Int32[1, -1, 2].reciprocal }
     gives([[3, -3], [1, -1]]) { Int32[7, -7].divmod(2).map(&:to_a) }
     gives(Int32, [1, 4, 3]) { Int32[0, 5, 3].clip(1.5, 4.5) }
-    %i[floor ceil round trunc rint conj conjugate].each { |name| gives(Int32, [1, -2]) { Int32[1, -2].public_send(name) } }
+    %i[floor ceil round trunc rint conj conjugate im].each { |name| gives(Int32, [1, -2]) { Int32[1, -2].public_send(name) } }
   end
 
   describe "on floats" do
@@ -88,6 +88,16 @@ RSpec.describe "Element-wise operations" do
       end
     end
 
+    ArraySpecs::FLOATS.each do |type|
+      it "has each function in #{type}::Math too, which casts its arguments" do
+        NMath.singleton_methods.each do |name|
+          function = type::Math.method(name)
+          results = function.call(*[Int32[1]] * function.arity)
+          expect([results].flatten.first).to be_a type
+        end
+      end
+    end
+
     gives(SFloat, [Math::PI / 4, -Math::PI * 0.75], within: 1e-6) { NMath.atan2(SFloat[1, -1], Int8[1, -1]) }
     gives(SFloat, [5], within: 1e-6) { NMath.hypot(SFloat[3], 4) }
     gives(SFloat, [12, 0.75]) { NMath.ldexp(SFloat[3, 3], SFloat[2, -2]) }
@@ -104,6 +114,7 @@ RSpec.describe "Element-wise operations" do
       .each { |name, values| gives(Bit, values) { SFloat[1, 2, 3, nan].public_send(name, 2) } }
 
     gives(Bit, [1, 0]) { SFloat[1 + (2.0**-23), 1.001].nearly_eq(1) }
+    gives(Bit, [1, 0]) { Int32[2**30, (2**30) + 1].nearly_eq(2**30) }
     gives([true, false, false, false]) { [[1, 2], [1, 3], [[1, 2]], nil].map { Int32[1, 2] == _1 } }
     gives(true) { Int32[1, 2] == SFloat[1, 2] }
     gives(Bit, [0, 1, 1, 1]) { Bit[0, 0, 1, 1] | Bit[0, 1, 0, 1] }

@@ -29,6 +29,13 @@ RSpec.describe "Arrays and other libraries" do
     expect(output).to include("[OpenCL::Arrays::Int16, [[0, 1, 2], [3, 4, 5]], [200.0, 200.0]]").and match(/complex/i)
   end
 
+  it "says what to_numo needs, where Numo is not loaded" do
+    hide_const("Numo")
+    expect { Int32[1].to_numo }.to raise_error(LoadError, %r{require "numo/narray"})
+  end
+
+  gives(nil) { Int32[1].coerce_cast(SFloat) }
+
   describe "Numo", needs: :numo do
     gives(Int16, [[1, 3], [2, 4]]) { Arrays::NArray.cast(Numo::Int16[[1, 2], [3, 4]].transpose) }
     gives(SFloat, [1.5, 2]) { SFloat.cast(Numo::DFloat[1.5, 2]) }

@@ -69,6 +69,8 @@ RSpec.describe "Joining, splitting and triangles" do
     gives(SFloat, [[[1, 0], [1, 1]]]) { SFloat[[[1, Float::NAN], [1, 1]]].tril! }
     gives([[0, 1, 3], [0, 2, 3], [0, 3]]) { [square.triu_indices, square.tril_indices, square.diag_indices].map(&:to_a) }
     gives(Int32, [1, 5]) { Arrays::NArray.diag_indices(2, 3, 1) }
+    gives(Int32, [1, 2, 5]) { Arrays::NArray.triu_indices(2, 3, 1) }
+    gives(Int32, [3]) { Arrays::NArray.tril_indices(2, 3, -1) }
     gives(Int32, [[0, 8, 0], [0, 0, 9], [0, 0, 0]]) { pair.diag(1) }
     gives([5, 2]) { [square.trace, square.trace(1)] }
     gives(Int64, [6, 8]) { counting(2, 2, 2).trace(0, [0, 1]) }

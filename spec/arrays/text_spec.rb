@@ -25,6 +25,7 @@ RSpec.describe "Arrays as text" do
       Arrays::NArray.inspect_cols = 80
     end
 
+    gives([20, 80]) { [Arrays::NArray.inspect_rows, Arrays::NArray.inspect_cols] }
     raises(TypeError) { Arrays::NArray.inspect_cols = "wide" }
   end
 

@@ -15,12 +15,8 @@ module OpenCL
       # @return [NArray] of this type or, when called on NArray itself, of type `T`
       def self.elementwise(source, **operands)
         first = operands.values.find { _1.is_a?(NArray) } or raise ArgumentError, "no operand is an array"
-        names = operands.keys.map(&:to_s)
-        odd = names.grep_v(/\A[A-Za-z]\w*\z/).first
-        raise ArgumentError, "#{odd.inspect} is not a name in OpenCL C" if odd
-
         values = operands.values.map { Operands.read_only(Operands.for(first, _1)) }
-        Native.function(Source.line(source), names, (self unless equal?(NArray)), *values)
+        Native.function(Source.line(source), operands.keys.map(&:to_s), (self unless equal?(NArray)), *values)
       end
     end
 

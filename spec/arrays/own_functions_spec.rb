@@ -1,0 +1,58 @@
+# frozen_string_literal: true
+
+require_relative "helper"
+
+RSpec.describe "A line of OpenCL C" do
+  let(:values) { SFloat[-4, 2, -8, 6] }
+
+  describe "as an element-wise function" do
+    gives(SFloat, [-1, 2, -2, 6]) { Arrays::NArray.elementwise("x > 0 ? x : slope * x", x: values, slope: 0.25) }
+    gives(Bit, [1, 0, 0]) { Bit.elementwise("popcount(n) == 1", n: Int32[4, 6, 0]) }
+    gives(Bit, [1, 0]) { Bit.elementwise("n", n: Int32[256, 0]) }
+    gives(Int32, [-2, 1, -4, 3]) { Int32.elementwise("x / 2", x: values) }
+    gives(SFloat, [1.5, 2.5]) { Arrays::NArray.elementwise("n / (T)2 + x", n: Int8[1, 3], x: SFloat[1]) }
+    gives(Int32, [[11, 12], [21, 22]]) { Int32.elementwise("10 * a + b", a: Int32[[1], [2]], b: [1, 2]) }
+    gives(SFloat, [7, -7, 3, -3]) { SFloat.elementwise("x + 1 // one more", x: values.reverse) }
+    gives(SFloat, [2, 3]) { SFloat.elementwise("x + 1 /* été */\r\n", x: SFloat[1, 2]) }
+    gives(SFloat, [-4, 2, -8, 6]) { after(values) { SFloat.elementwise("2 * x", x: _1.inplace) } }
+    gives([0, 3]) { SFloat.elementwise("x", x: SFloat.zeros(0, 3)).shape }
+
+    raises(ArgumentError, /no operand is an array/) { SFloat.elementwise("x", x: 1) }
+    raises(ArgumentError, /"a b" is not a name/) { SFloat.elementwise("1", "a b": values) }
+    raises(TypeError, /OpenCL C/) { SFloat.elementwise(nil, x: values) }
+    raises(ShapeError) { SFloat.elementwise("x + y", x: values, y: SFloat[1, 2]) }
+    raises(OpenCL::Error::BUILD_PROGRAM_FAILURE, /missing/) { SFloat.elementwise("x + missing", x: values) }
+
+    it "fuses with the operations around it, at a length that fills no vector", :oclgrind do
+      numbers = counting(301).evaluate
+      result = nil
+      kernels = kernels_of { result = (Int32.elementwise("n % 7 * k", n: numbers + 1, k: 3) - 2).evaluate }
+      expect(kernels).to eq ["elementwise"]
+      expect(result).to hold(Int32, (1..301).map { (_1 % 7 * 3) - 2 })
+    end
+
+    it "tells apart lines that differ only in the order of their names" do
+      results = [{ a: values, b: 1 }, { b: values, a: 1 }].map { SFloat.elementwise("a - b", **_1).to_a }
+      expect(results).to eq [[-5, 1, -9, 5], [5, -1, 9, -5]]
+    end
+  end
+
+  describe "as a reduction" do
+    gives(8.0) { values.reduce_with("fmax(fabs(a), fabs(b))", 0) }
+    gives(UInt8, [3, 12]) { UInt8[[1, 2], [4, 8]].reduce_with("a | b", 0, axis: 1) }
+    gives(UInt8, [[4, 1]]) { UInt8[[6, 3], [12, 9]].reduce_with("a & b", 255, 0, keepdims: true) }
+    raises(OpenCL::Error::BUILD_PROGRAM_FAILURE) { values.reduce_with("a +", 0) }
+    raises(TypeError) { values.reduce_with("a + b", "zero") }
+    raises(DimensionError) { values.reduce_with("a + b", 0, axis: 1) }
+
+    it "takes each element once, over several launches", :oclgrind do
+      numbers = Array.new(20_011) { _1 * _1 }
+      expect(Int32.cast(numbers).reduce_with("a ^ b", 0)).to eq numbers.inject(:^)
+    end
+  end
+
+  describe "as a scan" do
+    gives(SFloat, [-4, 2, 2, 6]) { values.scan_with("fmax(a, b)") }
+    raises(OpenCL::Error::BUILD_PROGRAM_FAILURE) { values.scan_with("a +") }
+  end
+end
