@@ -8,6 +8,18 @@ macro_rules! id {
     }};
 }
 
+/// `magnus::method!(name, -1)`, which alone would make a slice from the null that C may pass for no arguments.
+macro_rules! variadic {
+    ($name:ident) => {{
+        #[allow(unsafe_code)]
+        unsafe extern "C" fn entry(count: i32, args: *const magnus::Value, this: magnus::Value) -> magnus::Value {
+            // SAFETY: these are Ruby's own arguments, and nothing is read where it gave none.
+            unsafe { magnus::method!($name, -1)(count, if count == 0 { std::ptr::dangling() } else { args }, this) }
+        }
+        entry as unsafe extern "C" fn(_, _, _) -> _
+    }};
+}
+
 pub mod constants;
 pub mod error;
 pub mod gvl;

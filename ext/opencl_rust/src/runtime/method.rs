@@ -27,7 +27,7 @@ macro_rules! methods {
                 use $crate::runtime::method::{Method, run};
                 run(ruby, || Method::call($function, ruby, $has_receiver.then_some(this), args))
             }
-            $define($owner, $name, magnus::method!(method, -1))?;
+            $define($owner, $name, variadic!(method))?;
         })*
         Ok::<(), magnus::Error>(())
     }};
