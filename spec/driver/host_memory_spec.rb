@@ -250,6 +250,22 @@ RSpec.describe "host memory" do
     expect { read(auto) }.to raise_cl(:INVALID_VALUE, /freed/)
   end
 
+  it "is unlocked after a wait, while another thread is still in an AutoPointer's releaser", needs: :gates do
+    memory = ints(0, 0)
+    entered, resume = Array.new(2) { Queue.new }
+    auto = FFI::AutoPointer.new(FFI::Pointer.new(memory.address).slice(0, 8), ->(_) { (entered << true) && resume.pop })
+    text = +"12345678"
+    [auto, text].each { queue.enqueue_read_buffer(buffer, _1, event_wait_list: gate) }
+    auto.free
+    other = Thread.new { open_gate }
+    entered.pop
+    queue.finish
+    expect((text << "!").unpack("l2a")).to eq([1, 2, "!"])
+  ensure
+    resume << true
+    other&.join
+  end
+
   it "refuses to write through a slice of a read-only IO::Buffer" do
     File.open(__FILE__) do |file|
       expect { read(IO::Buffer.map(file, 64, 0, IO::Buffer::READONLY).slice(0, 8)) }.to raise_error(FrozenError)

@@ -15,13 +15,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 type Undo = Box<dyn FnOnce(&Ruby) + Send + Sync>;
+type Dropped = (Vec<Undo>, Vec<Root>, bool);
 
 struct Pins {
     /// An object is a root for as long as anything besides this list holds its `Arc`.
     roots: Mutex<Vec<Arc<VALUE>>>,
     /// How many pins share each lock, and what undoes it.
     locks: Mutex<BTreeMap<usize, (usize, Undo)>>,
-    dropped: Mutex<Vec<(Vec<Undo>, Vec<Root>)>>,
+    dropped: Mutex<Vec<Dropped>>,
     any_dropped: AtomicBool,
 }
 
@@ -85,6 +86,8 @@ impl Root {
 pub(super) struct Pin {
     roots: Vec<Root>,
     undo: Vec<Undo>,
+    /// Such a pin is undone last, since other threads run meanwhile, and expect the rest to be undone.
+    pub undo_calls_ruby: bool,
 }
 
 impl Pin {
@@ -124,7 +127,7 @@ impl Pin {
 impl Drop for Pin {
     fn drop(&mut self) {
         if !self.undo.is_empty() {
-            lock(&PINS.dropped).push((take(&mut self.undo), take(&mut self.roots)));
+            lock(&PINS.dropped).push((take(&mut self.undo), take(&mut self.roots), self.undo_calls_ruby));
             PINS.any_dropped.store(true, Ordering::Release);
         }
     }
@@ -138,8 +141,9 @@ pub(super) fn is_locked(key: usize) -> bool {
 pub fn settle(ruby: &Ruby) {
     while PINS.any_dropped.load(Ordering::Acquire) {
         PINS.any_dropped.store(false, Ordering::Relaxed);
-        let dropped = take(&mut *lock(&PINS.dropped));
-        for (undo, _roots) in dropped {
+        let mut dropped = take(&mut *lock(&PINS.dropped));
+        dropped.sort_by_key(|(.., calls_ruby)| *calls_ruby);
+        for (undo, _roots, _) in dropped {
             undo.into_iter().for_each(|undo| undo(ruby));
         }
     }
