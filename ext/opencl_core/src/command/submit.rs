@@ -8,7 +8,8 @@ use crate::error::{Error, Result};
 use crate::generated as cl;
 use crate::objects::event::Event;
 use crate::objects::queue::Queue;
-use std::sync::Arc;
+use crate::process::PROCESS;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 /// Has `command` enqueue one command on `queue`, to run after `events`, and keeps track of it.
 pub fn submit(
@@ -37,7 +38,7 @@ pub fn submit(
 
 /// Whether some command cannot finish until the program acts: sets a user event, or runs a native kernel.
 pub fn needs_caller() -> bool {
-    Event::any_unset() || callback::any_blocking()
+    PROCESS.unset_user_events.load(Relaxed) > 0 || callback::any_blocking()
 }
 
 /// Whether a flush of `queue` might wait for the program.
@@ -55,7 +56,7 @@ pub fn try_flush(queue: &Queue) {
 /// The newest command of `queue` that may be pending. Once other code can enqueue too, that is a new marker.
 pub fn last_command(queue: &Arc<Queue>) -> Result<Option<Arc<Event>>> {
     queue.handle().check_no_other_call()?;
-    if queue.is_exposed() && !queue.is_broken() {
+    if queue.exposed.load(Relaxed) && !queue.is_broken() {
         return submit(queue, &[], |it| it.marker()).map(Some);
     }
     Ok(in_flight::newest(queue, None))

@@ -106,8 +106,8 @@ impl<'a> Enqueue<'a> {
     fn note_host(&mut self, host: &HostMemory) {
         self.hold(host.keep());
         self.begin_copy(&host.copy);
-        if let Some(estimate) = self.estimate.as_mut().filter(|_| host.origin() != Origin::Driver) {
-            estimate.uses_pageable_memory();
+        if let Some(estimate) = &mut self.estimate {
+            estimate.pageable |= host.origin() != Origin::Driver;
         }
     }
 

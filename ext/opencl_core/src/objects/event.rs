@@ -63,10 +63,6 @@ impl Event {
         Arc::new(Self { raw, queue: Some(queue), number, user: None })
     }
 
-    pub(crate) fn any_unset() -> bool {
-        PROCESS.unset_user_events.load(Relaxed) > 0
-    }
-
     pub fn status(&self) -> Result<i32> {
         self.raw.status()
     }

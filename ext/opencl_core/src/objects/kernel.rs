@@ -129,13 +129,13 @@ impl Kernel {
     }
 
     #[inline(always)]
-    fn set_locked(&self, locked: &mut LockedKernel, index: usize, argument: Argument) -> Result<()> {
+    fn set_locked(&self, locked: &mut LockedKernel, index: usize, mut argument: Argument) -> Result<()> {
         // A program may give a memory object as the bytes of its handle.
         if let Some(word) = argument.word()
             && !self.param(index)?.kind.is_by_value()
             && let Some(mem) = find::<Mem>(word)
         {
-            return self.set_found(locked, index, mem);
+            argument = Argument::Mem(mem);
         }
         if let Argument::Empty(size) = argument
             && let Some(device) = self.context.devices.iter().max_by_key(|device| device.local_memory)
@@ -146,11 +146,6 @@ impl Kernel {
             expose(&argument);
         }
         locked.set(index, argument)
-    }
-
-    #[cold]
-    fn set_found(&self, locked: &mut LockedKernel, index: usize, mem: Arc<Mem>) -> Result<()> {
-        self.set_locked(locked, index, Argument::Mem(mem))
     }
 
     /// Sets one of the kernel's exec-info flags.

@@ -18,7 +18,8 @@ pub struct Queue {
     pub in_order: bool,
     /// The number of the trace that was on when it was made, or 0. `None` for a queue of the library's own.
     pub(crate) trace: Option<usize>,
-    exposed: AtomicBool,
+    /// Whether other code may have enqueued commands that this library does not know of.
+    pub(crate) exposed: AtomicBool,
     broken: AtomicBool,
     _charge: Charge,
 }
@@ -61,11 +62,6 @@ impl Context {
 }
 
 impl Queue {
-    /// Whether other code may have enqueued commands that this library does not know of.
-    pub(crate) fn is_exposed(&self) -> bool {
-        self.exposed.load(Relaxed)
-    }
-
     /// Keeps the driver from being asked to enqueue on the queue, finish it or free it, which it also does at exit.
     pub(super) fn mark_broken(self: Arc<Self>) {
         self.broken.store(true, Relaxed);
