@@ -266,6 +266,27 @@ RSpec.describe "host memory" do
     other&.join
   end
 
+  { "a kill" => -> { Thread.current.kill }, "an interrupt" => -> { Thread.current.raise(Interrupt) } }.each do |name, act|
+    it "ends a wait on #{name} that lands in an AutoPointer's releaser", needs: %i[gates out_of_order overtaking] do
+      memory = ints(0, 0)
+      loose = context.create_command_queue(device, properties: OpenCL::QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+      auto = FFI::AutoPointer.new(FFI::Pointer.new(memory.address).slice(0, 8), ->(_) { act.call })
+      start = context.create_user_event
+      loose.enqueue_read_buffer(buffer, ints(0, 0), event_wait_list: gate)
+      loose.enqueue_read_buffer(buffer, auto, event_wait_list: start)
+      auto.free
+      waiter = Thread.new do
+        start.set_status(OpenCL::COMPLETE) && loose.finish
+      rescue Interrupt
+        nil
+      end
+      expect(waiter.join(10)).to be waiter
+    ensure
+      open_gate
+      loose&.finish
+    end
+  end
+
   it "refuses to write through a slice of a read-only IO::Buffer" do
     File.open(__FILE__) do |file|
       expect { read(IO::Buffer.map(file, 64, 0, IO::Buffer::READONLY).slice(0, 8)) }.to raise_error(FrozenError)

@@ -49,7 +49,7 @@ impl Error {
         Self::new(Ruby::get_with(value).exception_type_error(), format!("expected {wanted}, not {given}"))
     }
 
-    /// Keeps an interrupt, `exit` or `throw` that cannot be passed on here, for the end of the running method.
+    /// Keeps an interrupt, `exit` or `throw` that cannot be passed on here, for the next wait or the method's end.
     pub fn defer(error: magnus::Error) {
         let exception = error.value().map(BoxValue::new);
         DEFERRED.set(Some((error, exception)));

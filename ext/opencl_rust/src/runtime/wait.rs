@@ -4,7 +4,7 @@
 //! never.
 
 use crate::host_memory;
-use crate::ruby::error::Result;
+use crate::ruby::error::{Error, Result};
 use crate::ruby::gvl;
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
@@ -46,7 +46,8 @@ pub fn until(ruby: &Ruby, mut done: impl FnMut() -> bool + Send) -> Result<()> {
     let start = Instant::now();
     let mut over = poll(start, if command::needs_caller() { Duration::ZERO } else { KEEP_GVL }, &mut done);
     while !over {
-        ruby.thread_check_ints()?;
+        // An interrupt that was kept for the end of the method would never get there.
+        Error::take_deferred().map_or_else(|| ruby.thread_check_ints(), Err)?;
         over = if gvl::has_scheduler(ruby) {
             ruby.module_kernel().funcall::<_, _, Value>("sleep", (sleep_after(start.elapsed()).as_secs_f64(),))?;
             done()
