@@ -134,8 +134,8 @@ impl<'a> Source<'a> {
             }
         };
         if *ty == Type::Bit && matches!(step, Step::Load(_) | Step::Gather(_)) {
-            // A program's own kernel or buffer may hold any byte.
-            statement += &format!(" {v} = min({v}, (uchar)1);");
+            // A program's own kernel or buffer may hold any byte. Oclgrind's `min` is wrong with a scalar bound.
+            statement += &format!(" {v} = min({v}, ({})1);", self.vector(*ty));
         }
         format!("{} {v}; {statement}", self.vector(*ty))
     }
