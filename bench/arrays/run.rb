@@ -116,12 +116,12 @@ module ArrayBench
     end
 
     def judged(target, ratios)
-      rows = ratios.size > 2 ? "#{target.rows.first} to #{target.rows.last}" : target.rows.join(" and ")
+      rows = ratios.size > 2 ? "the rows #{target.rows.first} to #{target.rows.last}" : target.rows.join(" and ")
       mean = ratios.values.inject(:*)**(1.0 / ratios.size)
       return ["Geometric mean of #{rows}", verdict(mean, target.limit)] if target.mean
 
       worst, ratio = ratios.max_by(&:last)
-      [ratios.one? ? rows : "The worst of #{rows}: #{worst}", verdict(ratio, target.limit)]
+      [ratios.one? ? rows : "Worst of #{rows} (#{worst})", verdict(ratio, target.limit)]
     end
 
     def variant_column(names, variant, peer)

@@ -10,6 +10,8 @@ RSpec.describe "host memory" do
 
   def read(target, **options) = target.tap { queue.enqueue_read_buffer(buffer, target, blocking: true, **options) }
 
+  def auto_pointer(memory, releaser) = FFI::AutoPointer.new(FFI::Pointer.new(memory.address).slice(0, 8), releaser)
+
   def optional(feature)
     require feature
   rescue LoadError
@@ -242,7 +244,7 @@ RSpec.describe "host memory" do
   it "postpones the free of an AutoPointer that a command needs, and then refuses it", needs: :gates do
     memory = ints(0, 0)
     freed = []
-    auto = FFI::AutoPointer.new(FFI::Pointer.new(memory.address).slice(0, 8), ->(pointer) { freed << pointer.read_int })
+    auto = auto_pointer(memory, ->(pointer) { freed << pointer.read_int })
     queue.enqueue_read_buffer(buffer, auto.slice(0, 8), event_wait_list: gate)
     expect { auto.free }.not_to change(freed, :size)
     open_gate
@@ -253,7 +255,7 @@ RSpec.describe "host memory" do
   it "is unlocked after a wait, while another thread is still in an AutoPointer's releaser", needs: :gates do
     memory = ints(0, 0)
     entered, resume = Array.new(2) { Queue.new }
-    auto = FFI::AutoPointer.new(FFI::Pointer.new(memory.address).slice(0, 8), ->(_) { (entered << true) && resume.pop })
+    auto = auto_pointer(memory, ->(_) { (entered << true) && resume.pop })
     text = +"12345678"
     [auto, text].each { queue.enqueue_read_buffer(buffer, _1, event_wait_list: gate) }
     auto.free
@@ -270,7 +272,7 @@ RSpec.describe "host memory" do
     it "ends a wait on #{name} that lands in an AutoPointer's releaser", needs: %i[gates out_of_order overtaking] do
       memory = ints(0, 0)
       loose = context.create_command_queue(device, properties: OpenCL::QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-      auto = FFI::AutoPointer.new(FFI::Pointer.new(memory.address).slice(0, 8), ->(_) { act.call })
+      auto = auto_pointer(memory, ->(_) { act.call })
       start = context.create_user_event
       loose.enqueue_read_buffer(buffer, ints(0, 0), event_wait_list: gate)
       loose.enqueue_read_buffer(buffer, auto, event_wait_list: start)

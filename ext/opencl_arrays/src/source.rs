@@ -134,7 +134,8 @@ impl<'a> Source<'a> {
             }
         };
         if *ty == Type::Bit && matches!(step, Step::Load(_) | Step::Gather(_)) {
-            // A program's own kernel or buffer may hold any byte. Oclgrind's `min` is wrong with a scalar bound.
+            // A user's kernel or buffer may hold bytes other than 0 and 1. The 1 is a vector, since Oclgrind computes
+            // `min` of a vector and a scalar wrongly.
             statement += &format!(" {v} = min({v}, ({})1);", self.vector(*ty));
         }
         format!("{} {v}; {statement}", self.vector(*ty))

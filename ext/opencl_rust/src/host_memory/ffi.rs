@@ -142,7 +142,7 @@ fn secure(mut value: Value, access: Access, pin: &mut Pin) -> Result<Origin> {
                 return freed();
             };
             let hold = pin.root(hold);
-            pin.undo_calls_ruby = true;
+            pin.may_run_releaser = true;
             pin.on_drop(move |ruby| _ = hold.get(ruby).funcall::<_, _, Value>("call", ()).map_err(Error::defer));
         }
         let owner = ivar(value, id!("@opencl_owner"));

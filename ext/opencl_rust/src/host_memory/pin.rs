@@ -86,8 +86,8 @@ impl Root {
 pub(super) struct Pin {
     roots: Vec<Root>,
     undo: Vec<Undo>,
-    /// Such a pin is undone last, since other threads run meanwhile, and expect the rest to be undone.
-    pub undo_calls_ruby: bool,
+    /// Other threads can run during an AutoPointer's releaser, so such a pin is undone after all the others.
+    pub may_run_releaser: bool,
 }
 
 impl Pin {
@@ -127,7 +127,7 @@ impl Pin {
 impl Drop for Pin {
     fn drop(&mut self) {
         if !self.undo.is_empty() {
-            lock(&PINS.dropped).push((take(&mut self.undo), take(&mut self.roots), self.undo_calls_ruby));
+            lock(&PINS.dropped).push((take(&mut self.undo), take(&mut self.roots), self.may_run_releaser));
             PINS.any_dropped.store(true, Ordering::Release);
         }
     }
@@ -142,7 +142,7 @@ pub fn settle(ruby: &Ruby) {
     while PINS.any_dropped.load(Ordering::Acquire) {
         PINS.any_dropped.store(false, Ordering::Relaxed);
         let mut dropped = take(&mut *lock(&PINS.dropped));
-        dropped.sort_by_key(|(.., calls_ruby)| *calls_ruby);
+        dropped.sort_by_key(|(.., may_run_releaser)| *may_run_releaser);
         for (undo, _roots, _) in dropped {
             undo.into_iter().for_each(|undo| undo(ruby));
         }

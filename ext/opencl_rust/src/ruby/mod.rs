@@ -8,7 +8,7 @@ macro_rules! id {
     }};
 }
 
-/// `magnus::method!(name, -1)`, which alone would make a slice from the null that C may pass for no arguments.
+/// Like `magnus::method!(name, -1)`, but also sound when a C caller passes null for an empty argument list.
 macro_rules! variadic {
     ($name:ident) => {{
         #[allow(unsafe_code)]

@@ -46,7 +46,7 @@ pub fn until(ruby: &Ruby, mut done: impl FnMut() -> bool + Send) -> Result<()> {
     let start = Instant::now();
     let mut over = poll(start, if command::needs_caller() { Duration::ZERO } else { KEEP_GVL }, &mut done);
     while !over {
-        // An interrupt that was kept for the end of the method would never get there.
+        // A deferred interrupt must end the wait, or the method might never return to raise it.
         Error::take_deferred().map_or_else(|| ruby.thread_check_ints(), Err)?;
         over = if gvl::has_scheduler(ruby) {
             ruby.module_kernel().funcall::<_, _, Value>("sleep", (sleep_after(start.elapsed()).as_secs_f64(),))?;
