@@ -28,11 +28,22 @@ impl Array {
 
     /// An array of its own with the operand's elements, converted to `ty`.
     pub fn new(session: &Session, operand: &Operand, ty: Type) -> Result<Self> {
-        Self::over(session, ty, operand.shape(), Some(session.node_of(operand, ty)?))
+        Self::over(
+            session,
+            ty,
+            operand.shape(),
+            Some(session.node_of(operand, ty)?),
+        )
     }
 
     /// See [`Session::upload`].
-    pub fn upload(session: &Session, ty: Type, shape: &[usize], host: HostMemory, wait: bool) -> Result<Self> {
+    pub fn upload(
+        session: &Session,
+        ty: Type,
+        shape: &[usize],
+        host: HostMemory,
+        wait: bool,
+    ) -> Result<Self> {
         let block = session.upload(ty, checked_size(shape)?, host, wait)?;
         Self::new(session, &session.stored(block, ty, shape), ty)
     }
@@ -43,18 +54,32 @@ impl Array {
         if mem.raw().kind() != cl::MEM_OBJECT_BUFFER {
             return Err(Error::new(Kind::Type, "only a Buffer can be wrapped"));
         } else if !Arc::ptr_eq(&mem.context, &session.queue.context) {
-            return Err(Error::new(Kind::Argument, "the buffer belongs to another context than the arrays' queue"));
+            return Err(Error::new(
+                Kind::Argument,
+                "the buffer belongs to another context than the arrays' queue",
+            ));
         } else if bytes > mem.size() {
-            let text = format!("the shape {shape:?} needs {bytes} bytes, and the buffer has {}", mem.size());
+            let text = format!(
+                "the shape {shape:?} needs {bytes} bytes, and the buffer has {}",
+                mem.size()
+            );
             return Err(Error::new(Kind::Argument, text));
         }
-        Self::over(session, ty, shape, Some(Node::stored(Block::wrap(mem), ty, shape)))
+        Self::over(
+            session,
+            ty,
+            shape,
+            Some(Node::stored(Block::wrap(mem), ty, shape)),
+        )
     }
 
     fn over(session: &Session, ty: Type, shape: &[usize], node: Option<Arc<Node>>) -> Result<Self> {
         let size = checked_size(shape)?;
         session.device.bytes(ty, size)?;
-        Ok(Self { storage: Storage::new(session.queue.clone(), ty, size, node), view: View::row_major(shape) })
+        Ok(Self {
+            storage: Storage::new(session.queue.clone(), ty, size, node),
+            view: View::row_major(shape),
+        })
     }
 
     pub fn ty(&self) -> Type {
@@ -90,22 +115,32 @@ impl Array {
     fn check_context(&self, session: &Session) -> Result<()> {
         let text = "arrays of different contexts cannot be mixed; copy one across with to_binary and from_binary";
         let same = Arc::ptr_eq(&self.queue().context, &session.queue.context);
-        if same { Ok(()) } else { Err(Error::new(Kind::Argument, text)) }
+        if same {
+            Ok(())
+        } else {
+            Err(Error::new(Kind::Argument, text))
+        }
     }
 
     /// Its present value.
     pub fn operand(&self, session: &Session) -> Result<Operand> {
         self.check_context(session)?;
         if self.view.size() == 0 {
-            return Ok(Operand::number(Number::integer(self.ty(), 0)).through(View::row_major(self.shape())));
+            return Ok(Operand::number(Number::integer(self.ty(), 0))
+                .through(View::row_major(self.shape())));
         }
-        let node = self.storage.node().ok_or_else(|| Error::new(Kind::Runtime, "cannot read unallocated NArray"))?;
+        let node = self
+            .storage
+            .node()
+            .ok_or_else(|| Error::new(Kind::Runtime, "cannot read unallocated NArray"))?;
         Ok(Operand::of(node).through(self.view.clone()))
     }
 
     /// Starts the work that its elements need.
     pub fn evaluate(&self, session: &Session) -> Result<()> {
-        self.operand(session)?.nodes().try_for_each(|node| session.evaluate(node).map(drop))?;
+        self.operand(session)?
+            .nodes()
+            .try_for_each(|node| session.evaluate(node).map(drop))?;
         command::try_flush(&session.queue);
         Ok(())
     }
@@ -117,7 +152,11 @@ impl Array {
             0 => return Ok(()),
             // Bits go through a kernel, which makes each 0 or 1.
             _ if self.is_contiguous() && ty != Type::Bit => session.strided(&operand, ty)?,
-            _ => (session.evaluate(&session.copy(&operand, ty)?)?, 0, Default::default()),
+            _ => (
+                session.evaluate(&session.copy(&operand, ty)?)?,
+                0,
+                Default::default(),
+            ),
         };
         session.copy_to_host(&block, offset * ty.size(), operand.size() * ty.size(), host)
     }
@@ -128,16 +167,32 @@ impl Array {
     }
 
     /// As `store`, for values made from the array's own: no other thread's write is lost. `None` writes nothing.
-    pub fn update(&self, session: &Session, source: impl FnMut() -> Result<Option<Input>>) -> Result<()> {
+    pub fn update(
+        &self,
+        session: &Session,
+        source: impl FnMut() -> Result<Option<Input>>,
+    ) -> Result<()> {
         self.write(session, true, source)
     }
 
-    fn write(&self, session: &Session, derived: bool, mut source: impl FnMut() -> Result<Option<Input>>) -> Result<()> {
+    fn write(
+        &self,
+        session: &Session,
+        derived: bool,
+        mut source: impl FnMut() -> Result<Option<Input>>,
+    ) -> Result<()> {
         self.check_context(session)?;
         loop {
             let write = self.storage.begin_write(derived)?;
-            let Some(source) = source()? else { return Ok(()) };
-            if self.storage.write(session, &self.view, source.typed(self.ty())?.broadcast(self.shape())?, write)? {
+            let Some(source) = source()? else {
+                return Ok(());
+            };
+            if self.storage.write(
+                session,
+                &self.view,
+                source.typed(self.ty())?.broadcast(self.shape())?,
+                write,
+            )? {
                 return Ok(());
             }
         }
@@ -145,11 +200,20 @@ impl Array {
 
     /// Its memory, as an argument for a kernel of the program's.
     pub fn lend(&self, session: &Session) -> Result<Loan> {
-        let (offset, size) = (self.view.layout.offset as usize * self.ty().size(), self.view.size() * self.ty().size());
-        let refuse =
-            |reason: &str| Err(Error::new(Kind::Argument, format!("{reason}; pass its dup, and store that back")));
+        let (offset, size) = (
+            self.view.layout.offset as usize * self.ty().size(),
+            self.view.size() * self.ty().size(),
+        );
+        let refuse = |reason: &str| {
+            Err(Error::new(
+                Kind::Argument,
+                format!("{reason}; pass its dup, and store that back"),
+            ))
+        };
         if !self.is_contiguous() {
-            return refuse("a kernel takes only a contiguous array, and this view skips or reorders elements");
+            return refuse(
+                "a kernel takes only a contiguous array, and this view skips or reorders elements",
+            );
         } else if size > 0 && !offset.is_multiple_of(session.device.alignment) {
             let alignment = session.device.alignment;
             return refuse(&format!(
@@ -159,14 +223,23 @@ impl Array {
         let mut loan = self.storage.lend(session)?;
         if offset > 0 && size > 0 {
             let whole = loan.buffer().clone();
-            let part = move || whole.sub_buffer(MemFlags::empty(), cl::BUFFER_CREATE_TYPE_REGION, [offset, size]);
+            let part = move || {
+                whole.sub_buffer(
+                    MemFlags::empty(),
+                    cl::BUFFER_CREATE_TYPE_REGION,
+                    [offset, size],
+                )
+            };
             loan.narrow(session.call(part)?);
         }
         Ok(loan)
     }
 
     fn through(&self, view: View) -> Self {
-        Self { storage: self.storage.clone(), view }
+        Self {
+            storage: self.storage.clone(),
+            view,
+        }
     }
 
     pub fn slice(&self, parts: &[Part]) -> Result<Self> {

@@ -53,8 +53,9 @@ struct Programs {
 impl Device {
     pub fn of(queue: &Queue) -> Result<Arc<Self>> {
         let mut devices = lock(&DEVICES);
-        let serves =
-            |it: &Arc<Self>| Arc::ptr_eq(&it.context, &queue.context) && Arc::ptr_eq(&it.device, &queue.device);
+        let serves = |it: &Arc<Self>| {
+            Arc::ptr_eq(&it.context, &queue.context) && Arc::ptr_eq(&it.device, &queue.device)
+        };
         let device = match devices.iter().rposition(serves) {
             Some(at) => devices.remove(at),
             None => Arc::new(Self::describe(queue)?),
@@ -76,7 +77,10 @@ impl Device {
         let small = |param| handle.number::<u32>(param).map(|value| value as usize);
         let large = |param| handle.number::<u64>(param).map(|value| value as usize);
         let kinds = large(cl::DEVICE_TYPE)? & !(cl::DEVICE_TYPE_DEFAULT as usize);
-        let (is_cpu, memory) = (kinds == cl::DEVICE_TYPE_CPU as usize, large(cl::DEVICE_GLOBAL_MEM_SIZE)?);
+        let (is_cpu, memory) = (
+            kinds == cl::DEVICE_TYPE_CPU as usize,
+            large(cl::DEVICE_GLOBAL_MEM_SIZE)?,
+        );
         let exact = cl::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT as usize;
         Ok(Self {
             context: queue.context.clone(),
@@ -92,7 +96,11 @@ impl Device {
             most_allocation: large(cl::DEVICE_MAX_MEM_ALLOC_SIZE)?,
             most_parameter_bytes: handle.number(cl::DEVICE_MAX_PARAMETER_SIZE)?,
             alignment: (small(cl::DEVICE_MEM_BASE_ADDR_ALIGN)? / 8).max(1),
-            pool: Pool::new((memory / BUDGET_SHARE).min(if is_cpu { CPU_BUDGET } else { usize::MAX })),
+            pool: Pool::new((memory / BUDGET_SHARE).min(if is_cpu {
+                CPU_BUDGET
+            } else {
+                usize::MAX
+            })),
             recent: Mutex::default(),
             programs: Mutex::default(),
         })
@@ -113,7 +121,9 @@ impl Device {
         self.check_type(ty)?;
         let (bytes, most) = (count as u128 * ty.size() as u128, self.most_allocation);
         if bytes > most as u128 {
-            let text = format!("an array of {bytes} bytes is too large for this device, which allows {most} in one");
+            let text = format!(
+                "an array of {bytes} bytes is too large for this device, which allows {most} in one"
+            );
             return Err(Error::new(Kind::Range, text));
         }
         Ok(bytes as usize)
@@ -130,8 +140,14 @@ impl Device {
     pub(crate) fn keep_program(&self, key: Vec<u8>, program: Arc<Program>) {
         let programs = &mut *lock(&self.programs);
         if programs.by_key.len() >= MOST_PROGRAMS {
-            let oldest = programs.by_key.values().map(|(_, last_use)| *last_use).min();
-            programs.by_key.retain(|_, (_, last_use)| Some(*last_use) != oldest);
+            let oldest = programs
+                .by_key
+                .values()
+                .map(|(_, last_use)| *last_use)
+                .min();
+            programs
+                .by_key
+                .retain(|_, (_, last_use)| Some(*last_use) != oldest);
         }
         programs.uses += 1;
         programs.builds += 1;

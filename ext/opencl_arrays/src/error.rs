@@ -32,7 +32,11 @@ impl Error {
 
     /// Puts `subject` in front of a refusal's text.
     pub fn about(self, subject: &str) -> Self {
-        if let Self::Refusal(kind, text) = self { Self::new(kind, format!("{subject}: {text}")) } else { self }
+        if let Self::Refusal(kind, text) = self {
+            Self::new(kind, format!("{subject}: {text}"))
+        } else {
+            self
+        }
     }
 }
 

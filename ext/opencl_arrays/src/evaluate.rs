@@ -46,7 +46,8 @@ impl Session<'_> {
                 Err(node) => Some(node),
             };
             drop(plan);
-            let text = "this operation has more axes and operands than a kernel can take on this device";
+            let text =
+                "this operation has more axes and operands than a kernel can take on this device";
             self.evaluate(&first.ok_or_else(|| Error::new(Kind::Dimension, text))?)?;
         }
     }
@@ -56,8 +57,16 @@ impl Session<'_> {
         if let State::Stored(block) = node.state() {
             return Ok(block);
         }
-        let (whole, block) = (Operand::of(node.clone()), self.allocate(node.ty, node.size())?);
-        let target = Target { ty: node.ty, view: &whole.view, size: node.size(), keeps_greatest: false };
+        let (whole, block) = (
+            Operand::of(node.clone()),
+            self.allocate(node.ty, node.size())?,
+        );
+        let target = Target {
+            ty: node.ty,
+            view: &whole.view,
+            size: node.size(),
+            keeps_greatest: false,
+        };
         self.launch_elementwise(&whole, Some(node), &target, Arg::Write(block.clone()))?;
         Ok(node.store(block))
     }
@@ -80,18 +89,31 @@ impl Session<'_> {
         let (plan, (value, store)) = self.plan(source.shape(), goal, |plan| {
             let value = plan.value(source, target.ty)?;
             Ok(match target.view {
-                view if target.keeps_greatest => (value, Store::Greatest(plan.positions(view, target.size)?)),
-                view if view.lists.is_empty() => (value, Store::Layout(plan.add_layout(view.layout.clone()))),
+                view if target.keeps_greatest => {
+                    (value, Store::Greatest(plan.positions(view, target.size)?))
+                }
+                view if view.lists.is_empty() => {
+                    (value, Store::Layout(plan.add_layout(view.layout.clone())))
+                }
                 view => (value, Store::Positions(plan.positions(view, target.size)?)),
             })
         })?;
-        let layout = if let Store::Layout(layout) = store { Some(layout) } else { None };
+        let layout = if let Store::Layout(layout) = store {
+            Some(layout)
+        } else {
+            None
+        };
         let axes = Axes::elementwise(&self.device, &plan, layout);
         let program = self.program(("elementwise", &plan.steps, &axes, value, &store), || {
             let (ty, vector) = (target.ty.c_name(), format!("v{value}"));
-            let mut source = Source::new(&plan.steps, &axes, &[format!("global {ty} *restrict out")]);
-            let scatter =
-                |at: Value, each| format!("SCATTER({ty}, {vector}, {}, v{at}, {each})", plan.steps[at].0.c_name());
+            let mut source =
+                Source::new(&plan.steps, &axes, &[format!("global {ty} *restrict out")]);
+            let scatter = |at: Value, each| {
+                format!(
+                    "SCATTER({ty}, {vector}, {}, v{at}, {each})",
+                    plan.steps[at].0.c_name()
+                )
+            };
             let statement = match store {
                 Store::Layout(layout) => source.access("STORE", ty, &vector, "out", layout, true),
                 Store::Positions(at) => scatter(at, "out[where.lane[l]] = from.lane[l]"),
@@ -101,7 +123,9 @@ impl Session<'_> {
             source.finish(include_str!("../kernels/elementwise.cl"))
         })?;
         let mut args = plan.args;
-        axes.arguments(|_, value| args.push(Arg::Number(Number::integer(axes.index, value as i128))));
+        axes.arguments(|_, value| {
+            args.push(Arg::Number(Number::integer(axes.index, value as i128)))
+        });
         args.push(output);
         self.try_launch(&program, "elementwise", axes.groups(&self.device), args)
     }

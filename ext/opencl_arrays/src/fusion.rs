@@ -18,9 +18,18 @@ const ARRAY_SHARE: usize = 64;
 
 impl Session<'_> {
     /// The result of an operation in the type `ty` on operands of one shape.
-    pub(crate) fn record(&self, op: Op, ty: Type, gives: Type, operands: Vec<Operand>) -> Result<Arc<Node>> {
+    pub(crate) fn record(
+        &self,
+        op: Op,
+        ty: Type,
+        gives: Type,
+        operands: Vec<Operand>,
+    ) -> Result<Arc<Node>> {
         self.device.check_type(ty)?;
-        let reads_lent = operands.iter().flat_map(Operand::nodes).any(|node| node.is_lent());
+        let reads_lent = operands
+            .iter()
+            .flat_map(Operand::nodes)
+            .any(|node| node.is_lent());
         let node = Node::pending(op, ty, gives, operands);
         if reads_lent {
             self.evaluate(&node)?;
@@ -34,10 +43,20 @@ impl Session<'_> {
     /// The largest pending operand, if the node is past a limit.
     fn operand_to_store(&self, node: &Arc<Node>) -> Option<Arc<Node>> {
         let share = (self.device.memory / ARRAY_SHARE).max(1);
-        let arrays = |extent: &Extent| extent.arrays.iter().map(|bytes| (bytes / share).max(1)).sum::<usize>();
-        let own = Some(node.extent()).filter(|own| own.nodes > MOST_NODES || arrays(own) > MOST_ARRAYS)?;
+        let arrays = |extent: &Extent| {
+            extent
+                .arrays
+                .iter()
+                .map(|bytes| (bytes / share).max(1))
+                .sum::<usize>()
+        };
+        let own = Some(node.extent())
+            .filter(|own| own.nodes > MOST_NODES || arrays(own) > MOST_ARRAYS)?;
         let expression = node.expression()?;
-        let pending = expression.nodes().map(|operand| (operand, operand.extent())).filter(|(_, it)| it.nodes > 0);
+        let pending = expression
+            .nodes()
+            .map(|operand| (operand, operand.extent()))
+            .filter(|(_, it)| it.nodes > 0);
         let (largest, extent) = pending.max_by_key(|(_, extent)| extent.nodes)?;
         (own.nodes > MOST_NODES || arrays(&own) > arrays(&extent)).then(|| largest.clone())
     }
@@ -49,14 +68,19 @@ impl Session<'_> {
 
     /// A node with the operand's elements, and no others, that nothing can change. It may have another shape.
     pub(crate) fn node_of(&self, operand: &Operand, ty: Type) -> Result<Arc<Node>> {
-        let is_whole = |node: &&Arc<Node>| node.size() == operand.size() && operand.view.is_contiguous();
-        let shared = operand.node().filter(|node| node.ty == ty && is_whole(node) && !node.is_lent());
+        let is_whole =
+            |node: &&Arc<Node>| node.size() == operand.size() && operand.view.is_contiguous();
+        let shared = operand
+            .node()
+            .filter(|node| node.ty == ty && is_whole(node) && !node.is_lent());
         shared.map_or_else(|| self.copy(operand, ty), |node| Ok(node.clone()))
     }
 
     /// The elements in row-major order from the start of a block, which must only be read.
     pub fn contiguous(&self, operand: &Operand, ty: Type) -> Result<Arc<Block>> {
-        let in_place = operand.node().filter(|node| node.ty == ty && node.size() == operand.size());
+        let in_place = operand
+            .node()
+            .filter(|node| node.ty == ty && node.size() == operand.size());
         match in_place.filter(|_| operand.view.is_contiguous()) {
             Some(node) => self.evaluate(node),
             None => self.evaluate(&self.copy(operand, ty)?),
@@ -64,10 +88,20 @@ impl Session<'_> {
     }
 
     /// As `contiguous`, but a view that needs only an offset and strides is not copied.
-    pub fn strided(&self, operand: &Operand, ty: Type) -> Result<(Arc<Block>, usize, Short<isize>)> {
-        let (block, layout) = match operand.node().filter(|node| node.ty == ty && operand.view.lists.is_empty()) {
+    pub fn strided(
+        &self,
+        operand: &Operand,
+        ty: Type,
+    ) -> Result<(Arc<Block>, usize, Short<isize>)> {
+        let (block, layout) = match operand
+            .node()
+            .filter(|node| node.ty == ty && operand.view.lists.is_empty())
+        {
             Some(node) => (self.evaluate(node)?, operand.view.layout.clone()),
-            None => (self.contiguous(operand, ty)?, View::row_major(operand.shape()).layout),
+            None => (
+                self.contiguous(operand, ty)?,
+                View::row_major(operand.shape()).layout,
+            ),
         };
         Ok((block, layout.offset as usize, layout.strides))
     }
@@ -89,7 +123,15 @@ impl Session<'_> {
         if let Some(reshaped) = view.reshape(shape)? {
             return Ok(reshaped);
         }
-        let positions = Operand { ty: Type::index_for(size), source: Source::Position, view: view.clone() };
-        Ok(View::at_positions(self.copy(&positions, positions.ty)?, shape, view.may_repeat))
+        let positions = Operand {
+            ty: Type::index_for(size),
+            source: Source::Position,
+            view: view.clone(),
+        };
+        Ok(View::at_positions(
+            self.copy(&positions, positions.ty)?,
+            shape,
+            view.may_repeat,
+        ))
     }
 }

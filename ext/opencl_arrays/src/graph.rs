@@ -79,13 +79,27 @@ pub struct Operand {
 
 impl View {
     pub fn row_major(shape: &[usize]) -> Self {
-        Self { layout: Layout::row_major(shape), shape: Shape::from_slice(shape), lists: Vec::new(), may_repeat: false }
+        Self {
+            layout: Layout::row_major(shape),
+            shape: Shape::from_slice(shape),
+            lists: Vec::new(),
+            may_repeat: false,
+        }
     }
 
     /// The elements at the positions that a node holds.
     pub fn at_positions(node: Arc<Node>, shape: &[usize], may_repeat: bool) -> Self {
-        let lists = vec![IndexList { node, layout: Layout::row_major(shape), stride: 1 }];
-        Self { layout: Layout::zero(shape.len()), shape: shape.into(), lists, may_repeat }
+        let lists = vec![IndexList {
+            node,
+            layout: Layout::row_major(shape),
+            stride: 1,
+        }];
+        Self {
+            layout: Layout::zero(shape.len()),
+            shape: shape.into(),
+            lists,
+            may_repeat,
+        }
     }
 
     pub fn size(&self) -> usize {
@@ -97,34 +111,61 @@ impl View {
     }
 
     pub fn layouts(&self) -> impl Iterator<Item = &Layout> {
-        [&self.layout].into_iter().chain(self.lists.iter().map(|list| &list.layout))
+        [&self.layout]
+            .into_iter()
+            .chain(self.lists.iter().map(|list| &list.layout))
     }
 
     /// A view of another shape, with each layout changed in the same way.
     pub fn with(&self, shape: &[usize], change: impl Fn(&Layout) -> Layout) -> Self {
-        let list = |list: &IndexList| IndexList { node: list.node.clone(), layout: change(&list.layout), ..*list };
+        let list = |list: &IndexList| IndexList {
+            node: list.node.clone(),
+            layout: change(&list.layout),
+            ..*list
+        };
         let shape = Shape::from_slice(shape);
-        Self { shape, layout: change(&self.layout), lists: self.lists.iter().map(list).collect(), ..*self }
+        Self {
+            shape,
+            layout: change(&self.layout),
+            lists: self.lists.iter().map(list).collect(),
+            ..*self
+        }
     }
 }
 
 impl Operand {
     pub fn number(number: Number) -> Self {
-        Self { ty: number.ty, source: Source::Number(number), view: View::row_major(&[]) }
+        Self {
+            ty: number.ty,
+            source: Source::Number(number),
+            view: View::row_major(&[]),
+        }
     }
 
     /// 0, 1, 2 and so on in row-major order, as an integer type. It takes no memory.
     pub fn positions(ty: Type, shape: &[usize]) -> Self {
-        Self { ty, source: Source::Position, view: View::row_major(shape) }
+        Self {
+            ty,
+            source: Source::Position,
+            view: View::row_major(shape),
+        }
     }
 
     pub(crate) fn of(node: Arc<Node>) -> Self {
-        Self { ty: node.ty, view: View::row_major(&node.shape), source: Source::Node(node) }
+        Self {
+            ty: node.ty,
+            view: View::row_major(&node.shape),
+            source: Source::Node(node),
+        }
     }
 
     /// The same source through another view.
     pub(crate) fn through(&self, view: View) -> Self {
-        Self { ty: self.ty, source: self.source.clone(), view }
+        Self {
+            ty: self.ty,
+            source: self.source.clone(),
+            view,
+        }
     }
 
     pub fn shape(&self) -> &[usize] {
@@ -136,12 +177,18 @@ impl Operand {
     }
 
     pub(crate) fn node(&self) -> Option<&Arc<Node>> {
-        if let Source::Node(node) = &self.source { Some(node) } else { None }
+        if let Source::Node(node) = &self.source {
+            Some(node)
+        } else {
+            None
+        }
     }
 
     /// Its own node, and those of its index lists.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = &Arc<Node>> {
-        self.node().into_iter().chain(self.view.lists.iter().map(|list| &list.node))
+        self.node()
+            .into_iter()
+            .chain(self.view.lists.iter().map(|list| &list.node))
     }
 }
 
@@ -168,22 +215,48 @@ impl Expression {
 
 impl Node {
     pub fn stored(block: Arc<Block>, ty: Type, shape: &[usize]) -> Arc<Self> {
-        Arc::new(Self { ty, shape: shape.into(), state: Mutex::new(State::Stored(block)), readers: Mutex::default() })
+        Arc::new(Self {
+            ty,
+            shape: shape.into(),
+            state: Mutex::new(State::Stored(block)),
+            readers: Mutex::default(),
+        })
     }
 
     /// The result, of type `gives`, of an operation in the type `ty` on operands of one shape.
     pub fn pending(op: Op, ty: Type, gives: Type, mut operands: Vec<Operand>) -> Arc<Self> {
         let shape = operands[0].view.shape.clone();
-        let merged = merge(&shape, &operands.iter().flat_map(|operand| operand.view.layouts()).collect::<Short<_>>());
+        let merged = merge(
+            &shape,
+            &operands
+                .iter()
+                .flat_map(|operand| operand.view.layouts())
+                .collect::<Short<_>>(),
+        );
         let lengths: Shape = merged.iter().map(|(length, _)| *length).collect();
         if lengths.len() < shape.len() {
-            let join =
-                |it: &Layout| Layout { strides: merged.iter().map(|(_, last)| it.strides[*last]).collect(), ..*it };
-            operands.iter_mut().for_each(|operand| operand.view = operand.view.with(&lengths, join));
+            let join = |it: &Layout| Layout {
+                strides: merged.iter().map(|(_, last)| it.strides[*last]).collect(),
+                ..*it
+            };
+            operands
+                .iter_mut()
+                .for_each(|operand| operand.view = operand.view.with(&lengths, join));
         }
-        let expression = Arc::new(Expression { op, ty, shape: lengths, operands, times_computed: 0.into() });
+        let expression = Arc::new(Expression {
+            op,
+            ty,
+            shape: lengths,
+            operands,
+            times_computed: 0.into(),
+        });
         let state = Mutex::new(State::Pending(expression.clone()));
-        let node = Arc::new(Self { ty: gives, shape, state, readers: Mutex::default() });
+        let node = Arc::new(Self {
+            ty: gives,
+            shape,
+            state,
+            readers: Mutex::default(),
+        });
         expression.nodes().for_each(|read| read.add_reader(&node));
         node
     }
@@ -197,7 +270,11 @@ impl Node {
     }
 
     pub fn expression(&self) -> Option<Arc<Expression>> {
-        if let State::Pending(expression) = &*lock(&self.state) { Some(expression.clone()) } else { None }
+        if let State::Pending(expression) = &*lock(&self.state) {
+            Some(expression.clone())
+        } else {
+            None
+        }
     }
 
     pub fn extent(self: &Arc<Self>) -> Extent {
@@ -237,14 +314,21 @@ impl Node {
 
     /// The block, if writing to it would change nothing but what the holder of `self` sees.
     pub fn writable_block(self: &Arc<Self>) -> Option<Arc<Block>> {
-        let State::Stored(block) = &*lock(&self.state) else { return None };
-        (block.is_lent() || (Arc::strong_count(self) == 1 && Arc::strong_count(block) == 1)).then(|| block.clone())
+        let State::Stored(block) = &*lock(&self.state) else {
+            return None;
+        };
+        (block.is_lent() || (Arc::strong_count(self) == 1 && Arc::strong_count(block) == 1))
+            .then(|| block.clone())
     }
 
     fn add_reader(&self, reader: &Arc<Self>) {
         let mut readers = lock(&self.readers);
         if readers.len() == readers.capacity() {
-            readers.retain(|reader| reader.upgrade().is_some_and(|reader| reader.expression().is_some()));
+            readers.retain(|reader| {
+                reader
+                    .upgrade()
+                    .is_some_and(|reader| reader.expression().is_some())
+            });
             // So that the next search is as far off as this one was long.
             let left = readers.len();
             readers.reserve(left);
@@ -254,6 +338,10 @@ impl Node {
 
     /// The nodes that are still pending on this one.
     pub fn readers(&self) -> Vec<Arc<Self>> {
-        lock(&self.readers).iter().filter_map(Weak::upgrade).filter(|reader| reader.expression().is_some()).collect()
+        lock(&self.readers)
+            .iter()
+            .filter_map(Weak::upgrade)
+            .filter(|reader| reader.expression().is_some())
+            .collect()
     }
 }

@@ -36,7 +36,17 @@ pub struct Operation {
 
 const fn op(name: &'static str, arity: usize) -> Operation {
     let (float, signed, unsigned, bit) = (None, None, None, None);
-    Operation { name, arity, gives: None, is_math: false, divides: false, float, signed, unsigned, bit }
+    Operation {
+        name,
+        arity,
+        gives: None,
+        is_math: false,
+        divides: false,
+        float,
+        signed,
+        unsigned,
+        bit,
+    }
 }
 
 /// An operation that gives a Bit, from a comparison of vectors.
@@ -45,12 +55,20 @@ const fn test(name: &'static str, arity: usize) -> Operation {
 }
 
 const fn math(name: &'static str, arity: usize, code: Code<'static>) -> Operation {
-    Operation { is_math: true, float: Some(code), ..op(name, arity) }
+    Operation {
+        is_math: true,
+        float: Some(code),
+        ..op(name, arity)
+    }
 }
 
 macro_rules! math {
     ($name:ident) => {
-        math(stringify!($name), 1, Vectors(concat!(stringify!($name), "(a)")))
+        math(
+            stringify!($name),
+            1,
+            Vectors(concat!(stringify!($name), "(a)")),
+        )
     };
 }
 
@@ -61,27 +79,46 @@ impl Operation {
     }
 
     const fn giving(self, ty: Type) -> Self {
-        Self { gives: Some(ty), ..self }
+        Self {
+            gives: Some(ty),
+            ..self
+        }
     }
 
     const fn float(self, code: &'static str) -> Self {
-        Self { float: Some(Vectors(code)), ..self }
+        Self {
+            float: Some(Vectors(code)),
+            ..self
+        }
     }
 
     const fn integer(self, code: Code<'static>) -> Self {
-        Self { signed: Some(code), unsigned: Some(code), ..self }
+        Self {
+            signed: Some(code),
+            unsigned: Some(code),
+            ..self
+        }
     }
 
     const fn signed(self, code: &'static str) -> Self {
-        Self { signed: Some(Vectors(code)), ..self }
+        Self {
+            signed: Some(Vectors(code)),
+            ..self
+        }
     }
 
     const fn bit(self, code: &'static str) -> Self {
-        Self { bit: Some(Vectors(code)), ..self }
+        Self {
+            bit: Some(Vectors(code)),
+            ..self
+        }
     }
 
     const fn scalars(self, code: &'static str) -> Self {
-        Self { float: Some(Scalars(code)), ..self.integer(Scalars(code)) }
+        Self {
+            float: Some(Scalars(code)),
+            ..self.integer(Scalars(code))
+        }
     }
 
     const fn arithmetic(self, code: &'static str) -> Self {
@@ -98,7 +135,10 @@ impl Operation {
 
     /// The code must not trap even on a zero, which is refused at the call, nor on the least integer over -1.
     const fn division(self, code: &'static str) -> Self {
-        Self { divides: true, ..self.integer(Vectors(code)) }
+        Self {
+            divides: true,
+            ..self.integer(Vectors(code))
+        }
     }
 }
 
@@ -180,10 +220,15 @@ impl Function {
     pub fn new(line: String, names: Vec<String>) -> Result<Self> {
         let is_identifier = |name: &str| {
             name.starts_with(|first: char| !first.is_ascii_digit())
-                && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+                && name
+                    .chars()
+                    .all(|it| it.is_ascii_alphanumeric() || it == '_')
         };
         match names.iter().find(|name| !is_identifier(name)) {
-            Some(name) => Err(Error::new(Kind::Argument, format!("{name:?} is not a name in OpenCL C"))),
+            Some(name) => Err(Error::new(
+                Kind::Argument,
+                format!("{name:?} is not a name in OpenCL C"),
+            )),
             None => Ok(Self { line, names }),
         }
     }

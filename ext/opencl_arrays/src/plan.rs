@@ -47,7 +47,15 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(shape: &'a [usize], goal: Option<&'a Arc<Node>>) -> Self {
-        Self { shape, steps: vec![], layouts: vec![], args: vec![], goal, seen: vec![], fused: vec![] }
+        Self {
+            shape,
+            steps: vec![],
+            layouts: vec![],
+            args: vec![],
+            goal,
+            seen: vec![],
+            fused: vec![],
+        }
     }
 
     /// The value of an operand that has the plan's shape, converted to `ty`.
@@ -60,7 +68,10 @@ impl<'a> Plan<'a> {
     /// left an index list unwritten.
     pub fn positions(&mut self, view: &View, size: usize) -> Planned<Value> {
         let ty = Type::index_for(size).unsigned();
-        let (position, last) = (self.position(view, ty)?, self.number(Number::integer(ty, size as i128 - 1)));
+        let (position, last) = (
+            self.position(view, ty)?,
+            self.number(Number::integer(ty, size as i128 - 1)),
+        );
         Ok(self.apply("minimum", ty, [position, last]))
     }
 
@@ -72,7 +83,11 @@ impl<'a> Plan<'a> {
     /// At most how many bytes the kernel's arguments take.
     pub fn parameter_bytes(&self) -> usize {
         let axes = merge(self.shape, &self.layouts.iter().collect::<Short<_>>());
-        let strides = |layout: &Layout| axes.iter().filter(|(_, axis)| layout.strides[*axis] != 0).count();
+        let strides = |layout: &Layout| {
+            axes.iter()
+                .filter(|(_, axis)| layout.strides[*axis] != 0)
+                .count()
+        };
         8 * (OTHER_PARAMETERS
             + axes.len()
             + self.args.len()
@@ -81,12 +96,16 @@ impl<'a> Plan<'a> {
 
     /// A node from the middle of the expression, to store if the kernel has too many arguments.
     pub fn middle(&self) -> Option<Arc<Node>> {
-        self.fused.get(self.fused.len() / 2).map(|(node, _)| node.clone())
+        self.fused
+            .get(self.fused.len() / 2)
+            .map(|(node, _)| node.clone())
     }
 
     /// Notes that the kernel will be launched.
     pub fn accept(&mut self) {
-        self.fused.drain(..).for_each(|(_, expression)| _ = expression.times_computed.fetch_add(1, Relaxed));
+        self.fused
+            .drain(..)
+            .for_each(|(_, expression)| _ = expression.times_computed.fetch_add(1, Relaxed));
     }
 
     fn add(&mut self, ty: Type, step: Step) -> Value {
@@ -100,11 +119,21 @@ impl<'a> Plan<'a> {
     }
 
     fn convert(&mut self, value: Value, ty: Type) -> Value {
-        if self.steps[value].0 == ty { value } else { self.add(ty, Step::Convert(value)) }
+        if self.steps[value].0 == ty {
+            value
+        } else {
+            self.add(ty, Step::Convert(value))
+        }
     }
 
     fn apply(&mut self, name: &str, ty: Type, values: [Value; 2]) -> Value {
-        self.add(ty, Step::Apply(Op::named(name).expect("it is in the table"), values[..].into()))
+        self.add(
+            ty,
+            Step::Apply(
+                Op::named(name).expect("it is in the table"),
+                values[..].into(),
+            ),
+        )
     }
 
     fn position(&mut self, view: &View, ty: Type) -> Planned<Value> {
@@ -112,7 +141,10 @@ impl<'a> Plan<'a> {
         let mut position = self.add(ty, Step::Position(layout));
         for list in &view.lists {
             let index = self.node(&list.node, &list.layout, 0)?;
-            let (index, stride) = (self.convert(index, ty), self.number(Number::integer(ty, list.stride as i128)));
+            let (index, stride) = (
+                self.convert(index, ty),
+                self.number(Number::integer(ty, list.stride as i128)),
+            );
             let distance = self.apply("*", ty, [index, stride]);
             position = self.apply("+", ty, [position, distance]);
         }
@@ -126,7 +158,9 @@ impl<'a> Plan<'a> {
             Source::Position => self.position(view, operand.ty),
             Source::Node(node) if view.lists.is_empty() => self.node(node, &view.layout, times),
             Source::Node(node) => {
-                let State::Stored(block) = node.state() else { return Err(node.clone()) };
+                let State::Stored(block) = node.state() else {
+                    return Err(node.clone());
+                };
                 let positions = self.positions(view, node.size())?;
                 self.args.push(Arg::Read(block));
                 Ok(self.add(node.ty, Step::Gather(positions)))
@@ -135,7 +169,11 @@ impl<'a> Plan<'a> {
     }
 
     fn node(&mut self, node: &Arc<Node>, layout: &Layout, times: usize) -> Planned<Value> {
-        if let Some((.., value)) = self.seen.iter().find(|(seen, at, _)| Arc::ptr_eq(seen, node) && at == layout) {
+        if let Some((.., value)) = self
+            .seen
+            .iter()
+            .find(|(seen, at, _)| Arc::ptr_eq(seen, node) && at == layout)
+        {
             return Ok(*value);
         }
         let value = match node.state() {
@@ -150,9 +188,17 @@ impl<'a> Plan<'a> {
         Ok(value)
     }
 
-    fn fuse(&mut self, node: &Arc<Node>, expression: Arc<Expression>, layout: &Layout, times: usize) -> Planned<Value> {
-        let (is_goal, own_times) =
-            (self.goal.is_some_and(|goal| Arc::ptr_eq(goal, node)), expression.times_computed.load(Relaxed));
+    fn fuse(
+        &mut self,
+        node: &Arc<Node>,
+        expression: Arc<Expression>,
+        layout: &Layout,
+        times: usize,
+    ) -> Planned<Value> {
+        let (is_goal, own_times) = (
+            self.goal.is_some_and(|goal| Arc::ptr_eq(goal, node)),
+            expression.times_computed.load(Relaxed),
+        );
         // Each of these would compute the same elements again. Only the top of what was computed before is stored.
         let wasteful = || {
             layout.repeats(self.shape)
@@ -162,7 +208,8 @@ impl<'a> Plan<'a> {
         if !is_goal && !expression.is_free() && wasteful() {
             return Err(node.clone());
         }
-        let mapping = Mapping::find(layout, self.shape, &expression.shape).ok_or_else(|| node.clone())?;
+        let mapping =
+            Mapping::find(layout, self.shape, &expression.shape).ok_or_else(|| node.clone())?;
         let mut values = Short::new();
         for operand in &expression.operands {
             let view = operand.view.with(&[], |layout| mapping.apply(layout));
@@ -173,6 +220,10 @@ impl<'a> Plan<'a> {
         if !is_goal {
             self.fused.push((node.clone(), expression));
         }
-        Ok(if op.is_copy() { values[0] } else { self.add(node.ty, Step::Apply(op, values)) })
+        Ok(if op.is_copy() {
+            values[0]
+        } else {
+            self.add(node.ty, Step::Apply(op, values))
+        })
     }
 }

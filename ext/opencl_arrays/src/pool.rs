@@ -3,7 +3,9 @@
 //! A dropped block can be handed out again at once, though commands that use it are pending: later ones on the same
 //! queue follow them anyway, and those on another queue wait for their events.
 
-use opencl_core::{Argument, Event, HasHandle, Kernel, Mem, Memory, Queue, Range, RawHandle, RawMem, command, lock};
+use opencl_core::{
+    Argument, Event, HasHandle, Kernel, Mem, Memory, Queue, Range, RawHandle, RawMem, command, lock,
+};
 use std::collections::BTreeMap;
 use std::mem::take;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -11,7 +13,9 @@ use std::sync::{Arc, Mutex, Weak};
 
 /// Sizes are rounded up to one of eight steps between two powers of two, so that near ones share buffers.
 pub fn size_class(bytes: usize) -> usize {
-    bytes.max(1).next_multiple_of((bytes.next_power_of_two() / 16).max(256))
+    bytes
+        .max(1)
+        .next_multiple_of((bytes.next_power_of_two() / 16).max(256))
 }
 
 /// The latest write of a block, or the latest read of it on one queue. Its event lives while it is pending.
@@ -32,7 +36,12 @@ pub struct Block {
 impl Block {
     /// A block over a buffer of the program's.
     pub(crate) fn wrap(mem: Arc<Mem>) -> Arc<Self> {
-        Arc::new(Self { mem, uses: Mutex::default(), loans: 1.into(), pool: Weak::new() })
+        Arc::new(Self {
+            mem,
+            uses: Mutex::default(),
+            loans: 1.into(),
+            pool: Weak::new(),
+        })
     }
 
     pub(crate) fn is_lent(&self) -> bool {
@@ -42,14 +51,26 @@ impl Block {
     /// Adds the events that a command on `queue` must wait for before it reads or `writes` the block.
     pub(crate) fn add_awaited(&self, queue: &Queue, writes: bool, events: &mut Vec<Arc<Event>>) {
         let uses = lock(&self.uses);
-        let others = uses.iter().filter(|it| it.queue != queue.handle().address() && (writes || it.writes));
-        events.extend(others.filter_map(|it| it.event.upgrade()).filter(|event| !event.is_done()));
+        let others = uses
+            .iter()
+            .filter(|it| it.queue != queue.handle().address() && (writes || it.writes));
+        events.extend(
+            others
+                .filter_map(|it| it.event.upgrade())
+                .filter(|event| !event.is_done()),
+        );
     }
 
     pub(crate) fn record(&self, queue: &Queue, writes: bool, event: &Arc<Event>) {
         let (mut uses, queue) = (lock(&self.uses), queue.handle().address());
-        uses.retain(|it| !writes && (it.writes || it.queue != queue) && it.event.strong_count() > 0);
-        uses.push(Use { queue, event: Arc::downgrade(event), writes });
+        uses.retain(|it| {
+            !writes && (it.writes || it.queue != queue) && it.event.strong_count() > 0
+        });
+        uses.push(Use {
+            queue,
+            event: Arc::downgrade(event),
+            writes,
+        });
     }
 }
 
@@ -71,7 +92,10 @@ pub struct Loan {
 impl Loan {
     pub(crate) fn new(block: Arc<Block>) -> Self {
         block.loans.fetch_add(1, Relaxed);
-        Self { mem: block.mem.clone(), block }
+        Self {
+            mem: block.mem.clone(),
+            block,
+        }
     }
 
     pub(crate) fn buffer(&self) -> &Arc<Mem> {
@@ -92,9 +116,14 @@ impl Loan {
     ) -> opencl_core::Result<Arc<Event>> {
         let loans = kernel.memory_of::<Self>(given)?;
         let mut events = events.to_vec();
-        loans.iter().for_each(|loan| loan.block.add_awaited(queue, true, &mut events));
-        command::launch(queue, &events, kernel, range, given)
-            .inspect(|event| loans.iter().for_each(|loan| loan.block.record(queue, true, event)))
+        loans
+            .iter()
+            .for_each(|loan| loan.block.add_awaited(queue, true, &mut events));
+        command::launch(queue, &events, kernel, range, given).inspect(|event| {
+            loans
+                .iter()
+                .for_each(|loan| loan.block.record(queue, true, event))
+        })
     }
 }
 
@@ -141,7 +170,10 @@ struct State {
 
 impl Pool {
     pub fn new(budget: usize) -> Arc<Self> {
-        Arc::new(Self { budget, state: Mutex::default() })
+        Arc::new(Self {
+            budget,
+            state: Mutex::default(),
+        })
     }
 
     fn cost(&self, bytes: usize) -> usize {
@@ -151,7 +183,11 @@ impl Pool {
     /// The idle block of that size that was returned last, and so is likeliest to be in a cache.
     pub fn reuse(self: &Arc<Self>, bytes: usize) -> Option<Arc<Block>> {
         let mut state = lock(&self.state);
-        let key = *state.idle.range((bytes, 0)..=(bytes, u64::MAX)).next_back()?.0;
+        let key = *state
+            .idle
+            .range((bytes, 0)..=(bytes, u64::MAX))
+            .next_back()?
+            .0;
         let (mem, uses) = state.idle.remove(&key)?;
         state.idle_bytes -= self.cost(bytes);
         Some(self.hand_out(&mut state, mem, uses))
@@ -163,7 +199,12 @@ impl Pool {
 
     fn hand_out(self: &Arc<Self>, state: &mut State, mem: Arc<Mem>, uses: Vec<Use>) -> Arc<Block> {
         state.live_bytes += self.cost(mem.size());
-        Arc::new(Block { mem, uses: Mutex::new(uses), loans: 0.into(), pool: Arc::downgrade(self) })
+        Arc::new(Block {
+            mem,
+            uses: Mutex::new(uses),
+            loans: 0.into(),
+            pool: Arc::downgrade(self),
+        })
     }
 
     fn take_back(&self, mem: Arc<Mem>, uses: Vec<Use>) {
@@ -175,9 +216,14 @@ impl Pool {
         state.idle_bytes += cost;
         state.returns += 1;
         state.idle.insert((mem.size(), state.returns), (mem, uses));
-        let largest = state.idle.last_key_value().map_or(0, |((size, _), _)| *size);
+        let largest = state
+            .idle
+            .last_key_value()
+            .map_or(0, |((size, _), _)| *size);
         while state.idle_bytes > (IDLE_BUDGETS * self.budget).max(2 * largest) {
-            let Some(&oldest) = state.idle.keys().min_by_key(|(_, returned)| returned) else { break };
+            let Some(&oldest) = state.idle.keys().min_by_key(|(_, returned)| returned) else {
+                break;
+            };
             released.extend(state.idle.remove(&oldest));
             state.idle_bytes -= self.cost(oldest.0);
         }
@@ -211,6 +257,9 @@ mod tests {
 
     #[test]
     fn a_size_class_wastes_at_most_an_eighth() {
-        assert_eq!([0, 1, 257, 1 << 20, (1 << 20) + 1].map(size_class), [256, 256, 512, 1 << 20, 9 << 17]);
+        assert_eq!(
+            [0, 1, 257, 1 << 20, (1 << 20) + 1].map(size_class),
+            [256, 256, 512, 1 << 20, 9 << 17]
+        );
     }
 }

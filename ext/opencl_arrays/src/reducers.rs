@@ -41,10 +41,16 @@ const REDUCERS: [(&str, &str, Identity, bool); 6] = [
 impl Reducer {
     pub fn named(name: &str, ty: Type) -> Result<Self> {
         if name == "kahan_sum" && ty.is_float() {
-            return Ok(Self { combine: Combine::Compensated, identity: Number::integer(ty, 0) });
+            return Ok(Self {
+                combine: Combine::Compensated,
+                identity: Number::integer(ty, 0),
+            });
         }
         let missing = || Error::new(Kind::Type, format!("{ty:?} has no reduction {name}"));
-        let (_, operation, identity, skips_nan) = REDUCERS.iter().find(|row| row.0 == name).ok_or_else(missing)?;
+        let (_, operation, identity, skips_nan) = REDUCERS
+            .iter()
+            .find(|row| row.0 == name)
+            .ok_or_else(missing)?;
         let op = Op::named(operation)?;
         op.code(ty).ok_or_else(missing)?;
         let identity = match identity {
@@ -53,13 +59,22 @@ impl Reducer {
             Identity::Greatest => Number::limit(ty, true),
             Identity::Least => Number::limit(ty, false),
         };
-        Ok(Self { combine: Combine::Op(op), identity })
+        Ok(Self {
+            combine: Combine::Op(op),
+            identity,
+        })
     }
 
     /// The reduction that finds where the one of that name, a minimum or a maximum, has its result.
     pub fn locating(name: &str, ty: Type) -> Result<Self> {
         let comparison = if name.starts_with("min") { "<" } else { ">" };
-        let combine = Combine::Locate { comparison, nan_wins: name.ends_with("_nan") };
-        Ok(Self { combine, ..Self::named(name, ty)? })
+        let combine = Combine::Locate {
+            comparison,
+            nan_wins: name.ends_with("_nan"),
+        };
+        Ok(Self {
+            combine,
+            ..Self::named(name, ty)?
+        })
     }
 }

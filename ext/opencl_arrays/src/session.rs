@@ -5,7 +5,9 @@ use crate::error::{Error, Kind, Result};
 use crate::pool::{Block, size_class};
 use crate::types::{Number, Type};
 use opencl_core::command;
-use opencl_core::{Argument, Build, Direction, Event, HostMemory, MemFlags, Program, Queue, Range, lock};
+use opencl_core::{
+    Argument, Build, Direction, Event, HostMemory, MemFlags, Program, Queue, Range, lock,
+};
 use std::any::Any;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -75,12 +77,16 @@ impl Hasher for Key {
     }
 }
 
-fn boxed<T: Send + 'static>(attempt: impl Fn() -> opencl_core::Result<T> + Send + Sync + 'static) -> Attempt {
+fn boxed<T: Send + 'static>(
+    attempt: impl Fn() -> opencl_core::Result<T> + Send + Sync + 'static,
+) -> Attempt {
     Box::new(move || attempt().map(|result| Box::new(result) as Outcome))
 }
 
 fn unboxed<T: 'static>(outcome: Outcome) -> T {
-    *outcome.downcast().expect("the runtime gives what the attempt gave")
+    *outcome
+        .downcast()
+        .expect("the runtime gives what the attempt gave")
 }
 
 /// Has `enqueue` submit a command that reads or writes `blocks`, after their commands on other queues.
@@ -90,8 +96,14 @@ fn ordered(
     enqueue: impl FnOnce(&[Arc<Event>]) -> opencl_core::Result<Arc<Event>>,
 ) -> opencl_core::Result<Arc<Event>> {
     let mut events = Vec::new();
-    blocks.iter().for_each(|(block, writes)| block.add_awaited(queue, *writes, &mut events));
-    enqueue(&events).inspect(|event| blocks.iter().for_each(|(block, writes)| block.record(queue, *writes, event)))
+    blocks
+        .iter()
+        .for_each(|(block, writes)| block.add_awaited(queue, *writes, &mut events));
+    enqueue(&events).inspect(|event| {
+        blocks
+            .iter()
+            .for_each(|(block, writes)| block.record(queue, *writes, event))
+    })
 }
 
 impl<'a> Session<'a> {
@@ -99,7 +111,11 @@ impl<'a> Session<'a> {
         if !queue.in_order {
             return Err(Error::new(Kind::Argument, "arrays need an in-order queue"));
         }
-        Ok(Self { device: Device::of(&queue)?, queue, runtime })
+        Ok(Self {
+            device: Device::of(&queue)?,
+            queue,
+            runtime,
+        })
     }
 
     pub(crate) fn call<T: Send + 'static>(
@@ -111,7 +127,12 @@ impl<'a> Session<'a> {
 
     /// Memory for `count` elements. It is not cleared.
     pub fn allocate(&self, ty: Type, count: usize) -> Result<Arc<Block>> {
-        let Device { pool, context, most_allocation, .. } = &*self.device;
+        let Device {
+            pool,
+            context,
+            most_allocation,
+            ..
+        } = &*self.device;
         let bytes = size_class(self.device.bytes(ty, count)?).min(*most_allocation);
         for major in [false, true] {
             if let Some(block) = pool.reuse(bytes) {
@@ -124,7 +145,9 @@ impl<'a> Session<'a> {
             pool.note_collection(major);
         }
         let context = context.clone();
-        let create = || Ok(pool.add(self.call(move || context.buffer(None, MemFlags::empty(), bytes, None))?));
+        let create = || {
+            Ok(pool.add(self.call(move || context.buffer(None, MemFlags::empty(), bytes, None))?))
+        };
         pool.reuse(bytes).map_or_else(create, Ok)
     }
 
@@ -135,7 +158,13 @@ impl<'a> Session<'a> {
         if let Some(program) = self.device.known_program(&bytes.0) {
             return Ok(program);
         }
-        let (device, sources) = (self.device.clone(), [include_str!("../kernels/prelude.cl").into(), source().into()]);
+        let (device, sources) = (
+            self.device.clone(),
+            [
+                include_str!("../kernels/prelude.cl").into(),
+                source().into(),
+            ],
+        );
         let options = match device.divides_exactly {
             true => c"-w -cl-kernel-arg-info -cl-fp32-correctly-rounded-divide-sqrt",
             false => c"-w -cl-kernel-arg-info",
@@ -143,7 +172,10 @@ impl<'a> Session<'a> {
         // The compiler's thread keeps the program, so that an interrupt does not waste the build.
         let build = move || {
             let program = device.context.program_from_source(&sources)?;
-            program.build(&Build { devices: vec![device.device.clone()], options: options.into() })?;
+            program.build(&Build {
+                devices: vec![device.device.clone()],
+                options: options.into(),
+            })?;
             device.keep_program(bytes.0.clone(), program.clone());
             Ok(program)
         };
@@ -165,9 +197,13 @@ impl<'a> Session<'a> {
         let mut range = Range::new(1, [groups * group_size, 1, 1])?;
         range.local = Some([group_size, 1, 1]);
         let launch = move || {
-            let kernel =
-                program.known_kernel(name.as_bytes()).map_or_else(|| program.kernel_named(name.as_bytes()), Ok)?;
-            let (mut blocks, mut arguments) = (Vec::with_capacity(args.len()), Vec::with_capacity(args.len()));
+            let kernel = program
+                .known_kernel(name.as_bytes())
+                .map_or_else(|| program.kernel_named(name.as_bytes()), Ok)?;
+            let (mut blocks, mut arguments) = (
+                Vec::with_capacity(args.len()),
+                Vec::with_capacity(args.len()),
+            );
             for arg in &args {
                 let (block, writes) = match arg {
                     Arg::Number(number) => {
@@ -182,11 +218,16 @@ impl<'a> Session<'a> {
                 arguments.push(Argument::Mem(block.mem.clone()));
                 blocks.push((block, writes));
             }
-            ordered(&queue, &blocks, |events| command::launch(&queue, events, &kernel, &range, Some(&arguments)))
-                .map(Some)
+            ordered(&queue, &blocks, |events| {
+                command::launch(&queue, events, &kernel, &range, Some(&arguments))
+            })
+            .map(Some)
         };
         self.limit_pending()?;
-        Ok(self.call(launch)?.inspect(|event| self.note_pending(event)).is_some())
+        Ok(self
+            .call(launch)?
+            .inspect(|event| self.note_pending(event))
+            .is_some())
     }
 
     pub fn launch(
@@ -197,7 +238,8 @@ impl<'a> Session<'a> {
         group_size: usize,
         args: Vec<Arg>,
     ) -> Result<()> {
-        self.try_launch(program, name, [groups, group_size], args).map(drop)
+        self.try_launch(program, name, [groups, group_size], args)
+            .map(drop)
     }
 
     fn note_pending(&self, event: &Arc<Event>) {
@@ -207,25 +249,47 @@ impl<'a> Session<'a> {
     /// Never waits for another queue, nor while a command may be waiting for the program.
     fn limit_pending(&self) -> Result<()> {
         let mut recent = lock(&self.device.recent);
-        let oldest = (recent.len() >= MOST_PENDING).then(|| recent.drain(..MOST_PENDING / 2).next_back()?.upgrade());
+        let oldest = (recent.len() >= MOST_PENDING)
+            .then(|| recent.drain(..MOST_PENDING / 2).next_back()?.upgrade());
         drop(recent);
-        let is_ours = |event: &Arc<Event>| event.queue.as_ref().is_some_and(|queue| Arc::ptr_eq(queue, &self.queue));
-        match oldest.flatten().filter(|event| is_ours(event) && !command::needs_caller()) {
+        let is_ours = |event: &Arc<Event>| {
+            event
+                .queue
+                .as_ref()
+                .is_some_and(|queue| Arc::ptr_eq(queue, &self.queue))
+        };
+        match oldest
+            .flatten()
+            .filter(|event| is_ours(event) && !command::needs_caller())
+        {
             Some(event) => self.runtime.wait(event),
             None => Ok(()),
         }
     }
 
     /// A block with the first `count` elements of `host`. Unless that will never change, the caller must `wait`.
-    pub fn upload(&self, ty: Type, count: usize, host: HostMemory, wait: bool) -> Result<Arc<Block>> {
-        let (block, size, queue) = (self.allocate(ty, count)?, count * ty.size(), self.queue.clone());
+    pub fn upload(
+        &self,
+        ty: Type,
+        count: usize,
+        host: HostMemory,
+        wait: bool,
+    ) -> Result<Arc<Block>> {
+        let (block, size, queue) = (
+            self.allocate(ty, count)?,
+            count * ty.size(),
+            self.queue.clone(),
+        );
         if size > 0 {
             let blocks = [(block.clone(), true)];
             self.limit_pending()?;
             let event = self.call(move || {
-                let write =
-                    |it: opencl_core::Enqueue| it.transfer(Direction::Write, (&blocks[0].0.mem, 0), size, &host);
-                ordered(&queue, &blocks, |events| command::submit(&queue, events, write))
+                let write = |it: opencl_core::Enqueue| {
+                    it.transfer(Direction::Write, (&blocks[0].0.mem, 0), size, &host)
+                };
+                ordered(&queue, &blocks, |events| {
+                    command::submit(&queue, events, write)
+                })
             })?;
             self.note_pending(&event);
             if wait {
@@ -236,10 +300,17 @@ impl<'a> Session<'a> {
     }
 
     /// Copies `size` bytes at `offset` to the host, and waits for that.
-    pub(crate) fn copy_to_host(&self, block: &Block, offset: usize, size: usize, host: HostMemory) -> Result<()> {
+    pub(crate) fn copy_to_host(
+        &self,
+        block: &Block,
+        offset: usize,
+        size: usize,
+        host: HostMemory,
+    ) -> Result<()> {
         let mut events = Vec::new();
         block.add_awaited(&self.queue, false, &mut events);
-        self.runtime.read(events, (block.mem.clone(), offset), size, host)
+        self.runtime
+            .read(events, (block.mem.clone(), offset), size, host)
     }
 
     /// Waits for one element.

@@ -43,7 +43,9 @@ pub struct Write {
 impl State {
     /// Says whether the write may go ahead. It can be repeated, as the call of the driver may be.
     fn admit(&mut self, write: Write) -> bool {
-        let is_next = write.after.is_none_or(|after| [after, write.number].contains(&self.written));
+        let is_next = write
+            .after
+            .is_none_or(|after| [after, write.number].contains(&self.written));
         self.written = if is_next { write.number } else { self.written };
         is_next
     }
@@ -56,7 +58,11 @@ impl Storage {
             size,
             queue,
             frozen: false.into(),
-            state: Mutex::new(State { node, written: 0, begun: 0 }),
+            state: Mutex::new(State {
+                node,
+                written: 0,
+                begun: 0,
+            }),
         })
     }
 
@@ -69,7 +75,11 @@ impl Storage {
     }
 
     fn check_frozen(&self) -> Result<()> {
-        if self.frozen.load(Relaxed) { Err(Error::new(Kind::Frozen, "cannot write to a frozen array")) } else { Ok(()) }
+        if self.frozen.load(Relaxed) {
+            Err(Error::new(Kind::Frozen, "cannot write to a frozen array"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Begins a write. If its values are `derived` from the present ones, no other write may come in between.
@@ -77,24 +87,44 @@ impl Storage {
         self.check_frozen()?;
         let mut state = lock(&self.state);
         state.begun += 1;
-        Ok(Write { number: state.begun, after: derived.then_some(state.written) })
+        Ok(Write {
+            number: state.begun,
+            after: derived.then_some(state.written),
+        })
     }
 
     /// Writes `source`, which has the view's shape. Gives false, with nothing written, if another thread was in the way.
-    pub fn write(self: &Arc<Self>, session: &Session, view: &View, mut source: Operand, write: Write) -> Result<bool> {
+    pub fn write(
+        self: &Arc<Self>,
+        session: &Session,
+        view: &View,
+        mut source: Operand,
+        write: Write,
+    ) -> Result<bool> {
         if view.size() == 0 {
             return Ok(true);
         }
-        if view.size() == self.size && view.is_contiguous() && !self.node().is_some_and(|node| node.is_lent()) {
+        if view.size() == self.size
+            && view.is_contiguous()
+            && !self.node().is_some_and(|node| node.is_lent())
+        {
             let node = session.node_of(&source, self.ty)?;
             let mut state = lock(&self.state);
-            let admitted = !state.node.as_ref().is_some_and(|node| node.is_lent()) && state.admit(write);
-            state.node = if admitted { Some(node) } else { state.node.take() };
+            let admitted =
+                !state.node.as_ref().is_some_and(|node| node.is_lent()) && state.admit(write);
+            state.node = if admitted {
+                Some(node)
+            } else {
+                state.node.take()
+            };
             return Ok(admitted);
         }
         // Read first, then write. Two wrapped buffers may be the same one.
         let is_own = |node: &Arc<Node>| self.node().is_some_and(|own| Arc::ptr_eq(node, &own));
-        if source.node().is_some_and(|node| node.is_lent() || is_own(node)) {
+        if source
+            .node()
+            .is_some_and(|node| node.is_lent() || is_own(node))
+        {
             source = Operand::of(session.copy(&source, source.ty)?);
         }
         if view.may_repeat && !matches!(source.source, Source::Number(_)) {
@@ -104,42 +134,86 @@ impl Storage {
         let this = self.clone();
         let claim = Box::new(move || {
             let mut state = lock(&this.state);
-            state.node.as_ref()?.writable_block().filter(|_| state.admit(write))
+            state
+                .node
+                .as_ref()?
+                .writable_block()
+                .filter(|_| state.admit(write))
         });
-        session.write(&source, &Target { ty: self.ty, view, size: self.size, keeps_greatest: false }, Arg::Claim(claim))
+        session.write(
+            &source,
+            &Target {
+                ty: self.ty,
+                view,
+                size: self.size,
+                keeps_greatest: false,
+            },
+            Arg::Claim(claim),
+        )
     }
 
     /// Gives all elements that the view puts in one position the value of the last of them, so their order cannot matter.
-    fn last_for_each_position(&self, session: &Session, view: &View, source: &Operand) -> Result<Operand> {
+    fn last_for_each_position(
+        &self,
+        session: &Session,
+        view: &View,
+        source: &Operand,
+    ) -> Result<Operand> {
         let ty = Type::Int32;
         if Type::index_for(view.size()) != ty {
-            return Err(Error::new(Kind::Range, "at most 2**31 - 1 elements can be written through an index array"));
+            return Err(Error::new(
+                Kind::Range,
+                "at most 2**31 - 1 elements can be written through an index array",
+            ));
         }
         let lasts = session.allocate(ty, self.size)?;
         let zeros = Operand::number(Number::integer(ty, 0)).broadcast(&view.shape)?;
-        for (numbers, keeps_greatest) in [(zeros, false), (Operand::positions(ty, &view.shape), true)] {
+        for (numbers, keeps_greatest) in
+            [(zeros, false), (Operand::positions(ty, &view.shape), true)]
+        {
             session.write(
                 &numbers,
-                &Target { ty, view, size: self.size, keeps_greatest },
+                &Target {
+                    ty,
+                    view,
+                    size: self.size,
+                    keeps_greatest,
+                },
                 Arg::Write(lasts.clone()),
             )?;
         }
-        let lasts = session.copy(&session.stored(lasts, ty, &[self.size]).through(view.clone()), ty)?;
+        let lasts = session.copy(
+            &session
+                .stored(lasts, ty, &[self.size])
+                .through(view.clone()),
+            ty,
+        )?;
         let values = Operand::of(session.node_of(source, source.ty)?);
         Ok(values.through(View::at_positions(lasts, &view.shape, true)))
     }
 
     /// Gives the storage a stored node that nothing else holds, unless another thread takes it meanwhile.
     fn make_writable(&self, session: &Session) -> Result<()> {
-        let is_writable = || lock(&self.state).node.as_ref().and_then(Node::writable_block).is_some();
+        let is_writable = || {
+            lock(&self.state)
+                .node
+                .as_ref()
+                .and_then(Node::writable_block)
+                .is_some()
+        };
         if is_writable() {
             return Ok(());
         }
         if let Some(node) = self.node() {
             session.evaluate(&node)?;
             let readers = node.readers();
-            if readers.iter().fold(0, |cost, reader| reader.size().min(self.size) + LAUNCH_COST + cost) < self.size {
-                readers.iter().try_for_each(|reader| session.evaluate(reader).map(drop))?;
+            if readers.iter().fold(0, |cost, reader| {
+                reader.size().min(self.size) + LAUNCH_COST + cost
+            }) < self.size
+            {
+                readers
+                    .iter()
+                    .try_for_each(|reader| session.evaluate(reader).map(drop))?;
             }
         }
         if is_writable() {
@@ -147,7 +221,10 @@ impl Storage {
         }
         let old = self.node();
         let zeros = || Operand::number(Number::integer(self.ty, 0)).broadcast(&[self.size]);
-        let copy = session.copy(&old.clone().map(Operand::of).map_or_else(zeros, Ok)?, self.ty)?;
+        let copy = session.copy(
+            &old.clone().map(Operand::of).map_or_else(zeros, Ok)?,
+            self.ty,
+        )?;
         session.evaluate(&copy)?;
         let mut state = lock(&self.state);
         if state.node.as_ref().map(Arc::as_ptr) == old.as_ref().map(Arc::as_ptr) {
@@ -160,7 +237,12 @@ impl Storage {
     pub fn lend(&self, session: &Session) -> Result<Loan> {
         loop {
             self.make_writable(session)?;
-            if let Some(loan) = lock(&self.state).node.as_ref().and_then(Node::writable_block).map(Loan::new) {
+            if let Some(loan) = lock(&self.state)
+                .node
+                .as_ref()
+                .and_then(Node::writable_block)
+                .map(Loan::new)
+            {
                 return Ok(loan);
             }
         }

@@ -75,7 +75,11 @@ impl Type {
 
     /// The type of positions among `count` elements.
     pub fn index_for(count: usize) -> Self {
-        if i32::try_from(count).is_ok() { Int32 } else { Int64 }
+        if i32::try_from(count).is_ok() {
+            Int32
+        } else {
+            Int64
+        }
     }
 
     /// The type in which Numo combines the two.
@@ -87,8 +91,16 @@ impl Type {
             (Int8, UInt16) | (UInt16, Int8) => Int32,
             (Int8, UInt32) | (UInt32, Int8) => Int64,
             _ => {
-                let wider = if self.size() > other.size() { self } else { other };
-                if self.is_signed() || other.is_signed() { wider.signed() } else { wider }
+                let wider = if self.size() > other.size() {
+                    self
+                } else {
+                    other
+                };
+                if self.is_signed() || other.is_signed() {
+                    wider.signed()
+                } else {
+                    wider
+                }
             }
         }
     }
@@ -107,7 +119,9 @@ impl Literal {
     /// As in Numo, a number wraps to a narrow type, but must fit C's `int` or `long`.
     pub fn to(self, ty: Type) -> Result<Number> {
         let integer = match self {
-            Self::Integer(value) if ty.is_float() || ty == Bit => return Ok(Number::integer(ty, value)),
+            Self::Integer(value) if ty.is_float() || ty == Bit => {
+                return Ok(Number::integer(ty, value));
+            }
             Self::Huge(value) | Self::Float(value) if ty.is_float() || ty == Bit => {
                 return Ok(Number::float(ty, value));
             }
@@ -116,7 +130,9 @@ impl Literal {
         };
         let half = 1_i128 << (8 * ty.size().max(4) - 1);
         let range = -half..if ty.is_signed() { half } else { 2 * half };
-        let fitting = integer.filter(|value| range.contains(value)).map(|value| Number::integer(ty, value));
+        let fitting = integer
+            .filter(|value| range.contains(value))
+            .map(|value| Number::integer(ty, value));
         fitting.ok_or_else(|| Error::new(Kind::Range, format!("{self} is out of range for {ty:?}")))
     }
 }
@@ -153,8 +169,14 @@ impl Number {
     pub fn float(ty: Type, value: f64) -> Self {
         match ty {
             Bit => Self::integer(ty, (value != 0.0).into()),
-            SFloat => Self { ty, bits: (value as f32).to_bits().into() },
-            DFloat => Self { ty, bits: value.to_bits() },
+            SFloat => Self {
+                ty,
+                bits: (value as f32).to_bits().into(),
+            },
+            DFloat => Self {
+                ty,
+                bits: value.to_bits(),
+            },
             _ => Self::integer(ty, value as i128),
         }
     }
@@ -192,8 +214,14 @@ impl Number {
     }
 
     pub(crate) fn from_bytes(ty: Type, bytes: &[u8]) -> Self {
-        let bits = bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte));
-        Self { ty, bits: if ty == Bit { bits.min(1) } else { bits } }
+        let bits = bytes
+            .iter()
+            .rev()
+            .fold(0, |bits, byte| bits << 8 | u64::from(*byte));
+        Self {
+            ty,
+            bits: if ty == Bit { bits.min(1) } else { bits },
+        }
     }
 }
 

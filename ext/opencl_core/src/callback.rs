@@ -50,7 +50,11 @@ struct Callbacks {
 }
 
 static CALLBACKS: Callbacks = Callbacks {
-    messages: Mutex::new(Messages { posted: BTreeMap::new(), count: 0, waiting: BTreeMap::new() }),
+    messages: Mutex::new(Messages {
+        posted: BTreeMap::new(),
+        count: 0,
+        waiting: BTreeMap::new(),
+    }),
     posted: Condvar::new(),
     blocking: AtomicUsize::new(0),
     in_place: OnceLock::new(),
@@ -69,19 +73,27 @@ pub struct CallbackId {
 
 impl CallbackId {
     pub fn new(number: usize) -> Self {
-        Self { number, blocking: false }
+        Self {
+            number,
+            blocking: false,
+        }
     }
 
     /// For a callback whose end the driver must wait for.
     pub fn blocking(number: usize) -> Self {
         CALLBACKS.blocking.fetch_add(1, Relaxed);
-        Self { number, blocking: true }
+        Self {
+            number,
+            blocking: true,
+        }
     }
 }
 
 impl Drop for CallbackId {
     fn drop(&mut self) {
-        CALLBACKS.blocking.fetch_sub(usize::from(self.blocking), Relaxed);
+        CALLBACKS
+            .blocking
+            .fetch_sub(usize::from(self.blocking), Relaxed);
         post(self.number, CallbackMessage::Ended);
     }
 }
@@ -97,7 +109,10 @@ pub(crate) fn post(id: usize, message: CallbackMessage) {
 /// Posts a message, and waits for the [`reply`].
 pub(crate) fn post_and_wait(id: usize, message: CallbackMessage) {
     let (reply, replied) = mpsc::channel();
-    let in_place = CALLBACKS.in_place.get().filter(|in_place| (in_place.is_needed)());
+    let in_place = CALLBACKS
+        .in_place
+        .get()
+        .filter(|in_place| (in_place.is_needed)());
     send(id, message, Some(reply), in_place.is_some());
     match in_place {
         Some(in_place) => (in_place.deliver)(),
@@ -109,7 +124,15 @@ fn send(id: usize, message: CallbackMessage, reply: Option<mpsc::Sender<()>>, pr
     if is_live() {
         let messages = &mut *lock(&CALLBACKS.messages);
         messages.waiting.extend(reply.map(|reply| (id, reply)));
-        messages.posted.insert(messages.count, Posted { id, message, thread: thread::current().id(), private });
+        messages.posted.insert(
+            messages.count,
+            Posted {
+                id,
+                message,
+                thread: thread::current().id(),
+                private,
+            },
+        );
         messages.count += 1;
         CALLBACKS.posted.notify_all();
     }
@@ -129,17 +152,38 @@ pub fn install(in_place: InPlace) {
 /// The oldest message and its callback's number; with `own`, the oldest that this thread posted.
 pub fn take(own: bool) -> Option<(usize, CallbackMessage)> {
     let mut messages = is_live().then(|| lock(&CALLBACKS.messages))?;
-    let wanted = |posted: &Posted| if own { posted.thread == thread::current().id() } else { !posted.private };
+    let wanted = |posted: &Posted| {
+        if own {
+            posted.thread == thread::current().id()
+        } else {
+            !posted.private
+        }
+    };
     let first = if own { SEARCHED.get() } else { 0 };
-    let serial = messages.posted.range(first..).find(|(_, posted)| wanted(posted)).map(|(serial, _)| *serial);
+    let serial = messages
+        .posted
+        .range(first..)
+        .find(|(_, posted)| wanted(posted))
+        .map(|(serial, _)| *serial);
     if own {
         SEARCHED.set(serial.unwrap_or(messages.count));
     }
-    messages.posted.remove(&serial?).map(|posted| (posted.id, posted.message))
+    messages
+        .posted
+        .remove(&serial?)
+        .map(|posted| (posted.id, posted.message))
 }
 
 /// Sleeps until there is a message, or for `timeout`, and says whether there is one.
 pub fn wait(timeout: Duration) -> bool {
-    let woken = CALLBACKS.posted.wait_timeout_while(lock(&CALLBACKS.messages), timeout, |it| it.posted.is_empty());
-    !woken.unwrap_or_else(PoisonError::into_inner).0.posted.is_empty()
+    let woken = CALLBACKS
+        .posted
+        .wait_timeout_while(lock(&CALLBACKS.messages), timeout, |it| {
+            it.posted.is_empty()
+        });
+    !woken
+        .unwrap_or_else(PoisonError::into_inner)
+        .0
+        .posted
+        .is_empty()
 }

@@ -14,11 +14,21 @@ pub struct Entry<F> {
 
 impl<F> Entry<F> {
     pub(crate) const fn new(slot: usize, name: &'static str, since: Option<u32>) -> Self {
-        Self { slot: Some(slot), name, since, signature: PhantomData }
+        Self {
+            slot: Some(slot),
+            name,
+            since,
+            signature: PhantomData,
+        }
     }
 
     /// An extension function that the registry lacks, or gives with a later signature.
     pub(crate) const fn unlisted(name: &'static str) -> Self {
-        Self { slot: None, name, since: None, signature: PhantomData }
+        Self {
+            slot: None,
+            name,
+            since: None,
+            signature: PhantomData,
+        }
     }
 }

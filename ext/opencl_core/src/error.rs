@@ -22,7 +22,11 @@ impl Error {
     /// A refusal made before the driver was asked.
     #[cold]
     pub fn new(code: i32, detail: impl Into<String>) -> Self {
-        Self(Box::new(Failure { code, call: None, detail: detail.into() }))
+        Self(Box::new(Failure {
+            code,
+            call: None,
+            detail: detail.into(),
+        }))
     }
 
     pub fn invalid(detail: impl Into<String>) -> Self {
@@ -39,7 +43,11 @@ impl Error {
     }
 
     pub(crate) fn check(code: i32, call: &'static str) -> Result<()> {
-        if code == cl::SUCCESS { Ok(()) } else { Err(Self::new(code, "").during(call)) }
+        if code == cl::SUCCESS {
+            Ok(())
+        } else {
+            Err(Self::new(code, "").during(call))
+        }
     }
 
     pub(crate) fn during(mut self, call: &'static str) -> Self {
@@ -50,7 +58,11 @@ impl Error {
     /// Puts `text` in front of the detail.
     #[cold]
     pub fn about(mut self, text: &str) -> Self {
-        self.0.detail = if self.0.detail.is_empty() { text.into() } else { format!("{text}: {}", self.0.detail) };
+        self.0.detail = if self.0.detail.is_empty() {
+            text.into()
+        } else {
+            format!("{text}: {}", self.0.detail)
+        };
         self
     }
 
@@ -75,6 +87,9 @@ impl Error {
     /// Whether the driver ran short of memory, so that freeing some might help.
     pub fn is_shortage(&self) -> bool {
         self.0.call.is_some()
-            && matches!(self.code(), cl::MEM_OBJECT_ALLOCATION_FAILURE | cl::OUT_OF_RESOURCES | cl::OUT_OF_HOST_MEMORY)
+            && matches!(
+                self.code(),
+                cl::MEM_OBJECT_ALLOCATION_FAILURE | cl::OUT_OF_RESOURCES | cl::OUT_OF_HOST_MEMORY
+            )
     }
 }

@@ -18,7 +18,13 @@ pub(super) const LOCAL_BYTES: usize = 128;
 /// The size of every work-group. A CPU runs a group's work-items one after another, so it gains nothing from more.
 pub(super) fn group_size(session: &Session) -> usize {
     let device = &session.device;
-    let most = if device.is_cpu { 1 } else { device.most_group_size.min(device.local_memory / LOCAL_BYTES) };
+    let most = if device.is_cpu {
+        1
+    } else {
+        device
+            .most_group_size
+            .min(device.local_memory / LOCAL_BYTES)
+    };
     1 << most.clamp(1, 256).ilog2()
 }
 
@@ -45,8 +51,13 @@ impl Defines {
     pub fn build(self, session: &Session, templates: &'static str) -> Result<Kernels> {
         let group_size = group_size(session);
         let defines = self.with("GROUP", group_size).0;
-        let program = session.program((templates.as_ptr(), &defines), || format!("{defines}{templates}"))?;
-        Ok(Kernels { program, group_size })
+        let program = session.program((templates.as_ptr(), &defines), || {
+            format!("{defines}{templates}")
+        })?;
+        Ok(Kernels {
+            program,
+            group_size,
+        })
     }
 }
 
@@ -56,12 +67,24 @@ pub(super) struct Kernels {
 }
 
 impl Kernels {
-    pub fn launch_groups(&self, session: &Session, name: &'static str, groups: usize, args: Vec<Arg>) -> Result<()> {
+    pub fn launch_groups(
+        &self,
+        session: &Session,
+        name: &'static str,
+        groups: usize,
+        args: Vec<Arg>,
+    ) -> Result<()> {
         session.launch(&self.program, name, groups, self.group_size, args)
     }
 
     /// The last group is filled up, so the kernel must skip the work-items past `count`.
-    pub fn launch_items(&self, session: &Session, name: &'static str, count: usize, args: Vec<Arg>) -> Result<()> {
+    pub fn launch_items(
+        &self,
+        session: &Session,
+        name: &'static str,
+        count: usize,
+        args: Vec<Arg>,
+    ) -> Result<()> {
         self.launch_groups(session, name, count.div_ceil(self.group_size), args)
     }
 }

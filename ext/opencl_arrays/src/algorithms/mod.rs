@@ -26,19 +26,28 @@ fn storage(ty: Type) -> Type {
 
 /// The type of that arithmetic. C would turn a narrower one into `int`.
 fn wrapping(ty: Type) -> Type {
-    if ty.size() < 4 { Type::UInt32 } else { storage(ty) }
+    if ty.size() < 4 {
+        Type::UInt32
+    } else {
+        storage(ty)
+    }
 }
 
 /// The length of the last axis, and the other axes.
 fn split_last_axis(operand: &Operand) -> Result<(usize, &[usize])> {
-    let (length, others) =
-        operand.shape().split_last().ok_or_else(|| Error::new(Kind::Dimension, "the array has no axis"))?;
+    let (length, others) = operand
+        .shape()
+        .split_last()
+        .ok_or_else(|| Error::new(Kind::Dimension, "the array has no axis"))?;
     Ok((*length, others))
 }
 
 fn refuse_bits(ty: Type, purpose: &str) -> Result<()> {
     if ty == Type::Bit {
-        return Err(Error::new(Kind::Type, format!("{purpose} needs numbers, not bits")));
+        return Err(Error::new(
+            Kind::Type,
+            format!("{purpose} needs numbers, not bits"),
+        ));
     }
     Ok(())
 }

@@ -12,7 +12,9 @@ pub fn positions_where(session: &Session, mask: &Operand, wanted: bool) -> Resul
         return Ok(session.stored(session.allocate(ty, 0)?, ty, &[0]));
     }
     let item_words = if session.device.is_cpu { 128 } else { 1 };
-    let defines = Defines::default().with("INDEX", ty.c_name()).with("WORDS", item_words);
+    let defines = Defines::default()
+        .with("INDEX", ty.c_name())
+        .with("WORDS", item_words);
     let kernels = defines.build(session, templates!("group_sum", "where"))?;
     let group_words = item_words * group_size(session);
     let groups = size.div_ceil(32 * group_words);

@@ -32,21 +32,43 @@ pub fn random(
     let (normal, p, q) = match distribution {
         Distribution::Uniform { low, high } => (false, low, high),
         Distribution::Normal { mean, deviation } if ty.is_float() => (true, mean, deviation),
-        Distribution::Normal { .. } => return Err(Error::new(Kind::Type, "a normal distribution needs a float type")),
+        Distribution::Normal { .. } => {
+            return Err(Error::new(
+                Kind::Type,
+                "a normal distribution needs a float type",
+            ));
+        }
     };
     let size = checked_size(shape)?;
     let out = session.allocate(ty, size)?;
     // An integer takes twice its size in random bits, and at least 64, to keep the bias negligible.
-    let results = if ty.is_float() { 16 / ty.size() } else { 8 / ty.size().max(4) };
+    let results = if ty.is_float() {
+        16 / ty.size()
+    } else {
+        8 / ty.size().max(4)
+    };
     let lanes = if session.device.is_cpu { BLOCK } else { 4 };
-    let defines =
-        Defines::default().with("T", super::storage(ty).c_name()).with("LANES", lanes).with("RESULTS", results);
-    let kernels =
-        defines.flag("FLOATING", ty.is_float()).flag("NORMAL", normal).build(session, templates!("random"))?;
+    let defines = Defines::default()
+        .with("T", super::storage(ty).c_name())
+        .with("LANES", lanes)
+        .with("RESULTS", results);
+    let kernels = defines
+        .flag("FLOATING", ty.is_float())
+        .flag("NORMAL", normal)
+        .build(session, templates!("random"))?;
 
     let mut args = vec![Arg::Write(out.clone()), Arg::ulong(size)];
-    args.extend([seed, call].map(|word| Number::integer(Type::UInt64, word.into())).map(Arg::Number));
+    args.extend(
+        [seed, call]
+            .map(|word| Number::integer(Type::UInt64, word.into()))
+            .map(Arg::Number),
+    );
     args.extend([p, q].map(Arg::Number));
-    kernels.launch_items(session, "random_fill", size.div_ceil(BLOCK * results) * (BLOCK / lanes), args)?;
+    kernels.launch_items(
+        session,
+        "random_fill",
+        size.div_ceil(BLOCK * results) * (BLOCK / lanes),
+        args,
+    )?;
     Ok(session.stored(out, ty, shape))
 }

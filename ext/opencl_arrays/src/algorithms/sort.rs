@@ -16,8 +16,11 @@ pub fn sort(session: &Session, operand: &Operand) -> Result<Operand> {
 /// The positions along the last axis that sort each row. Equal elements keep their order.
 pub fn argsort(session: &Session, operand: &Operand) -> Result<Operand> {
     let (length, _) = super::split_last_axis(operand)?;
-    let positions = Operand::positions(Type::index_for(length), &[length]).broadcast(operand.shape())?;
-    Ok(sort_rows(session, operand, Some(&positions), u32::MAX)?.1.unwrap_or(positions))
+    let positions =
+        Operand::positions(Type::index_for(length), &[length]).broadcast(operand.shape())?;
+    Ok(sort_rows(session, operand, Some(&positions), u32::MAX)?
+        .1
+        .unwrap_or(positions))
 }
 
 /// Sorts `keys`, and moves a `payload` of the same shape with them. The keys may differ only in their lowest `bits`.
@@ -28,18 +31,31 @@ pub(super) fn sort_rows(
     bits: u32,
 ) -> Result<(Operand, Option<Operand>)> {
     let (length, _) = super::split_last_axis(keys)?;
-    let sort = Sort { ty: keys.ty, payload: payload.map(|payload| payload.ty), length, size: keys.size() };
+    let sort = Sort {
+        ty: keys.ty,
+        payload: payload.map(|payload| payload.ty),
+        length,
+        size: keys.size(),
+    };
     let mut rows = Rows {
         keys: session.contiguous(keys, keys.ty)?,
-        payload: payload.map(|payload| session.contiguous(payload, payload.ty)).transpose()?,
+        payload: payload
+            .map(|payload| session.contiguous(payload, payload.ty))
+            .transpose()?,
     };
     if sort.size > 0 {
         let (slots, lanes) = sort.bitonic_tile(session);
-        rows =
-            if length <= slots { sort.bitonic(session, rows, slots, lanes) } else { sort.radix(session, rows, bits) }?;
+        rows = if length <= slots {
+            sort.bitonic(session, rows, slots, lanes)
+        } else {
+            sort.radix(session, rows, bits)
+        }?;
     }
     let stored = |(block, ty)| session.stored(block, ty, keys.shape());
-    Ok((stored((rows.keys, keys.ty)), rows.payload.zip(sort.payload).map(stored)))
+    Ok((
+        stored((rows.keys, keys.ty)),
+        rows.payload.zip(sort.payload).map(stored),
+    ))
 }
 
 struct Rows {
@@ -75,7 +91,10 @@ impl Sort {
             args.extend([Arg::Read(block), Arg::Write(to.clone())]);
             Ok(to)
         };
-        Ok(Rows { keys: pair((from.keys, self.ty))?, payload: from.payload.zip(self.payload).map(pair).transpose()? })
+        Ok(Rows {
+            keys: pair((from.keys, self.ty))?,
+            payload: from.payload.zip(self.payload).map(pair).transpose()?,
+        })
     }
 
     /// The slots and lanes of sort_bitonic.cl's tile.
@@ -98,18 +117,36 @@ impl Sort {
         let (rows, padded) = (self.size / self.length, self.length.next_power_of_two());
         let mut args = vec![Arg::ulong(rows), Arg::uint(self.length), Arg::uint(padded)];
         let to = self.target(session, from, &mut args)?;
-        kernels.launch_groups(session, "sort_bitonic", rows.div_ceil(slots / padded * lanes), args)?;
+        kernels.launch_groups(
+            session,
+            "sort_bitonic",
+            rows.div_ceil(slots / padded * lanes),
+            args,
+        )?;
         Ok(to)
     }
 
     fn radix(&self, session: &Session, mut rows: Rows, bits: u32) -> Result<Rows> {
         let device = &session.device;
         let (kernels, tile) = if device.is_cpu {
-            (self.defines().build(session, templates!("sort_key", "radix_serial"))?, 1 << 14)
+            (
+                self.defines()
+                    .build(session, templates!("sort_key", "radix_serial"))?,
+                1 << 14,
+            )
         } else {
-            let items = if self.ty.size().max(self.payload.map_or(0, Type::size)) == 8 { 7 } else { 15 };
+            let items = if self.ty.size().max(self.payload.map_or(0, Type::size)) == 8 {
+                7
+            } else {
+                15
+            };
             let templates = templates!("sort_key", "group_sum", "radix_tiles");
-            (self.defines().with("ITEMS", items).build(session, templates)?, group_size(session) * items)
+            (
+                self.defines()
+                    .with("ITEMS", items)
+                    .build(session, templates)?,
+                group_size(session) * items,
+            )
         };
         // Long chunks make few counts, but there must be enough chunks to keep the device busy.
         let chunk = tile * (self.size / tile / (device.units * 16)).clamp(1, 64);
@@ -122,7 +159,11 @@ impl Sort {
             kernels.launch_groups(session, "radix_count", groups, args)?;
 
             let mut args = common();
-            args.push(Arg::Read(running_totals(session, &counts, groups * DIGITS)?));
+            args.push(Arg::Read(running_totals(
+                session,
+                &counts,
+                groups * DIGITS,
+            )?));
             rows = self.target(session, rows, &mut args)?;
             kernels.launch_groups(session, "radix_move", groups, args)?;
         }

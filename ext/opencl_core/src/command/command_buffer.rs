@@ -43,43 +43,80 @@ object! { CommandBuffer, COMMAND_BUFFER, |this| &this.raw.handle,
 impl CommandBuffer {
     pub fn new(queue: &Arc<Queue>) -> Result<Arc<Self>> {
         let raw = RawCommandBuffer::new(queue.handle(), queue.device.handle(), queue.in_order)?;
-        Ok(Arc::new(Self { raw, queue: queue.clone(), state: Mutex::default() }))
+        Ok(Arc::new(Self {
+            raw,
+            queue: queue.clone(),
+            state: Mutex::default(),
+        }))
     }
 
-    fn record(&self, used: Vec<Argument>, command: impl FnOnce(Option<u32>) -> Result<u32>) -> Result<()> {
+    fn record(
+        &self,
+        used: Vec<Argument>,
+        command: impl FnOnce(Option<u32>) -> Result<u32>,
+    ) -> Result<()> {
         self.handle().check_no_other_call()?;
         let mut state = lock(&self.state);
         if state.finalized {
-            return Err(Error::unsupported("the command buffer is no longer recording"));
+            return Err(Error::unsupported(
+                "the command buffer is no longer recording",
+            ));
         }
         state.last = Some(command(state.last)?);
         state.used.extend(used);
         Ok(())
     }
 
-    pub fn launch(&self, kernel: &Arc<Kernel>, range: &Range, arguments: Option<&[Argument]>) -> Result<()> {
+    pub fn launch(
+        &self,
+        kernel: &Arc<Kernel>,
+        range: &Range,
+        arguments: Option<&[Argument]>,
+    ) -> Result<()> {
         if !Arc::ptr_eq(&kernel.context, &self.queue.context) {
-            return Err(Error::new(cl::INVALID_CONTEXT, "the kernel belongs to another context"));
+            return Err(Error::new(
+                cl::INVALID_CONTEXT,
+                "the kernel belongs to another context",
+            ));
         }
         kernel.with_arguments(arguments, |locked| {
             kernel.check_launch(locked, &self.queue.device)?;
             // PoCL 3.1 reads a kernel's arguments at each replay, so each launch gets a kernel of its own.
-            let own =
-                if self.handle().version() >= 21 { Arc::new(kernel.duplicate_locked(locked)?) } else { kernel.clone() };
-            self.record(locked.arguments().cloned().collect(), |after| self.raw.launch(&own.raw, range, after))
-                .map_err(|error| kernel.explain(error, locked, &self.queue.device, range))?;
+            let own = if self.handle().version() >= 21 {
+                Arc::new(kernel.duplicate_locked(locked)?)
+            } else {
+                kernel.clone()
+            };
+            self.record(locked.arguments().cloned().collect(), |after| {
+                self.raw.launch(&own.raw, range, after)
+            })
+            .map_err(|error| kernel.explain(error, locked, &self.queue.device, range))?;
             lock(&self.state).kernels.push(own);
             Ok(())
         })
     }
 
-    pub fn copy(&self, (from, a): (&Arc<Mem>, usize), (to, b): (&Arc<Mem>, usize), size: usize) -> Result<()> {
+    pub fn copy(
+        &self,
+        (from, a): (&Arc<Mem>, usize),
+        (to, b): (&Arc<Mem>, usize),
+        size: usize,
+    ) -> Result<()> {
         let used = vec![Argument::Mem(from.clone()), Argument::Mem(to.clone())];
-        self.record(used, |after| self.raw.copy((from.raw(), a), (to.raw(), b), size, after))
+        self.record(used, |after| {
+            self.raw.copy((from.raw(), a), (to.raw(), b), size, after)
+        })
     }
 
-    pub fn fill(&self, (mem, offset): (&Arc<Mem>, usize), pattern: &[u8], size: usize) -> Result<()> {
-        self.record(vec![Argument::Mem(mem.clone())], |after| self.raw.fill((mem.raw(), offset), pattern, size, after))
+    pub fn fill(
+        &self,
+        (mem, offset): (&Arc<Mem>, usize),
+        pattern: &[u8],
+        size: usize,
+    ) -> Result<()> {
+        self.record(vec![Argument::Mem(mem.clone())], |after| {
+            self.raw.fill((mem.raw(), offset), pattern, size, after)
+        })
     }
 
     pub fn finalize(&self) -> Result<()> {
@@ -103,7 +140,10 @@ impl CommandBuffer {
             if !state.finalized {
                 return Err(Error::unsupported("the command buffer is still recording"));
             }
-            state.used.iter().try_for_each(|argument| command.argument(argument))?;
+            state
+                .used
+                .iter()
+                .try_for_each(|argument| command.argument(argument))?;
             drop(state);
             command.hold(self.clone());
             self.raw.replay(command)

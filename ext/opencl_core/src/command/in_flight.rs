@@ -39,11 +39,18 @@ struct InFlight {
     spare: Vec<Command>,
 }
 
-static IN_FLIGHT: Mutex<InFlight> =
-    Mutex::new(InFlight { commands: BTreeMap::new(), count: 0, cursor: (0, 0), spare: Vec::new() });
+static IN_FLIGHT: Mutex<InFlight> = Mutex::new(InFlight {
+    commands: BTreeMap::new(),
+    count: 0,
+    cursor: (0, 0),
+    spare: Vec::new(),
+});
 
 fn key_of(event: &Event) -> Option<Key> {
-    event.queue.as_ref().map(|queue| (queue.handle().address(), event.number))
+    event
+        .queue
+        .as_ref()
+        .map(|queue| (queue.handle().address(), event.number))
 }
 
 fn up_to((queue, number): Key) -> RangeInclusive<Key> {
@@ -57,7 +64,9 @@ impl InFlight {
         let (mut next, mut followed, mut awaited) = (Some(key), done.len(), Vec::new());
         while let Some(key) = next {
             let mut pending = None;
-            while let Some((&oldest, command)) = self.commands.range(up_to((key.0, u64::MAX))).next() {
+            while let Some((&oldest, command)) =
+                self.commands.range(up_to((key.0, u64::MAX))).next()
+            {
                 if !command.event.is_done() {
                     pending = Some(oldest);
                     break;
@@ -67,13 +76,20 @@ impl InFlight {
             if pending.is_some_and(|oldest| oldest < key) {
                 done.extend(self.remove_out_of_order(key));
             }
-            awaited.extend(done[followed..].iter().flat_map(|command| &command.awaited).filter_map(|it| key_of(it)));
+            awaited.extend(
+                done[followed..]
+                    .iter()
+                    .flat_map(|command| &command.awaited)
+                    .filter_map(|it| key_of(it)),
+            );
             (next, followed) = (awaited.pop(), done.len());
         }
     }
 
     fn remove_out_of_order(&mut self, key: Key) -> Option<Command> {
-        self.commands.get(&key).filter(|command| command.event.is_done())?;
+        self.commands
+            .get(&key)
+            .filter(|command| command.event.is_done())?;
         let mut command = self.commands.remove(&key)?;
         let (_, earlier) = self.commands.range_mut(up_to(key)).next_back()?;
         earlier.outlasting.append(&mut command.outlasting);
@@ -84,14 +100,24 @@ impl InFlight {
     fn sweep(&mut self, most: usize, done: &mut Vec<Command>) {
         let mut wrapped = false;
         for _ in 0..most {
-            if self.commands.last_key_value().is_none_or(|(last, _)| *last < self.cursor) {
+            if self
+                .commands
+                .last_key_value()
+                .is_none_or(|(last, _)| *last < self.cursor)
+            {
                 if std::mem::replace(&mut wrapped, true) {
                     return;
                 }
                 self.cursor = (0, 0);
             }
-            let Some((&key, command)) = self.commands.range(self.cursor..).next() else { return };
-            let in_order = command.event.queue.as_ref().is_some_and(|queue| queue.in_order);
+            let Some((&key, command)) = self.commands.range(self.cursor..).next() else {
+                return;
+            };
+            let in_order = command
+                .event
+                .queue
+                .as_ref()
+                .is_some_and(|queue| queue.in_order);
             self.cursor = (key.0, if in_order { u64::MAX } else { key.1 + 1 });
             self.retire(key, done);
         }
@@ -127,9 +153,14 @@ pub(super) fn add(queue: &Arc<Queue>, enqueued: Enqueued, awaited: &[Arc<Event>]
         }
         list.count += 1;
         let event = Event::of_command(enqueued.event, queue.clone(), list.count);
-        let command =
-            Command { _slots: enqueued.slots, event: event.clone(), awaited: awaited.into(), outlasting: vec![] };
-        list.commands.insert((queue.handle().address(), list.count), command);
+        let command = Command {
+            _slots: enqueued.slots,
+            event: event.clone(),
+            awaited: awaited.into(),
+            outlasting: vec![],
+        };
+        list.commands
+            .insert((queue.handle().address(), list.count), command);
         event
     })
 }
@@ -138,7 +169,10 @@ pub(super) fn add(queue: &Arc<Queue>, enqueued: Enqueued, awaited: &[Arc<Event>]
 pub fn retire(events: &[Arc<Event>], most: usize) {
     if is_live() {
         update(|list, done| {
-            events.iter().filter_map(|event| key_of(event)).for_each(|key| list.retire(key, done));
+            events
+                .iter()
+                .filter_map(|event| key_of(event))
+                .for_each(|key| list.retire(key, done));
             list.sweep(most, done);
         });
     }
@@ -146,15 +180,32 @@ pub fn retire(events: &[Arc<Event>], most: usize) {
 
 /// The newest listed command of `queue`; with an `earlier` event, the newest that was enqueued before that.
 pub fn newest(queue: &Queue, earlier: Option<&Event>) -> Option<Arc<Event>> {
-    let last = (queue.handle().address(), earlier.map_or(u64::MAX, |event| event.number.saturating_sub(1)));
-    is_live().then(|| lock(&IN_FLIGHT).commands.range(up_to(last)).next_back().map(|(_, it)| it.event.clone()))?
+    let last = (
+        queue.handle().address(),
+        earlier.map_or(u64::MAX, |event| event.number.saturating_sub(1)),
+    );
+    is_live().then(|| {
+        lock(&IN_FLIGHT)
+            .commands
+            .range(up_to(last))
+            .next_back()
+            .map(|(_, it)| it.event.clone())
+    })?
 }
 
 /// The queues that have listed commands.
 pub fn busy_queues() -> Vec<Arc<Queue>> {
     let list = lock(&IN_FLIGHT);
-    let after = |key| list.commands.range(key..).next().and_then(|(_, command)| command.event.queue.clone());
-    std::iter::successors(after((0, 0)), |queue| after((queue.handle().address(), u64::MAX))).collect()
+    let after = |key| {
+        list.commands
+            .range(key..)
+            .next()
+            .and_then(|(_, command)| command.event.queue.clone())
+    };
+    std::iter::successors(after((0, 0)), |queue| {
+        after((queue.handle().address(), u64::MAX))
+    })
+    .collect()
 }
 
 /// Holds `keep` until every command that `context` has now is done. Gives the queues that have any.
@@ -163,8 +214,13 @@ pub(super) fn outlast(context: &Arc<Context>, keep: &Keep) -> Vec<Arc<Queue>> {
     queues.retain(|queue| Arc::ptr_eq(&queue.context, context));
     let mut list = lock(&IN_FLIGHT);
     for queue in &queues {
-        let newest = list.commands.range_mut(up_to((queue.handle().address(), u64::MAX))).next_back();
-        newest.into_iter().for_each(|(_, command)| command.outlasting.push(keep.clone()));
+        let newest = list
+            .commands
+            .range_mut(up_to((queue.handle().address(), u64::MAX)))
+            .next_back();
+        newest
+            .into_iter()
+            .for_each(|(_, command)| command.outlasting.push(keep.clone()));
     }
     queues
 }

@@ -14,7 +14,9 @@ use std::sync::Arc;
 /// Other shared memory may hold its address, so any pending command may use it. It goes once they are all done.
 pub fn free(allocation: &Arc<Allocation>) -> Result<()> {
     allocation.context.handle().check_no_other_call()?;
-    in_flight::outlast(&allocation.context, &(allocation.clone() as Keep)).iter().for_each(|queue| try_flush(queue));
+    in_flight::outlast(&allocation.context, &(allocation.clone() as Keep))
+        .iter()
+        .for_each(|queue| try_flush(queue));
     lock(&allocation.until_freed).take();
     Ok(())
 }
@@ -26,11 +28,17 @@ pub fn enqueue_free(
     allocations: &[Arc<Allocation>],
     callback: Option<&Arc<CallbackId>>,
 ) -> Result<Arc<Event>> {
-    let addresses: Vec<_> = allocations.iter().map(|allocation| allocation.address()).collect();
+    let addresses: Vec<_> = allocations
+        .iter()
+        .map(|allocation| allocation.address())
+        .collect();
     let event = submit(queue, events, |mut command| {
         command.hold(Arc::new(allocations.to_vec()));
         command.free_svm(&addresses, callback)
     })?;
-    allocations.iter().filter(|_| callback.is_none()).try_for_each(free)?;
+    allocations
+        .iter()
+        .filter(|_| callback.is_none())
+        .try_for_each(free)?;
     Ok(event)
 }

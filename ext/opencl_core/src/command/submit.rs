@@ -19,15 +19,22 @@ pub fn submit(
 ) -> Result<Arc<Event>> {
     let enqueue = Enqueue::new(queue.handle(), queue.device.handle(), events)?;
     if queue.is_broken() {
-        return Err(Error::unsupported("this driver cannot use an out-of-order queue after a failed user event"));
+        return Err(Error::unsupported(
+            "this driver cannot use an out-of-order queue after a failed user event",
+        ));
     }
     // PoCL would accept the command and never run it.
     if events.iter().any(|event| event.failure().is_some()) {
-        return Err(Error::new(cl::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event in the wait list has failed"));
+        return Err(Error::new(
+            cl::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+            "an event in the wait list has failed",
+        ));
     }
     // A wait flushes only this queue, so commands on other queues must already be on their way.
     let others = events.iter().filter_map(|event| event.queue.as_ref());
-    others.filter(|other| !Arc::ptr_eq(other, queue)).for_each(|other| try_flush(other));
+    others
+        .filter(|other| !Arc::ptr_eq(other, queue))
+        .for_each(|other| try_flush(other));
     let enqueued = command(enqueue)?;
     events.iter().for_each(|event| event.note_waiter(queue));
     let bytes = enqueued.bytes;
@@ -65,6 +72,16 @@ pub fn last_command(queue: &Arc<Queue>) -> Result<Option<Arc<Event>>> {
 /// Lets the driver tidy up after a finish (printf, reference counts), unless that would block.
 pub fn conclude(queue: &Queue) -> Result<()> {
     let is_idle = in_flight::newest(queue, None).is_none() && !queue.is_broken();
-    let finished = if is_idle { queue.handle().finish() } else { Ok(()) };
-    finished.or_else(|error| if error.would_block() { Ok(()) } else { Err(error) })
+    let finished = if is_idle {
+        queue.handle().finish()
+    } else {
+        Ok(())
+    };
+    finished.or_else(|error| {
+        if error.would_block() {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }

@@ -22,14 +22,19 @@ struct Trace {
     records: Mutex<Vec<Record>>,
 }
 
-static TRACE: Trace = Trace { changes: AtomicUsize::new(0), records: Mutex::new(Vec::new()) };
+static TRACE: Trace = Trace {
+    changes: AtomicUsize::new(0),
+    records: Mutex::new(Vec::new()),
+};
 
 /// In place of a number, for a queue that every trace shows.
 pub const EVERY: usize = usize::MAX;
 
 /// The number of the trace that is on, or 0.
 pub fn current() -> usize {
-    Some(TRACE.changes.load(Relaxed)).filter(|changes| changes % 2 == 1).unwrap_or(0)
+    Some(TRACE.changes.load(Relaxed))
+        .filter(|changes| changes % 2 == 1)
+        .unwrap_or(0)
 }
 
 /// Whether a trace is on that does not show this queue of the program's.
@@ -43,14 +48,20 @@ fn shows(queue: &Queue) -> bool {
 
 pub(super) fn record(queue: &Queue, event: &Arc<Event>, bytes: Option<usize>) {
     if shows(queue) {
-        lock(&TRACE.records).push(Record { event: event.clone(), bytes, kernel: None });
+        lock(&TRACE.records).push(Record {
+            event: event.clone(),
+            bytes,
+            kernel: None,
+        });
     }
 }
 
 /// Says which kernel the command of `event` launched.
 pub(super) fn name(queue: &Queue, event: &Arc<Event>, kernel: &str, range: &Range) {
     if shows(queue)
-        && let Some(record) = lock(&TRACE.records).iter_mut().rfind(|record| Arc::ptr_eq(&record.event, event))
+        && let Some(record) = lock(&TRACE.records)
+            .iter_mut()
+            .rfind(|record| Arc::ptr_eq(&record.event, event))
     {
         record.kernel = Some((kernel.into(), range.global[..range.dimensions()].to_vec()));
     }
@@ -65,6 +76,8 @@ pub fn start() -> Result<()> {
 }
 
 pub fn stop() -> Vec<Record> {
-    TRACE.changes.fetch_add(usize::from(current() != 0), Relaxed);
+    TRACE
+        .changes
+        .fetch_add(usize::from(current() != 0), Relaxed);
     take(&mut *lock(&TRACE.records))
 }

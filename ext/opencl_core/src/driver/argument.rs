@@ -20,7 +20,9 @@ pub enum Bytes {
 impl Bytes {
     pub fn new(bytes: &[u8]) -> Self {
         let mut short = [0; 16];
-        let Some(start) = short.get_mut(..bytes.len()) else { return Self::Long(bytes.into()) };
+        let Some(start) = short.get_mut(..bytes.len()) else {
+            return Self::Long(bytes.into());
+        };
         start.copy_from_slice(bytes);
         Self::Short(short, bytes.len())
     }
@@ -33,8 +35,14 @@ impl Bytes {
             _ => return None,
         };
         let bytes = value.to_ne_bytes();
-        let low = if cfg!(target_endian = "little") { &bytes[..size] } else { &bytes[16 - size..] };
-        (least..least + (1 << (8 * size))).contains(&value).then(|| Self::new(low))
+        let low = if cfg!(target_endian = "little") {
+            &bytes[..size]
+        } else {
+            &bytes[16 - size..]
+        };
+        (least..least + (1 << (8 * size)))
+            .contains(&value)
+            .then(|| Self::new(low))
     }
 }
 
@@ -105,7 +113,9 @@ impl Argument {
         use ParamKind as Kind;
         let kind = param.kind;
         let (fits, given) = match self {
-            Self::Bytes(bytes) if kind == Kind::Pointer => (bytes.iter().all(|byte| *byte == 0), "a value"),
+            Self::Bytes(bytes) if kind == Kind::Pointer => {
+                (bytes.iter().all(|byte| *byte == 0), "a value")
+            }
             Self::Bytes(_) => (kind.is_by_value(), "a value"),
             Self::Foreign(_) => (kind != Kind::Local, "a value"),
             Self::Empty(_) => (matches!(kind, Kind::Pointer | Kind::Local), "nil"),
@@ -116,16 +126,32 @@ impl Argument {
                 _ => (kind == Kind::Image, "an image"),
             },
             Self::Object(object) => {
-                let takers = [(&QUEUE, Kind::Queue), (&SAMPLER, Kind::Sampler), (&ACCELERATOR, Kind::Sampler)];
-                let taker = takers.into_iter().find(|(class, _)| object.handle().is(class));
-                (taker.is_some_and(|(_, taker)| kind == taker || kind == Kind::Value), object.handle().class().noun)
+                let takers = [
+                    (&QUEUE, Kind::Queue),
+                    (&SAMPLER, Kind::Sampler),
+                    (&ACCELERATOR, Kind::Sampler),
+                ];
+                let taker = takers
+                    .into_iter()
+                    .find(|(class, _)| object.handle().is(class));
+                (
+                    taker.is_some_and(|(_, taker)| kind == taker || kind == Kind::Value),
+                    object.handle().class().noun,
+                )
             }
         };
         if fits || kind == Kind::Unknown {
             return Ok(());
         }
-        let hint = if kind == Kind::Local { "; local memory is given as nil and a size" } else { "" };
-        Err(Error::new(cl::INVALID_ARG_VALUE, format!("{given} cannot be passed as {}{hint}", param.type_name)))
+        let hint = if kind == Kind::Local {
+            "; local memory is given as nil and a size"
+        } else {
+            ""
+        };
+        Err(Error::new(
+            cl::INVALID_ARG_VALUE,
+            format!("{given} cannot be passed as {}{hint}", param.type_name),
+        ))
     }
 }
 
@@ -135,8 +161,14 @@ mod tests {
 
     #[test]
     fn integers_fit_exactly_their_range() {
-        assert_eq!(*Bytes::integer(Scalar::Signed(2), -32768).unwrap(), i16::MIN.to_ne_bytes());
-        assert_eq!(*Bytes::integer(Scalar::Unsigned(8), u64::MAX.into()).unwrap(), u64::MAX.to_ne_bytes());
+        assert_eq!(
+            *Bytes::integer(Scalar::Signed(2), -32768).unwrap(),
+            i16::MIN.to_ne_bytes()
+        );
+        assert_eq!(
+            *Bytes::integer(Scalar::Unsigned(8), u64::MAX.into()).unwrap(),
+            u64::MAX.to_ne_bytes()
+        );
         assert!(Bytes::integer(Scalar::Signed(1), 128).is_none());
         assert!(Bytes::integer(Scalar::Unsigned(4), -1).is_none());
     }

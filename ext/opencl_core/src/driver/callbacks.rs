@@ -14,15 +14,38 @@ type Reporter = unsafe extern "system" fn(*const c_char, *const c_void, usize, *
 
 /// The error callback of a context, and its user data.
 pub(super) fn reporter(id: Option<&CallbackId>) -> (Option<Reporter>, *mut c_void) {
-    unsafe extern "system" fn report(text: *const c_char, data: *const c_void, size: usize, id: *mut c_void) {
+    unsafe extern "system" fn report(
+        text: *const c_char,
+        data: *const c_void,
+        size: usize,
+        id: *mut c_void,
+    ) {
         // SAFETY: the specification makes these a C string and `size` bytes.
         let (text, data) = unsafe {
-            let text = if text.is_null() { &[] } else { CStr::from_ptr(text).to_bytes() };
-            (text, if data.is_null() { &[] } else { slice::from_raw_parts(data.cast::<u8>(), size) })
+            let text = if text.is_null() {
+                &[]
+            } else {
+                CStr::from_ptr(text).to_bytes()
+            };
+            (
+                text,
+                if data.is_null() {
+                    &[]
+                } else {
+                    slice::from_raw_parts(data.cast::<u8>(), size)
+                },
+            )
         };
-        ignore_panic(|| post(id as usize, CallbackMessage::Report(text.to_vec(), data.to_vec())));
+        ignore_panic(|| {
+            post(
+                id as usize,
+                CallbackMessage::Report(text.to_vec(), data.to_vec()),
+            )
+        });
     }
-    id.map_or((None, ptr::null_mut()), |id| (Some(report as Reporter), id.number as *mut c_void))
+    id.map_or((None, ptr::null_mut()), |id| {
+        (Some(report as Reporter), id.number as *mut c_void)
+    })
 }
 
 /// What precedes a native kernel's own arguments: its callback's number, and their length.
@@ -32,13 +55,21 @@ pub(super) unsafe extern "system" fn native_kernel(block: *mut c_void) {
     // SAFETY: this is the driver's copy of the header and arguments that `Enqueue::native_kernel` packed.
     let (id, arguments) = unsafe {
         let [id, length] = block.cast::<NativeHeader>().read_unaligned();
-        (id, slice::from_raw_parts(block.cast::<u8>().add(size_of::<NativeHeader>()), length))
+        (
+            id,
+            slice::from_raw_parts(block.cast::<u8>().add(size_of::<NativeHeader>()), length),
+        )
     };
     ignore_panic(|| post_and_wait(id, CallbackMessage::Run(arguments.to_vec())));
 }
 
 /// Number 0 stands for no callback: the allocations then free themselves when nothing uses them.
-pub(super) extern "system" fn svm_free(_queue: usize, _count: u32, _pointers: *mut *mut c_void, id: *mut c_void) {
+pub(super) extern "system" fn svm_free(
+    _queue: usize,
+    _count: u32,
+    _pointers: *mut *mut c_void,
+    id: *mut c_void,
+) {
     if !id.is_null() {
         ignore_panic(|| post_and_wait(id as usize, CallbackMessage::Called(0)));
     }
@@ -52,7 +83,12 @@ impl RawHandle {
         }
         let event = self.address_as(&EVENT)?;
         // SAFETY: the callback takes its user data as a number.
-        unsafe { call!(self.api, clSetEventCallback(event, status, Some(reached), id as _)) }
+        unsafe {
+            call!(
+                self.api,
+                clSetEventCallback(event, status, Some(reached), id as _)
+            )
+        }
     }
 
     /// Posts a message when the driver destroys this memory object, context or program.
@@ -64,10 +100,18 @@ impl RawHandle {
             _ if self.is(&MEM) => cl::clSetMemObjectDestructorCallback,
             _ if self.is(&CONTEXT) => cl::clSetContextDestructorCallback,
             _ if self.is(&PROGRAM) => cl::clSetProgramReleaseCallback,
-            _ => return Err(Error::unsupported(format!("{} has no destructor callback", self.class().noun))),
+            _ => {
+                return Err(Error::unsupported(format!(
+                    "{} has no destructor callback",
+                    self.class().noun
+                )));
+            }
         };
         // SAFETY: the entry point suits the class, and the callback takes its user data as a number.
-        Error::check(unsafe { self.api.get(&entry)?(self.address(), Some(destroyed), id as _) }, entry.name)
+        Error::check(
+            unsafe { self.api.get(&entry)?(self.address(), Some(destroyed), id as _) },
+            entry.name,
+        )
     }
 
     /// Holds `keep` until the driver destroys this memory object; for good, if the driver cannot say when that is.
@@ -78,7 +122,12 @@ impl RawHandle {
         }
         let (keep, mem) = (Box::into_raw(Box::new(keep)).cast(), self.address_as(&MEM)?);
         // SAFETY: the callback takes the box back.
-        let _ = unsafe { call!(self.api, clSetMemObjectDestructorCallback(mem, Some(destroyed), keep)) };
+        let _ = unsafe {
+            call!(
+                self.api,
+                clSetMemObjectDestructorCallback(mem, Some(destroyed), keep)
+            )
+        };
         Ok(())
     }
 }

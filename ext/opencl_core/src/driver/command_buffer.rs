@@ -41,13 +41,24 @@ const OLD_COPY: Entry<Old<usize>> = Entry::unlisted("clCommandCopyBufferKHR");
 const OLD_FILL: Entry<Old<*const c_void>> = Entry::unlisted("clCommandFillBufferKHR");
 
 fn revision_of(device: &RawHandle) -> Result<u32> {
-    if !device.text(cl::DEVICE_EXTENSIONS)?.split(' ').any(|name| name == EXTENSION) {
-        return Err(Error::unsupported(format!("the device does not offer {EXTENSION}")));
+    if !device
+        .text(cl::DEVICE_EXTENSIONS)?
+        .split(' ')
+        .any(|name| name == EXTENSION)
+    {
+        return Err(Error::unsupported(format!(
+            "the device does not offer {EXTENSION}"
+        )));
     }
-    let listed = device.info(Query::Own, cl::DEVICE_EXTENSIONS_WITH_VERSION).unwrap_or_default();
+    let listed = device
+        .info(Query::Own, cl::DEVICE_EXTENSIONS_WITH_VERSION)
+        .unwrap_or_default();
     let mut entries = listed.chunks_exact(4 + cl::NAME_VERSION_MAX_NAME_SIZE as usize);
-    let entry = entries.find(|entry| entry[4..].split(|byte| *byte == 0).next() == Some(EXTENSION.as_bytes()));
-    let version = entry.and_then(<[u8]>::first_chunk).map_or(0, |bytes| u32::from_ne_bytes(*bytes));
+    let entry = entries
+        .find(|entry| entry[4..].split(|byte| *byte == 0).next() == Some(EXTENSION.as_bytes()));
+    let version = entry
+        .and_then(<[u8]>::first_chunk)
+        .map_or(0, |bytes| u32::from_ne_bytes(*bytes));
     match (version >> 22, (version >> 12) & 0x3FF, version & 0xFFF) {
         (0, 9, patch @ ..=FINAL) => Ok(patch),
         (1, _, _) => Ok(FINAL),
@@ -79,22 +90,50 @@ impl RawCommandBuffer {
         let (this, revision) = (queue.address_as(&QUEUE)?, revision_of(device)?);
         let capabilities: u64 = device.number(cl::DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR)?;
         let by_flag = revision < FINAL && capabilities & SIMULTANEOUS_CAPABILITY != 0;
-        let list = terminated(by_flag.then_some(&[cl::COMMAND_BUFFER_FLAGS_KHR.into(), SIMULTANEOUS_FLAG][..]));
+        let list = terminated(
+            by_flag.then_some(&[cl::COMMAND_BUFFER_FLAGS_KHR.into(), SIMULTANEOUS_FLAG][..]),
+        );
         // SAFETY: there is one queue, the list is terminated, and the result is a new command buffer.
         let handle = unsafe {
-            queue
-                .made(&COMMAND_BUFFER, create!(queue.api, clCreateCommandBufferKHR(1, &raw const this, list.pointer())))
+            queue.made(
+                &COMMAND_BUFFER,
+                create!(
+                    queue.api,
+                    clCreateCommandBufferKHR(1, &raw const this, list.pointer())
+                ),
+            )
         }?;
-        Ok(Self { handle, revision, simultaneous: by_flag || (revision == FINAL && in_order) })
+        Ok(Self {
+            handle,
+            revision,
+            simultaneous: by_flag || (revision == FINAL && in_order),
+        })
     }
 
     pub fn launch(&self, kernel: &RawKernel, range: &Range, after: Option<u32>) -> Result<u32> {
         range.check()?;
-        let (kernel, count) = (self.handle.peer(kernel.handle(), &KERNEL)?, range.dimensions() as u32);
-        let (offset, global, local) = (optional(&range.offset), range.global.as_ptr(), optional(&range.local));
+        let (kernel, count) = (
+            self.handle.peer(kernel.handle(), &KERNEL)?,
+            range.dimensions() as u32,
+        );
+        let (offset, global, local) = (
+            optional(&range.offset),
+            range.global.as_ptr(),
+            optional(&range.local),
+        );
         // SAFETY: this call is the same in every revision; the arrays have three entries.
         unsafe {
-            record!(self, after, cl::clCommandNDRangeKernelKHR, ptr::null(), kernel, count, offset, global, local)
+            record!(
+                self,
+                after,
+                cl::clCommandNDRangeKernelKHR,
+                ptr::null(),
+                kernel,
+                count,
+                offset,
+                global,
+                local
+            )
         }
     }
 
@@ -115,25 +154,60 @@ impl RawCommandBuffer {
         unsafe {
             match self.revision < WITH_PROPERTIES {
                 true => record!(self, after, OLD_COPY, source, target, a, b, size),
-                false => record!(self, after, cl::clCommandCopyBufferKHR, ptr::null(), source, target, a, b, size),
+                false => record!(
+                    self,
+                    after,
+                    cl::clCommandCopyBufferKHR,
+                    ptr::null(),
+                    source,
+                    target,
+                    a,
+                    b,
+                    size
+                ),
             }
         }
     }
 
-    pub fn fill(&self, (mem, at): (&RawMem, usize), pattern: &[u8], size: usize, after: Option<u32>) -> Result<u32> {
-        let (buffer, length, bytes) = (self.buffer(mem, at, size)?, pattern.len(), pattern.as_ptr().cast());
+    pub fn fill(
+        &self,
+        (mem, at): (&RawMem, usize),
+        pattern: &[u8],
+        size: usize,
+        after: Option<u32>,
+    ) -> Result<u32> {
+        let (buffer, length, bytes) = (
+            self.buffer(mem, at, size)?,
+            pattern.len(),
+            pattern.as_ptr().cast(),
+        );
         // SAFETY: the signature is that of the device's revision, and the driver copies the pattern.
         unsafe {
             match self.revision < WITH_PROPERTIES {
                 true => record!(self, after, OLD_FILL, buffer, bytes, length, at, size),
-                false => record!(self, after, cl::clCommandFillBufferKHR, ptr::null(), buffer, bytes, length, at, size),
+                false => record!(
+                    self,
+                    after,
+                    cl::clCommandFillBufferKHR,
+                    ptr::null(),
+                    buffer,
+                    bytes,
+                    length,
+                    at,
+                    size
+                ),
             }
         }
     }
 
     pub fn finalize(&self) -> Result<()> {
         // SAFETY: only a handle is passed.
-        unsafe { call!(self.handle.api, clFinalizeCommandBufferKHR(self.handle.address())) }
+        unsafe {
+            call!(
+                self.handle.api,
+                clFinalizeCommandBufferKHR(self.handle.address())
+            )
+        }
     }
 
     pub fn replay(&self, command: Enqueue) -> Result<Enqueued> {
@@ -141,7 +215,17 @@ impl RawCommandBuffer {
         // SAFETY: no queues means those it was recorded for.
         unsafe {
             command.send("clEnqueueCommandBufferKHR", |api, _, events, event| {
-                call!(api, clEnqueueCommandBufferKHR(0, ptr::null_mut(), this, events.count(), events.pointer(), event))
+                call!(
+                    api,
+                    clEnqueueCommandBufferKHR(
+                        0,
+                        ptr::null_mut(),
+                        this,
+                        events.count(),
+                        events.pointer(),
+                        event
+                    )
+                )
             })
         }
     }

@@ -22,13 +22,24 @@ impl RawHandle {
     ///
     /// # Safety
     /// An address is null or a new reference to an object of `class`.
-    pub(super) unsafe fn made(&self, class: &'static Class, address: Result<usize>) -> Result<Self> {
+    pub(super) unsafe fn made(
+        &self,
+        class: &'static Class,
+        address: Result<usize>,
+    ) -> Result<Self> {
         // SAFETY: the caller vouches for the object, which is of this handle's platform.
         unsafe { Self::new(self.api, class, address?) }
     }
 
-    pub(super) fn peers(&self, objects: &[Arc<impl HasHandle>], class: &Class) -> Result<List<usize>> {
-        objects.iter().map(|object| self.peer(object.handle(), class)).collect()
+    pub(super) fn peers(
+        &self,
+        objects: &[Arc<impl HasHandle>],
+        class: &Class,
+    ) -> Result<List<usize>> {
+        objects
+            .iter()
+            .map(|object| self.peer(object.handle(), class))
+            .collect()
     }
 
     /// Splits a device, by the core call or by that of `cl_ext_device_fission`.
@@ -42,10 +53,18 @@ impl RawHandle {
         // SAFETY: the lists are terminated; see `listing`.
         unsafe {
             let made = listing(|room, items, count| match fission {
-                true => call!(api, clCreateSubDevicesEXT(this, wide.as_ptr(), room, items, count)),
-                false => call!(api, clCreateSubDevices(this, list.pointer(), room, items, count)),
+                true => call!(
+                    api,
+                    clCreateSubDevicesEXT(this, wide.as_ptr(), room, items, count)
+                ),
+                false => call!(
+                    api,
+                    clCreateSubDevices(this, list.pointer(), room, items, count)
+                ),
             })?;
-            made.into_iter().map(|address| self.made(&DEVICE, Ok(address))).collect()
+            made.into_iter()
+                .map(|address| self.made(&DEVICE, Ok(address)))
+                .collect()
         }
     }
 
@@ -54,15 +73,24 @@ impl RawHandle {
         devices: &[Arc<impl HasHandle>],
         on_error: Option<&CallbackId>,
     ) -> Result<Self> {
-        let first = devices.first().ok_or_else(|| Error::invalid("a context needs a device"))?.handle();
+        let first = devices
+            .first()
+            .ok_or_else(|| Error::invalid("a context needs a device"))?
+            .handle();
         let platform = Self::platform_named_in(properties.unwrap_or_default())?.unwrap_or(first);
-        let on = platform
-            .peers(devices, &DEVICE)
-            .map_err(|_| Error::new(cl::INVALID_DEVICE, "the devices of a context must belong to its platform"))?;
+        let on = platform.peers(devices, &DEVICE).map_err(|_| {
+            Error::new(
+                cl::INVALID_DEVICE,
+                "the devices of a context must belong to its platform",
+            )
+        })?;
         let (list, (report, id)) = (terminated(properties), callbacks::reporter(on_error));
         // SAFETY: the list is terminated, and the callback takes its user data as a number.
         unsafe {
-            let address = create!(first.api, clCreateContext(list.pointer(), on.count(), on.pointer(), report, id));
+            let address = create!(
+                first.api,
+                clCreateContext(list.pointer(), on.count(), on.pointer(), report, id)
+            );
             first.made(&CONTEXT, address)
         }
     }
@@ -77,7 +105,10 @@ impl RawHandle {
         let (list, (report, id)) = (terminated(properties), callbacks::reporter(on_error));
         // SAFETY: as in `new_context`. `first` keeps the context alive while its platform is found.
         unsafe {
-            let address = create!(LOADER, clCreateContextFromType(list.pointer(), kind, report, id))?;
+            let address = create!(
+                LOADER,
+                clCreateContextFromType(list.pointer(), kind, report, id)
+            )?;
             let first = Self::new(&LOADER, &CONTEXT, address)?;
             Self::foreign(&CONTEXT, first.address(), true, None)
         }
@@ -85,14 +116,21 @@ impl RawHandle {
 
     /// `pairs` are the properties other than the flags: a size, a priority, a throttle.
     pub(crate) fn new_queue(&self, device: &Self, flags: u64, pairs: &[[u64; 2]]) -> Result<Self> {
-        let (api, this, on) = (self.api, self.address_as(&CONTEXT)?, self.peer(device, &DEVICE)?);
+        let (api, this, on) = (
+            self.api,
+            self.address_as(&CONTEXT)?,
+            self.peer(device, &DEVICE)?,
+        );
         let first = [[cl::QUEUE_PROPERTIES.into(), flags]];
         let properties = [&first[..usize::from(flags != 0)], pairs].concat().concat();
         let list = terminated((!properties.is_empty()).then_some(&*properties));
         // SAFETY: the list is terminated.
         unsafe {
             let address = match api.has(&cl::clCreateCommandQueueWithProperties) {
-                true => create!(api, clCreateCommandQueueWithProperties(this, on, list.pointer())),
+                true => create!(
+                    api,
+                    clCreateCommandQueueWithProperties(this, on, list.pointer())
+                ),
                 false => create!(api, clCreateCommandQueue(this, on, flags)),
             };
             self.made(&QUEUE, address)
@@ -108,9 +146,18 @@ impl RawHandle {
     /// `basic` is whether coordinates are normalized, the addressing mode and the filter mode; `more` are pairs.
     pub(crate) fn new_sampler(&self, basic: [u32; 3], more: &[u64]) -> Result<Self> {
         let (api, this) = (self.api, self.address_as(&CONTEXT)?);
-        let names = [cl::SAMPLER_NORMALIZED_COORDS, cl::SAMPLER_ADDRESSING_MODE, cl::SAMPLER_FILTER_MODE];
-        let pairs = names.into_iter().zip(basic).flat_map(|(name, value)| [name.into(), value.into()]);
-        let list = terminated(Some(&pairs.chain(more.iter().copied()).collect::<Vec<u64>>()));
+        let names = [
+            cl::SAMPLER_NORMALIZED_COORDS,
+            cl::SAMPLER_ADDRESSING_MODE,
+            cl::SAMPLER_FILTER_MODE,
+        ];
+        let pairs = names
+            .into_iter()
+            .zip(basic)
+            .flat_map(|(name, value)| [name.into(), value.into()]);
+        let list = terminated(Some(
+            &pairs.chain(more.iter().copied()).collect::<Vec<u64>>(),
+        ));
         // SAFETY: the list is terminated.
         unsafe {
             let address = match api.has(&cl::clCreateSamplerWithProperties) {
@@ -132,7 +179,9 @@ impl RawHandle {
         let used = flags.contains(MemFlags::USE_HOST_PTR);
         let host = host.filter(|host| host.address() != 0);
         let handle = make(host.map_or(Ok(ptr::null_mut()), |host| host.reach(size, used))?)?;
-        let Some(host) = host.filter(|_| used) else { return RawMem::new(handle) };
+        let Some(host) = host.filter(|_| used) else {
+            return RawMem::new(handle);
+        };
         handle.keep_until_destroyed(host.keep())?;
         let mut mem = RawMem::new(handle)?;
         mem.copy = host.copy.clone();
@@ -157,7 +206,10 @@ impl RawHandle {
         // SAFETY: the list is terminated, and `over` vouches for the host memory.
         self.over(host, flags, size, |start| unsafe {
             let address = match self.takes_properties(properties) {
-                true => create!(api, clCreateBufferWithProperties(this, list.pointer(), flags.bits(), size, start)),
+                true => create!(
+                    api,
+                    clCreateBufferWithProperties(this, list.pointer(), flags.bits(), size, start)
+                ),
                 false => create!(api, clCreateBuffer(this, flags.bits(), size, start)),
             };
             self.made(&MEM, address)
@@ -173,30 +225,69 @@ impl RawHandle {
         parent: Option<&RawMem>,
         host: Option<&HostMemory>,
     ) -> Result<RawMem> {
-        let (api, this, list, bits) = (self.api, self.address_as(&CONTEXT)?, terminated(properties), flags.bits());
-        let size = desc.storage(format).map_err(|error| Error::new(cl::INVALID_IMAGE_SIZE, error.detail()))?;
+        let (api, this, list, bits) = (
+            self.api,
+            self.address_as(&CONTEXT)?,
+            terminated(properties),
+            flags.bits(),
+        );
+        let size = desc
+            .storage(format)
+            .map_err(|error| Error::new(cl::INVALID_IMAGE_SIZE, error.detail()))?;
         // PoCL ends the process on these.
         let refuse = |reason| Err(Error::new(cl::INVALID_IMAGE_DESCRIPTOR, reason));
-        if desc.samples != 0 || (desc.mip_levels != 0 && self.require(&["cl_khr_mipmap_image"]).is_err()) {
+        if desc.samples != 0
+            || (desc.mip_levels != 0 && self.require(&["cl_khr_mipmap_image"]).is_err())
+        {
             return refuse("the device offers neither mipmap levels nor samples");
         }
-        if parent.is_some_and(|parent| parent.kind() == cl::MEM_OBJECT_BUFFER && parent.size() < size) {
+        if parent
+            .is_some_and(|parent| parent.kind() == cl::MEM_OBJECT_BUFFER && parent.size() < size)
+        {
             return refuse("the descriptor's buffer is smaller than the image");
         }
-        let desc = ImageDesc { buffer: parent.map_or(Ok(0), |parent| self.peer(&parent.handle, &MEM))?, ..*desc };
+        let desc = ImageDesc {
+            buffer: parent.map_or(Ok(0), |parent| self.peer(&parent.handle, &MEM))?,
+            ..*desc
+        };
         let (format, described) = ((&raw const format).cast(), (&raw const desc).cast());
-        let ImageDesc { width, height, depth, row_pitch: row, slice_pitch: slice, .. } = desc;
+        let ImageDesc {
+            width,
+            height,
+            depth,
+            row_pitch: row,
+            slice_pitch: slice,
+            ..
+        } = desc;
         // SAFETY: the structs have C's layout, the list is terminated, and `over` vouches for the host memory.
         self.over(host, flags, size, |start| unsafe {
             let address = match (api.has(&cl::clCreateImage), desc.kind) {
                 (false, cl::MEM_OBJECT_IMAGE2D) => {
-                    create!(api, clCreateImage2D(this, bits, format, width, height, row, start))
+                    create!(
+                        api,
+                        clCreateImage2D(this, bits, format, width, height, row, start)
+                    )
                 }
                 (false, cl::MEM_OBJECT_IMAGE3D) => {
-                    create!(api, clCreateImage3D(this, bits, format, width, height, depth, row, slice, start))
+                    create!(
+                        api,
+                        clCreateImage3D(
+                            this, bits, format, width, height, depth, row, slice, start
+                        )
+                    )
                 }
                 _ if self.takes_properties(properties) => {
-                    create!(api, clCreateImageWithProperties(this, list.pointer(), bits, format, described, start))
+                    create!(
+                        api,
+                        clCreateImageWithProperties(
+                            this,
+                            list.pointer(),
+                            bits,
+                            format,
+                            described,
+                            start
+                        )
+                    )
                 }
                 _ => create!(api, clCreateImage(this, bits, format, described, start)),
             };
@@ -206,10 +297,23 @@ impl RawHandle {
 }
 
 impl RawMem {
-    pub(crate) fn sub_buffer(&self, flags: MemFlags, kind: u32, region: [usize; 2]) -> Result<RawHandle> {
+    pub(crate) fn sub_buffer(
+        &self,
+        flags: MemFlags,
+        kind: u32,
+        region: [usize; 2],
+    ) -> Result<RawHandle> {
         self.check_buffer(region[0], region[1])?;
         let (this, region) = (&self.handle, region.as_ptr().cast());
         // SAFETY: two sizes are a cl_buffer_region, the only kind of creation info there is.
-        unsafe { this.made(&MEM, create!(this.api, clCreateSubBuffer(this.address(), flags.bits(), kind, region))) }
+        unsafe {
+            this.made(
+                &MEM,
+                create!(
+                    this.api,
+                    clCreateSubBuffer(this.address(), flags.bits(), kind, region)
+                ),
+            )
+        }
     }
 }

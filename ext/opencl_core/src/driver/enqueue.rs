@@ -46,15 +46,29 @@ impl RawHandle {
 }
 
 impl<'a> Enqueue<'a> {
-    pub(crate) fn new(queue: &'a RawHandle, device: &RawHandle, events: &[Arc<impl HasHandle>]) -> Result<Self> {
+    pub(crate) fn new(
+        queue: &'a RawHandle,
+        device: &RawHandle,
+        events: &[Arc<impl HasHandle>],
+    ) -> Result<Self> {
         queue.address_as(&QUEUE)?;
         let estimate = queue.api.is_nvidia.then(|| Estimate::on(device.address()));
-        Ok(Self { queue, events: queue.peers(events, &EVENT)?, blocking: 0, bytes: None, resources: vec![], estimate })
+        Ok(Self {
+            queue,
+            events: queue.peers(events, &EVENT)?,
+            blocking: 0,
+            bytes: None,
+            resources: vec![],
+            estimate,
+        })
     }
 
     /// Whether a transfer blocks in the driver. That cannot be interrupted, so it is for an idle queue.
     pub fn blocking(self, blocking: bool) -> Self {
-        Self { blocking: blocking.into(), ..self }
+        Self {
+            blocking: blocking.into(),
+            ..self
+        }
     }
 
     pub(crate) fn hold(&mut self, keep: Keep) {
@@ -62,7 +76,8 @@ impl<'a> Enqueue<'a> {
     }
 
     fn begin_copy(&mut self, copy: &Option<Arc<dyn HostCopy>>) {
-        self.resources.extend(copy.clone().map(HostCopy::begin_command));
+        self.resources
+            .extend(copy.clone().map(HostCopy::begin_command));
     }
 
     fn note_mem(&mut self, mem: &RawMem) -> Result<usize> {
@@ -85,20 +100,35 @@ impl<'a> Enqueue<'a> {
     }
 
     /// A buffer that holds `size` bytes at `offset`.
-    pub(super) fn buffer(&mut self, mem: &Arc<impl Memory>, offset: usize, size: usize) -> Result<usize> {
+    pub(super) fn buffer(
+        &mut self,
+        mem: &Arc<impl Memory>,
+        offset: usize,
+        size: usize,
+    ) -> Result<usize> {
         mem.raw().check_buffer(offset, size)?;
         self.bytes = Some(size);
         self.mem(mem)
     }
 
     /// An image that holds the region.
-    pub(super) fn image(&mut self, mem: &Arc<impl Memory>, origin: Triple, region: Triple) -> Result<usize> {
+    pub(super) fn image(
+        &mut self,
+        mem: &Arc<impl Memory>,
+        origin: Triple,
+        region: Triple,
+    ) -> Result<usize> {
         self.bytes = Some(mem.raw().shape()?.measure(origin, region)?);
         self.mem(mem)
     }
 
     /// Host memory whose first `size` bytes the command reads or `writes`.
-    pub(super) fn host(&mut self, host: &HostMemory, size: usize, writes: bool) -> Result<*mut c_void> {
+    pub(super) fn host(
+        &mut self,
+        host: &HostMemory,
+        size: usize,
+        writes: bool,
+    ) -> Result<*mut c_void> {
         self.note_host(host);
         host.reach(size, writes)
     }
@@ -121,7 +151,9 @@ impl<'a> Enqueue<'a> {
             Argument::Shared(shared) => match &shared.owner {
                 SharedOwner::Host(host) => self.note_host(host),
                 SharedOwner::Allocation(owner) if owner.strong_count() > 0 => {}
-                SharedOwner::Allocation(_) => return Err(Error::invalid("the shared memory has been freed")),
+                SharedOwner::Allocation(_) => {
+                    return Err(Error::invalid("the shared memory has been freed"));
+                }
             },
             Argument::Bytes(_) | Argument::Foreign(_) | Argument::Empty(_) => {}
         }
@@ -131,9 +163,14 @@ impl<'a> Enqueue<'a> {
     /// A kernel, with all its arguments.
     pub(super) fn kernel(&mut self, locked: &LockedKernel) -> Result<usize> {
         let address = self.queue.peer(locked.kernel.handle(), &KERNEL)?;
-        locked.arguments().try_for_each(|argument| self.argument(argument))?;
+        locked
+            .arguments()
+            .try_for_each(|argument| self.argument(argument))?;
         if let Some(estimate) = &mut self.estimate {
-            estimate.runs_kernel(&locked.kernel.last_device, locked.kernel.program.calls_printf());
+            estimate.runs_kernel(
+                &locked.kernel.last_device,
+                locked.kernel.program.calls_printf(),
+            );
         }
         Ok(address)
     }
@@ -147,15 +184,31 @@ impl<'a> Enqueue<'a> {
         entry: &str,
         call: impl FnOnce(&Api, usize, &List<usize>, *mut usize) -> Result<()>,
     ) -> Result<Enqueued> {
-        let (Self { queue, events, blocking, bytes, resources, estimate }, mut event) = (self, 0);
+        let (
+            Self {
+                queue,
+                events,
+                blocking,
+                bytes,
+                resources,
+                estimate,
+            },
+            mut event,
+        ) = (self, 0);
         let enqueue = || call(queue.api, queue.address(), &events, &raw mut event);
         let slots = match estimate {
-            Some(estimate) => Some(estimate.reserve(entry, bytes.unwrap_or(0), blocking != 0, enqueue)?),
+            Some(estimate) => {
+                Some(estimate.reserve(entry, bytes.unwrap_or(0), blocking != 0, enqueue)?)
+            }
             None => enqueue().map(|()| None)?,
         };
         // SAFETY: the caller vouches for the event.
         match unsafe { queue.made(&EVENT, Ok(event)) } {
-            Ok(event) => Ok(Enqueued { event: RawEvent::new(event, resources), bytes, slots }),
+            Ok(event) => Ok(Enqueued {
+                event: RawEvent::new(event, resources),
+                bytes,
+                slots,
+            }),
             Err(error) => {
                 // With no event, nothing will tell when the command is done.
                 std::mem::forget(resources);

@@ -22,7 +22,11 @@ pub(crate) struct RawEvent {
 
 impl RawEvent {
     pub fn new(handle: RawHandle, resources: CommandResources) -> Self {
-        Self { handle, is_complete: AtomicBool::new(false), resources: Mutex::new(resources) }
+        Self {
+            handle,
+            is_complete: AtomicBool::new(false),
+            resources: Mutex::new(resources),
+        }
     }
 
     pub fn handle(&self) -> &RawHandle {
@@ -59,7 +63,10 @@ impl RawEvent {
 
     /// Calls `clWaitForEvents`, which is what makes results visible to the host. It blocks unless all are done.
     pub fn wait(events: &[Arc<impl HasHandle>]) -> Result<()> {
-        let first = events.first().ok_or_else(|| Error::invalid("there is no event to wait for"))?.handle();
+        let first = events
+            .first()
+            .ok_or_else(|| Error::invalid("there is no event to wait for"))?
+            .handle();
         let list = first.peers(events, &EVENT)?;
         // SAFETY: the count is that of the list.
         unsafe { call!(first.api, clWaitForEvents(list.count(), list.pointer())) }

@@ -90,11 +90,22 @@ impl RawHandle {
     ///
     /// # Safety
     /// `address` is null or a live object of `class`, on the platform of `api`.
-    pub(super) unsafe fn new(api: &'static Api, class: &'static Class, address: usize) -> Result<Self> {
+    pub(super) unsafe fn new(
+        api: &'static Api,
+        class: &'static Class,
+        address: usize,
+    ) -> Result<Self> {
         if address == 0 {
-            return Err(Error::new(class.invalid, "the driver returned a null handle"));
+            return Err(Error::new(
+                class.invalid,
+                "the driver returned a null handle",
+            ));
         }
-        Ok(Self { api, class, address })
+        Ok(Self {
+            api,
+            class,
+            address,
+        })
     }
 
     /// A handle that holds no reference.
@@ -132,14 +143,20 @@ impl RawHandle {
         if self.is(class) {
             Ok(self.address)
         } else {
-            Err(Error::new(class.invalid, format!("it needs {}", class.noun)))
+            Err(Error::new(
+                class.invalid,
+                format!("it needs {}", class.noun),
+            ))
         }
     }
 
     /// The address of `other`, to pass in a call on this handle. A driver would read another's object as its own.
     pub(super) fn peer(&self, other: &Self, class: &Class) -> Result<usize> {
         if self.api.platform != other.api.platform {
-            return Err(Error::new(cl::INVALID_CONTEXT, "the objects belong to different platforms"));
+            return Err(Error::new(
+                cl::INVALID_CONTEXT,
+                "the objects belong to different platforms",
+            ));
         }
         other.address_as(class)
     }
@@ -149,7 +166,13 @@ impl RawHandle {
         let (info, mut value) = (&self.class.info, T::default());
         // SAFETY: the size is that of `value`. It starts as zero, so a query for binaries finds no pointer to write to.
         let status = unsafe {
-            self.api.get(info)?(self.address, param, size_of::<T>(), (&raw mut value).cast(), ptr::null_mut())
+            self.api.get(info)?(
+                self.address,
+                param,
+                size_of::<T>(),
+                (&raw mut value).cast(),
+                ptr::null_mut(),
+            )
         };
         Error::check(status, info.name).map(|()| value)
     }
@@ -168,22 +191,34 @@ impl RawHandle {
         let mut counting = self.class.counting.as_ref();
         if self.is(&DEVICE) && !self.api.has(&cl::clRetainDevice) && is_live() {
             // Before OpenCL 1.2, only the sub-devices of an extension are counted.
-            let is_part = self.number::<usize>(cl::DEVICE_PARENT_DEVICE_EXT).is_ok_and(|parent| parent != 0);
+            let is_part = self
+                .number::<usize>(cl::DEVICE_PARENT_DEVICE_EXT)
+                .is_ok_and(|parent| parent != 0);
             counting = is_part.then_some(&FISSION);
         }
-        let Some(entry) = counting.map(|entries| &entries[which]) else { return Ok(()) };
+        let Some(entry) = counting.map(|entries| &entries[which]) else {
+            return Ok(());
+        };
         // SAFETY: each release pairs with the creation or retain that made this handle.
         Error::check(unsafe { self.api.get(entry)?(self.address) }, entry.name)
     }
 
     /// Fails while a call on another thread may be reading a kernel's arguments, or about to enqueue a command.
     pub(crate) fn check_no_other_call(&self) -> Result<()> {
-        if self.api.is_nvidia { nvidia::check_unlocked() } else { Ok(()) }
+        if self.api.is_nvidia {
+            nvidia::check_unlocked()
+        } else {
+            Ok(())
+        }
     }
 
     /// Runs `free`, which gives `bytes` back to this handle's driver, as soon as that cannot block.
     pub(crate) fn free_soon(&self, bytes: usize, free: impl FnOnce() + Send + 'static) {
-        if self.api.is_nvidia { nvidia::release(Some(bytes), free) } else { free() }
+        if self.api.is_nvidia {
+            nvidia::release(Some(bytes), free)
+        } else {
+            free()
+        }
     }
 
     /// Roughly how much memory the release of this reference frees, if any.
@@ -204,6 +239,10 @@ impl Drop for RawHandle {
         }
         let this = ManuallyDrop::new(Self { ..*self });
         let release = move || _ = this.count(RELEASE);
-        if self.api.is_nvidia { nvidia::release(self.memory(), release) } else { release() }
+        if self.api.is_nvidia {
+            nvidia::release(self.memory(), release)
+        } else {
+            release()
+        }
     }
 }

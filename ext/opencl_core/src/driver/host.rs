@@ -40,19 +40,43 @@ pub struct HostMemory {
 impl HostMemory {
     /// # Safety
     /// Unless `address` is null, `length` bytes there can be read, and written if `writable`, while `keep` lives.
-    pub unsafe fn new(address: usize, length: usize, writable: bool, origin: Origin, keep: Keep) -> Self {
-        Self { address, length, writable, origin, keep, copy: None }
+    pub unsafe fn new(
+        address: usize,
+        length: usize,
+        writable: bool,
+        origin: Origin,
+        keep: Keep,
+    ) -> Self {
+        Self {
+            address,
+            length,
+            writable,
+            origin,
+            keep,
+            copy: None,
+        }
     }
 
     /// Memory that nothing else can reach.
     pub fn owned(mut bytes: Vec<u8>) -> Self {
         // SAFETY: the bytes stay where they are while the `Vec` lives, and no reference to them is made again.
-        unsafe { Self::new(bytes.as_mut_ptr() as usize, bytes.len(), true, Origin::Ordinary, Arc::new(bytes)) }
+        unsafe {
+            Self::new(
+                bytes.as_mut_ptr() as usize,
+                bytes.len(),
+                true,
+                Origin::Ordinary,
+                Arc::new(bytes),
+            )
+        }
     }
 
     /// Has the commands that use the memory, or an object over it, tell `copy`.
     pub fn as_copy(self, copy: Arc<dyn HostCopy>) -> Self {
-        Self { copy: Some(copy), ..self }
+        Self {
+            copy: Some(copy),
+            ..self
+        }
     }
 
     pub fn address(&self) -> usize {
@@ -88,7 +112,11 @@ impl HostMemory {
         let start = self.reach(size, false)?;
         let mut bytes = vec![0; size];
         // SAFETY: `reach` checked the bounds, and `self.keep` is alive. No reference is made, as a device may write.
-        unsafe { start.cast::<u8>().copy_to_nonoverlapping(bytes.as_mut_ptr(), size) };
+        unsafe {
+            start
+                .cast::<u8>()
+                .copy_to_nonoverlapping(bytes.as_mut_ptr(), size)
+        };
         Ok(bytes)
     }
 }

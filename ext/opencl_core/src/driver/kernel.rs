@@ -45,16 +45,25 @@ impl RawHandle {
     pub(crate) fn new_kernel(&self, name: &CStr) -> Result<Self> {
         let this = self.address_as(&PROGRAM)?;
         // SAFETY: the name is a C string, and the result is a new kernel.
-        unsafe { self.made(&KERNEL, create!(self.api, clCreateKernel(this, name.as_ptr()))) }
-            .map_err(|error| error.about(&format!("kernel {}", name.to_string_lossy())))
+        unsafe {
+            self.made(
+                &KERNEL,
+                create!(self.api, clCreateKernel(this, name.as_ptr())),
+            )
+        }
+        .map_err(|error| error.about(&format!("kernel {}", name.to_string_lossy())))
     }
 
     pub(crate) fn new_kernels(&self) -> Result<Vec<Self>> {
         let (api, this) = (self.api, self.address_as(&PROGRAM)?);
         // SAFETY: see `listing`. The results are new kernels.
         unsafe {
-            let made = listing(|room, items, count| call!(api, clCreateKernelsInProgram(this, room, items, count)))?;
-            made.into_iter().map(|address| self.made(&KERNEL, Ok(address))).collect()
+            let made = listing(|room, items, count| {
+                call!(api, clCreateKernelsInProgram(this, room, items, count))
+            })?;
+            made.into_iter()
+                .map(|address| self.made(&KERNEL, Ok(address)))
+                .collect()
         }
     }
 }
@@ -64,7 +73,10 @@ impl RawKernel {
         handle.address_as(&KERNEL)?;
         let count: u32 = handle.number(cl::KERNEL_NUM_ARGS)?;
         Ok(Self {
-            held: Mutex::new(Held { arguments: vec![None; count as usize], indirect: BTreeMap::new() }),
+            held: Mutex::new(Held {
+                arguments: vec![None; count as usize],
+                indirect: BTreeMap::new(),
+            }),
             params: (0..count).map(|index| Param::of(&handle, index)).collect(),
             name: handle.text(cl::KERNEL_FUNCTION_NAME)?,
             program,
@@ -84,29 +96,46 @@ impl RawKernel {
     #[inline]
     pub fn param(&self, index: usize) -> Result<&Param> {
         self.params.get(index).ok_or_else(|| {
-            let detail = format!("kernel {} has {} arguments, so none at {index}", self.name, self.params.len());
+            let detail = format!(
+                "kernel {} has {} arguments, so none at {index}",
+                self.name,
+                self.params.len()
+            );
             Error::new(cl::INVALID_ARG_INDEX, detail)
         })
     }
 
     /// How messages refer to a parameter.
     pub fn label(&self, index: usize) -> String {
-        let name = self.handle.ask_text(Query::Arg(index as u32), cl::KERNEL_ARG_NAME);
-        format!("argument {index}{} of kernel {}", name.map(|name| format!(" ({name})")).unwrap_or_default(), self.name)
+        let name = self
+            .handle
+            .ask_text(Query::Arg(index as u32), cl::KERNEL_ARG_NAME);
+        format!(
+            "argument {index}{} of kernel {}",
+            name.map(|name| format!(" ({name})")).unwrap_or_default(),
+            self.name
+        )
     }
 
     /// Fails, rather than waits, if another thread's launch may have the lock.
     #[inline(always)]
     pub fn lock(&self) -> Result<LockedKernel<'_>> {
         self.handle.check_no_other_call()?;
-        Ok(LockedKernel { kernel: self, held: lock(&self.held) })
+        Ok(LockedKernel {
+            kernel: self,
+            held: lock(&self.held),
+        })
     }
 }
 
 impl LockedKernel<'_> {
     /// Everything that a launch would now use.
     pub fn arguments(&self) -> impl Iterator<Item = &Argument> {
-        self.held.arguments.iter().flatten().chain(self.held.indirect.values().flatten())
+        self.held
+            .arguments
+            .iter()
+            .flatten()
+            .chain(self.held.indirect.values().flatten())
     }
 
     pub fn first_unset(&self) -> Option<usize> {
@@ -134,7 +163,10 @@ impl LockedKernel<'_> {
     fn check_withheld(&self, index: usize, argument: &Argument) -> Result<()> {
         let is_value = matches!((argument, argument.word()), (Argument::Bytes(_), Some(1..)));
         if is_value && self.send(index, &Argument::Empty(WORD)).is_ok() {
-            return Err(Error::new(cl::INVALID_ARG_VALUE, "a value cannot be passed as a pointer"));
+            return Err(Error::new(
+                cl::INVALID_ARG_VALUE,
+                "a value cannot be passed as a pointer",
+            ));
         }
         Ok(())
     }
@@ -155,19 +187,37 @@ impl LockedKernel<'_> {
         // SAFETY: each size is that of the value, which the driver copies during the call. It does not follow a shared
         // address until a kernel does.
         unsafe {
-            let send_word = |word: usize| call!(api, clSetKernelArg(this, index, WORD, (&raw const word).cast()));
+            let send_word = |word: usize| {
+                call!(
+                    api,
+                    clSetKernelArg(this, index, WORD, (&raw const word).cast())
+                )
+            };
             match argument {
-                Argument::Bytes(bytes) => call!(api, clSetKernelArg(this, index, bytes.len(), bytes.as_ptr().cast())),
+                Argument::Bytes(bytes) => call!(
+                    api,
+                    clSetKernelArg(this, index, bytes.len(), bytes.as_ptr().cast())
+                ),
                 Argument::Foreign(_) => send_word(argument.word().unwrap_or(0)),
-                Argument::Empty(size) => call!(api, clSetKernelArg(this, index, *size, ptr::null())),
+                Argument::Empty(size) => {
+                    call!(api, clSetKernelArg(this, index, *size, ptr::null()))
+                }
                 Argument::Mem(mem) => send_word(handle.peer(&mem.raw().handle, &MEM)?),
-                Argument::Object(object) => send_word(handle.peer(object.handle(), object.handle().class())?),
+                Argument::Object(object) => {
+                    send_word(handle.peer(object.handle(), object.handle().class())?)
+                }
                 Argument::Shared(shared) if shared.sharing == Sharing::Svm => {
-                    call!(api, clSetKernelArgSVMPointer(this, index, shared.address as _))
+                    call!(
+                        api,
+                        clSetKernelArgSVMPointer(this, index, shared.address as _)
+                    )
                 }
                 Argument::Shared(shared) => {
                     handle.require(USM)?;
-                    call!(api, clSetKernelArgMemPointerINTEL(this, index, shared.address as _))
+                    call!(
+                        api,
+                        clSetKernelArgMemPointerINTEL(this, index, shared.address as _)
+                    )
                 }
             }
         }
@@ -186,22 +236,44 @@ impl LockedKernel<'_> {
     }
 
     /// `reached` is the shared memory whose addresses `value` lists, if it lists any.
-    pub fn set_exec_info(&mut self, name: u32, sharing: Sharing, value: &[u8], reached: Vec<Argument>) -> Result<()> {
+    pub fn set_exec_info(
+        &mut self,
+        name: u32,
+        sharing: Sharing,
+        value: &[u8],
+        reached: Vec<Argument>,
+    ) -> Result<()> {
         let handle = &self.kernel.handle;
         if sharing == Sharing::Usm {
             handle.require(USM)?;
         }
         // SAFETY: the size is that of the slice.
-        unsafe { call!(handle.api, clSetKernelExecInfo(handle.address(), name, value.len(), value.as_ptr().cast())) }?;
+        unsafe {
+            call!(
+                handle.api,
+                clSetKernelExecInfo(handle.address(), name, value.len(), value.as_ptr().cast())
+            )
+        }?;
         self.held.indirect.insert(name, reached);
         Ok(())
     }
 
     /// A kernel with the same arguments, which can then be changed apart.
     pub fn duplicate(&self) -> Result<RawKernel> {
-        let RawKernel { handle, params, name, program, .. } = self.kernel;
+        let RawKernel {
+            handle,
+            params,
+            name,
+            program,
+            ..
+        } = self.kernel;
         // SAFETY: only a handle is passed, and the result is a new kernel.
-        let handle = unsafe { handle.made(&KERNEL, create!(handle.api, clCloneKernel(handle.address()))) }?;
+        let handle = unsafe {
+            handle.made(
+                &KERNEL,
+                create!(handle.api, clCloneKernel(handle.address())),
+            )
+        }?;
         let (held, last_device) = (Mutex::new(self.held.clone()), LastDevice::default());
         Ok(RawKernel {
             handle,

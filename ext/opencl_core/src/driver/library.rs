@@ -74,13 +74,26 @@ pub(super) static LOADER: Api = Api::new(0, 10, false);
 impl Api {
     const fn new(platform: usize, version: u32, is_nvidia: bool) -> Self {
         let slots = [const { AtomicUsize::new(0) }; ENTRY_COUNT];
-        Self { platform, version, is_nvidia, extensions: OnceLock::new(), slots }
+        Self {
+            platform,
+            version,
+            is_nvidia,
+            extensions: OnceLock::new(),
+            slots,
+        }
     }
 
     /// `version` is as the platform gives it: "OpenCL 3.0 and so on".
     pub(super) fn of_platform(platform: usize, version: &str, vendor: &str) -> &'static Self {
-        let version = version.split(' ').nth(1).and_then(|number| number.replace('.', "").parse().ok());
-        Box::leak(Box::new(Self::new(platform, version.unwrap_or(10), nvidia::is_vendor(vendor))))
+        let version = version
+            .split(' ')
+            .nth(1)
+            .and_then(|number| number.replace('.', "").parse().ok());
+        Box::leak(Box::new(Self::new(
+            platform,
+            version.unwrap_or(10),
+            nvidia::is_vendor(vendor),
+        )))
     }
 
     /// Whether the entry point exists. The library may be older than the platform.
@@ -102,8 +115,12 @@ impl Api {
         const { assert!(size_of::<F>() == size_of::<usize>()) };
         let mut address = entry.slot.map_or(0, |slot| self.slots[slot].load(Relaxed));
         if address == 0 || !is_live() {
-            address = self.resolve(entry.name, entry.since).map_err(|error| error.during(entry.name))?;
-            entry.slot.inspect(|slot| self.slots[*slot].store(address, Relaxed));
+            address = self
+                .resolve(entry.name, entry.since)
+                .map_err(|error| error.during(entry.name))?;
+            entry
+                .slot
+                .inspect(|slot| self.slots[*slot].store(address, Relaxed));
         }
         // SAFETY: the address is that of the named function, and `F` is its pointer type.
         Ok(unsafe { std::mem::transmute_copy(&address) })
@@ -128,11 +145,16 @@ impl Api {
 
     /// The address of an extension function.
     fn extension(&self, name: &str) -> Result<Option<usize>> {
-        let Ok(name) = CString::new(name) else { return Ok(None) };
+        let Ok(name) = CString::new(name) else {
+            return Ok(None);
+        };
         // SAFETY: the name is a C string, and a version of 1.2 or more belongs to a real platform.
         let address = unsafe {
             if self.has(&cl::clGetExtensionFunctionAddressForPlatform) {
-                self.get(&cl::clGetExtensionFunctionAddressForPlatform)?(self.platform, name.as_ptr())
+                self.get(&cl::clGetExtensionFunctionAddressForPlatform)?(
+                    self.platform,
+                    name.as_ptr(),
+                )
             } else {
                 self.get(&cl::clGetExtensionFunctionAddress)?(name.as_ptr())
             }

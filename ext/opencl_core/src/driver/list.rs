@@ -13,7 +13,11 @@ impl<T> List<T> {
     }
 
     pub fn pointer(&self) -> *const T {
-        if self.0.is_empty() { ptr::null() } else { self.0.as_ptr() }
+        if self.0.is_empty() {
+            ptr::null()
+        } else {
+            self.0.as_ptr()
+        }
     }
 }
 
@@ -25,15 +29,21 @@ impl<T> FromIterator<T> for List<T> {
 
 /// A property list with enough zeros after it to end a pair or an inner list that was left open.
 pub(super) fn terminated<T: Copy + Default>(properties: Option<&[T]>) -> List<T> {
-    List(properties.map_or(Vec::new(), |properties| [properties, &[T::default(); 3]].concat()))
+    List(properties.map_or(Vec::new(), |properties| {
+        [properties, &[T::default(); 3]].concat()
+    }))
 }
 
 pub(super) fn optional(triple: &Option<Triple>) -> *const usize {
-    triple.as_ref().map_or(ptr::null(), |triple| triple.as_ptr())
+    triple
+        .as_ref()
+        .map_or(ptr::null(), |triple| triple.as_ptr())
 }
 
 /// Gets a list of unknown length from `ask(room, items, count)`, which is given an array with that room, or none.
-pub(super) fn listing<T: Copy + Default>(ask: impl Fn(u32, *mut T, *mut u32) -> Result<()>) -> Result<Vec<T>> {
+pub(super) fn listing<T: Copy + Default>(
+    ask: impl Fn(u32, *mut T, *mut u32) -> Result<()>,
+) -> Result<Vec<T>> {
     let mut count = 0;
     ask(0, ptr::null_mut(), &raw mut count)?;
     let mut items = vec![T::default(); count as usize];
@@ -45,5 +55,9 @@ pub(super) fn listing<T: Copy + Default>(ask: impl Fn(u32, *mut T, *mut u32) -> 
 
 /// An answer as pointer-sized numbers.
 pub(crate) fn words(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    bytes.as_chunks().0.iter().map(|word| usize::from_ne_bytes(*word))
+    bytes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|word| usize::from_ne_bytes(*word))
 }

@@ -32,7 +32,14 @@ impl RawMem {
         let (kind, size) = (handle.number(cl::MEM_TYPE)?, handle.number(cl::MEM_SIZE)?);
         let is_image = ![cl::MEM_OBJECT_BUFFER, cl::MEM_OBJECT_PIPE].contains(&kind);
         let shape = is_image.then(|| shape_of(&handle, kind)).transpose()?;
-        Ok(Self { handle, kind, size, shape, last_devices: vec![LastDevice::default()], copy: None })
+        Ok(Self {
+            handle,
+            kind,
+            size,
+            shape,
+            last_devices: vec![LastDevice::default()],
+            copy: None,
+        })
     }
 
     pub(crate) fn set_parent(&mut self, parent: &Self) {
@@ -50,13 +57,18 @@ impl RawMem {
     }
 
     pub fn shape(&self) -> Result<&ImageShape> {
-        self.shape.as_ref().ok_or_else(|| Error::new(cl::INVALID_MEM_OBJECT, "the memory object is not an image"))
+        self.shape
+            .as_ref()
+            .ok_or_else(|| Error::new(cl::INVALID_MEM_OBJECT, "the memory object is not an image"))
     }
 
     /// Checks that this is a buffer which holds `size` bytes at `offset`.
     pub(super) fn check_buffer(&self, offset: usize, size: usize) -> Result<()> {
         if self.kind != cl::MEM_OBJECT_BUFFER {
-            return Err(Error::new(cl::INVALID_MEM_OBJECT, "the memory object is not a buffer"));
+            return Err(Error::new(
+                cl::INVALID_MEM_OBJECT,
+                "the memory object is not a buffer",
+            ));
         }
         fit(offset, size, self.size, "the buffer")
     }
@@ -75,8 +87,16 @@ fn shape_of(image: &RawHandle, kind: u32) -> Result<ImageShape> {
         width: size(cl::IMAGE_WIDTH)?,
         height: size(cl::IMAGE_HEIGHT)?,
         depth: size(cl::IMAGE_DEPTH)?,
-        array_size: if modern { size(cl::IMAGE_ARRAY_SIZE)? } else { 0 },
-        mip_levels: if modern { image.ask(Query::Image, cl::IMAGE_NUM_MIP_LEVELS)? } else { 0 },
+        array_size: if modern {
+            size(cl::IMAGE_ARRAY_SIZE)?
+        } else {
+            0
+        },
+        mip_levels: if modern {
+            image.ask(Query::Image, cl::IMAGE_NUM_MIP_LEVELS)?
+        } else {
+            0
+        },
         ..ImageDesc::default()
     };
     Ok(desc.shape(size(cl::IMAGE_ELEMENT_SIZE)?))

@@ -1,6 +1,8 @@
 //! Questions to the driver.
 
-use super::handle::{CONTEXT, Class, DEVICE, EVENT, KERNEL, MEM, Number, PLATFORM, PROGRAM, QUEUE, RawHandle};
+use super::handle::{
+    CONTEXT, Class, DEVICE, EVENT, KERNEL, MEM, Number, PLATFORM, PROGRAM, QUEUE, RawHandle,
+};
 use super::library::{Api, LOADER};
 use super::list::{listing, words};
 use crate::entry::Entry;
@@ -10,7 +12,10 @@ use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 use std::sync::OnceLock;
 
-pub(crate) const USM: &[&str] = &["cl_intel_unified_shared_memory", "cl_intel_unified_shared_memory_preview"];
+pub(crate) const USM: &[&str] = &[
+    "cl_intel_unified_shared_memory",
+    "cl_intel_unified_shared_memory_preview",
+];
 
 /// Which of the `clGet...Info` functions answers a query. The handles are those of devices.
 #[derive(Clone, Copy)]
@@ -67,10 +72,15 @@ impl RawHandle {
         // SAFETY: the caller vouches for the outputs.
         unsafe {
             match query {
-                Query::Own => Error::check(api.get(info)?(self.address(), param, size, value, returned), info.name),
+                Query::Own => Error::check(
+                    api.get(info)?(self.address(), param, size, value, returned),
+                    info.name,
+                ),
                 Query::Image => ask!(MEM, clGetImageInfo()),
                 Query::Profiling => ask!(EVENT, clGetEventProfilingInfo()),
-                Query::Build(device) => ask!(PROGRAM, clGetProgramBuildInfo(self.peer(device, &DEVICE)?)),
+                Query::Build(device) => {
+                    ask!(PROGRAM, clGetProgramBuildInfo(self.peer(device, &DEVICE)?))
+                }
                 Query::WorkGroup(device) => {
                     let on = device.map_or(Ok(0), |device| self.peer(device, &DEVICE))?;
                     ask!(KERNEL, clGetKernelWorkGroupInfo(on))
@@ -91,7 +101,15 @@ impl RawHandle {
         let mut bytes = vec![0_u8; self.answer_size(query, param)?];
         if !bytes.is_empty() {
             // SAFETY: the size is that of the bytes, which are zeros.
-            unsafe { self.get(query, param, bytes.len(), bytes.as_mut_ptr().cast(), ptr::null_mut()) }?;
+            unsafe {
+                self.get(
+                    query,
+                    param,
+                    bytes.len(),
+                    bytes.as_mut_ptr().cast(),
+                    ptr::null_mut(),
+                )
+            }?;
         }
         Ok(bytes)
     }
@@ -99,12 +117,22 @@ impl RawHandle {
     pub fn ask<T: Number>(&self, query: Query, param: u32) -> Result<T> {
         let mut value = T::default();
         // SAFETY: the size is that of `value`, which is zero.
-        unsafe { self.get(query, param, size_of::<T>(), (&raw mut value).cast(), ptr::null_mut()) }?;
+        unsafe {
+            self.get(
+                query,
+                param,
+                size_of::<T>(),
+                (&raw mut value).cast(),
+                ptr::null_mut(),
+            )
+        }?;
         Ok(value)
     }
 
     pub fn ask_text(&self, query: Query, param: u32) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.info(query, param)?).trim_end_matches('\0').to_owned())
+        Ok(String::from_utf8_lossy(&self.info(query, param)?)
+            .trim_end_matches('\0')
+            .to_owned())
     }
 
     pub(crate) fn text(&self, param: u32) -> Result<String> {
@@ -121,21 +149,54 @@ impl RawHandle {
     }
 
     pub fn binaries(&self, Binaries(sizes, param): Binaries) -> Result<Vec<Vec<u8>>> {
-        let mut binaries: Vec<_> = self.sizes(Query::Own, sizes)?.into_iter().map(|size| vec![0; size]).collect();
-        let start = |binary: &mut Vec<u8>| if binary.is_empty() { ptr::null_mut() } else { binary.as_mut_ptr() };
+        let mut binaries: Vec<_> = self
+            .sizes(Query::Own, sizes)?
+            .into_iter()
+            .map(|size| vec![0; size])
+            .collect();
+        let start = |binary: &mut Vec<u8>| {
+            if binary.is_empty() {
+                ptr::null_mut()
+            } else {
+                binary.as_mut_ptr()
+            }
+        };
         let mut starts: Vec<_> = binaries.iter_mut().map(start).collect();
         // SAFETY: each buffer has the size that the driver asked for.
-        unsafe { self.get(Query::Own, param, size_of_val(&*starts), starts.as_mut_ptr().cast(), ptr::null_mut()) }?;
+        unsafe {
+            self.get(
+                Query::Own,
+                param,
+                size_of_val(&*starts),
+                starts.as_mut_ptr().cast(),
+                ptr::null_mut(),
+            )
+        }?;
         Ok(binaries)
     }
 
     /// Shows `look` each object of `class` that this one belongs to: its context, its device, and so on.
-    pub(crate) fn relatives<T>(&self, class: &'static Class, look: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
-        let listed = RELATIONS.iter().find(|(asked, _, answer)| self.is(asked) && ptr::eq(*answer, class));
-        let param = if ptr::eq(class, &CONTEXT) { self.class().context_query } else { listed.map_or(0, |it| it.1) };
-        let addresses = self.sizes(Query::Own, param)?.into_iter().filter(|address| *address != 0);
+    pub(crate) fn relatives<T>(
+        &self,
+        class: &'static Class,
+        look: impl Fn(&Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let listed = RELATIONS
+            .iter()
+            .find(|(asked, _, answer)| self.is(asked) && ptr::eq(*answer, class));
+        let param = if ptr::eq(class, &CONTEXT) {
+            self.class().context_query
+        } else {
+            listed.map_or(0, |it| it.1)
+        };
+        let addresses = self
+            .sizes(Query::Own, param)?
+            .into_iter()
+            .filter(|address| *address != 0);
         // SAFETY: the query answers with objects of that class, which live as long as this one.
-        addresses.map(|address| look(&*unsafe { Self::borrowed(self.api, class, address) }?)).collect()
+        addresses
+            .map(|address| look(&*unsafe { Self::borrowed(self.api, class, address) }?))
+            .collect()
     }
 
     /// Every platform. The first call starts the drivers.
@@ -145,14 +206,20 @@ impl RawHandle {
             return Ok(all);
         }
         // SAFETY: see `listing`.
-        let found = listing(|room, items, count| unsafe { call!(LOADER, clGetPlatformIDs(room, items, count)) })?;
+        let found = listing(|room, items, count| unsafe {
+            call!(LOADER, clGetPlatformIDs(room, items, count))
+        })?;
         if found.is_empty() {
             return Err(Error::new(cl::PLATFORM_NOT_FOUND_KHR, "").during("clGetPlatformIDs"));
         }
         // SAFETY: the loader has listed these as platforms, which are never destroyed.
         let platform = |address| unsafe {
             let text = |param| Self::borrowed(&LOADER, &PLATFORM, address)?.text(param);
-            let api = Api::of_platform(address, &text(cl::PLATFORM_VERSION)?, &text(cl::PLATFORM_VENDOR)?);
+            let api = Api::of_platform(
+                address,
+                &text(cl::PLATFORM_VERSION)?,
+                &text(cl::PLATFORM_VENDOR)?,
+            );
             Self::new(api, &PLATFORM, address)
         };
         let all = found.into_iter().map(platform).collect::<Result<_>>()?;
@@ -160,15 +227,24 @@ impl RawHandle {
     }
 
     pub(crate) fn platform_at(address: usize) -> Result<&'static Self> {
-        let found = Self::platforms()?.iter().find(|platform| platform.address() == address);
-        found.ok_or_else(|| Error::new(cl::INVALID_PLATFORM, format!("{address:#x} is not a platform")))
+        let found = Self::platforms()?
+            .iter()
+            .find(|platform| platform.address() == address);
+        found.ok_or_else(|| {
+            Error::new(
+                cl::INVALID_PLATFORM,
+                format!("{address:#x} is not a platform"),
+            )
+        })
     }
 
     /// Checks the platform in a list of context properties, since loaders follow it blindly.
     pub(super) fn platform_named_in(properties: &[usize]) -> Result<Option<&'static Self>> {
         let pairs = properties.chunks(2).take_while(|pair| pair[0] != 0);
         let mut named = pairs.filter(|pair| pair[0] == cl::CONTEXT_PLATFORM as usize);
-        named.try_fold(None, |_, pair| Self::platform_at(pair.get(1).copied().unwrap_or(0)).map(Some))
+        named.try_fold(None, |_, pair| {
+            Self::platform_at(pair.get(1).copied().unwrap_or(0)).map(Some)
+        })
     }
 
     /// A reference to an object that came from outside this library. Without `retain`, the caller's is taken over.
@@ -176,14 +252,29 @@ impl RawHandle {
     ///
     /// # Safety
     /// `address` is null or a live object of `class`.
-    pub unsafe fn foreign(class: &'static Class, address: usize, retain: bool, peer: Option<&Self>) -> Result<Self> {
+    pub unsafe fn foreign(
+        class: &'static Class,
+        address: usize,
+        retain: bool,
+        peer: Option<&Self>,
+    ) -> Result<Self> {
         if address == 0 {
-            return Err(Error::new(class.invalid, format!("nil or a null pointer was given for {}", class.noun)));
+            return Err(Error::new(
+                class.invalid,
+                format!("nil or a null pointer was given for {}", class.noun),
+            ));
         }
         // SAFETY: the caller vouches for the object, and the loader dispatches to its platform.
         unsafe {
-            let api = peer.map_or_else(|| Self::borrowed(&LOADER, class, address)?.find_api(), |peer| Ok(peer.api))?;
-            if retain { Self::borrowed(api, class, address)?.retain() } else { Self::new(api, class, address) }
+            let api = peer.map_or_else(
+                || Self::borrowed(&LOADER, class, address)?.find_api(),
+                |peer| Ok(peer.api),
+            )?;
+            if retain {
+                Self::borrowed(api, class, address)?.retain()
+            } else {
+                Self::new(api, class, address)
+            }
         }
     }
 
@@ -199,16 +290,30 @@ impl RawHandle {
             _ => &CONTEXT,
         };
         let found = self.relatives(above, Self::find_api)?.pop();
-        found.ok_or_else(|| Error::new(self.class().invalid, format!("the object lacks {}", above.noun)))
+        found.ok_or_else(|| {
+            Error::new(
+                self.class().invalid,
+                format!("the object lacks {}", above.noun),
+            )
+        })
     }
 
     /// Shows `look` each of the platform's devices of that type.
-    pub(crate) fn devices<T>(&self, kind: u64, look: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
+    pub(crate) fn devices<T>(
+        &self,
+        kind: u64,
+        look: impl Fn(&Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let (api, platform) = (self.api, self.api.platform);
         // SAFETY: see `listing`. The results are devices, which are never destroyed.
         unsafe {
-            let found = listing(|room, items, count| call!(api, clGetDeviceIDs(platform, kind, room, items, count)))?;
-            found.into_iter().map(|address| look(&*Self::borrowed(api, &DEVICE, address)?)).collect()
+            let found = listing(|room, items, count| {
+                call!(api, clGetDeviceIDs(platform, kind, room, items, count))
+            })?;
+            found
+                .into_iter()
+                .map(|address| look(&*Self::borrowed(api, &DEVICE, address)?))
+                .collect()
         }
     }
 
@@ -217,31 +322,59 @@ impl RawHandle {
     /// Finding the entry point proves nothing: loaders hand out stubs that crash, and PoCL's exit the process.
     pub(crate) fn require(&self, names: &[&str]) -> Result<()> {
         if self.api.extensions.get().is_none() {
-            let mut lists = self.devices(cl::DEVICE_TYPE_ALL.into(), |device| device.text(cl::DEVICE_EXTENSIONS))?;
+            let mut lists = self.devices(cl::DEVICE_TYPE_ALL.into(), |device| {
+                device.text(cl::DEVICE_EXTENSIONS)
+            })?;
             lists.push(Self::platform_at(self.api.platform)?.text(cl::PLATFORM_EXTENSIONS)?);
             let _ = self.api.extensions.set(lists.join(" "));
         }
-        match self.api.extensions.get().is_some_and(|all| all.split(' ').any(|name| names.contains(&name))) {
+        match self
+            .api
+            .extensions
+            .get()
+            .is_some_and(|all| all.split(' ').any(|name| names.contains(&name)))
+        {
             true => Ok(()),
-            false => Err(Error::unsupported(format!("the device does not offer {}", names[0]))),
+            false => Err(Error::unsupported(format!(
+                "the device does not offer {}",
+                names[0]
+            ))),
         }
     }
 
     /// The address of an entry point, for a call on `handles` that other code makes. `since` is as in [`Entry`].
     pub fn entry_point(handles: &[&Self], name: &str, since: Option<u32>) -> Result<usize> {
-        handles.iter().try_for_each(|other| handles[0].peer(other, other.class()).map(drop))?;
-        handles.first().map_or(&LOADER, |first| first.api).resolve(name, since).map_err(|error| error.about(name))
+        handles
+            .iter()
+            .try_for_each(|other| handles[0].peer(other, other.class()).map(drop))?;
+        handles
+            .first()
+            .map_or(&LOADER, |first| first.api)
+            .resolve(name, since)
+            .map_err(|error| error.about(name))
     }
 
     /// The address and size of a program-scope variable on this device.
     pub fn global_variable(&self, program: &Self, name: &CStr) -> Result<(usize, usize)> {
-        type Find = unsafe extern "system" fn(usize, usize, *const c_char, *mut usize, *mut usize) -> i32;
+        type Find =
+            unsafe extern "system" fn(usize, usize, *const c_char, *mut usize, *mut usize) -> i32;
         let entry = Entry::<Find>::unlisted("clGetDeviceGlobalVariablePointerINTEL");
         self.require(USM)?;
         let (find, mut size, mut address) = (self.api.get(&entry)?, 0, 0);
         let (device, program) = (self.address_as(&DEVICE)?, self.peer(program, &PROGRAM)?);
         // SAFETY: the name is a C string, and the outputs are locals.
-        Error::check(unsafe { find(device, program, name.as_ptr(), &raw mut size, &raw mut address) }, entry.name)?;
+        Error::check(
+            unsafe {
+                find(
+                    device,
+                    program,
+                    name.as_ptr(),
+                    &raw mut size,
+                    &raw mut address,
+                )
+            },
+            entry.name,
+        )?;
         Ok((address, size))
     }
 }

@@ -31,7 +31,12 @@ pub(crate) struct RawAllocation {
 }
 
 impl RawAllocation {
-    pub fn svm(context: Arc<dyn HasHandle>, flags: u64, size: usize, alignment: u32) -> Result<Self> {
+    pub fn svm(
+        context: Arc<dyn HasHandle>,
+        flags: u64,
+        size: usize,
+        alignment: u32,
+    ) -> Result<Self> {
         let (api, this) = (context.handle().api, context.handle().address_as(&CONTEXT)?);
         // SAFETY: only a handle and numbers are passed.
         let start = unsafe { api.get(&cl::clSVMAlloc)?(this, flags, size, alignment) };
@@ -48,30 +53,65 @@ impl RawAllocation {
     ) -> Result<Self> {
         let handle = context.handle();
         handle.require(USM)?;
-        let (api, this, list) = (handle.api, handle.address_as(&CONTEXT)?, terminated(properties));
+        let (api, this, list) = (
+            handle.api,
+            handle.address_as(&CONTEXT)?,
+            terminated(properties),
+        );
         let on = device.map_or(Ok(0), |device| handle.peer(device, &DEVICE))?;
         // SAFETY: the list is terminated.
         let start = unsafe {
             match (device, shared) {
-                (_, true) => create!(api, clSharedMemAllocINTEL(this, on, list.pointer(), size, alignment)),
-                (Some(_), _) => create!(api, clDeviceMemAllocINTEL(this, on, list.pointer(), size, alignment)),
-                (None, _) => create!(api, clHostMemAllocINTEL(this, list.pointer(), size, alignment)),
+                (_, true) => create!(
+                    api,
+                    clSharedMemAllocINTEL(this, on, list.pointer(), size, alignment)
+                ),
+                (Some(_), _) => create!(
+                    api,
+                    clDeviceMemAllocINTEL(this, on, list.pointer(), size, alignment)
+                ),
+                (None, _) => create!(
+                    api,
+                    clHostMemAllocINTEL(this, list.pointer(), size, alignment)
+                ),
             }
         }?;
-        Self::new(context, Sharing::Usm, start, size).map_err(|error| error.during("a USM allocation"))
+        Self::new(context, Sharing::Usm, start, size)
+            .map_err(|error| error.during("a USM allocation"))
     }
 
     /// Takes over an allocation made through the raw functions, if `host` is an address from C.
-    pub fn foreign(context: Arc<dyn HasHandle>, sharing: Sharing, host: &HostMemory) -> Option<Self> {
-        context.handle().address_as(&CONTEXT).ok().filter(|_| host.origin() == Origin::Foreign)?;
+    pub fn foreign(
+        context: Arc<dyn HasHandle>,
+        sharing: Sharing,
+        host: &HostMemory,
+    ) -> Option<Self> {
+        context
+            .handle()
+            .address_as(&CONTEXT)
+            .ok()
+            .filter(|_| host.origin() == Origin::Foreign)?;
         Self::new(context, sharing, host.address() as _, 1).ok()
     }
 
-    fn new(context: Arc<dyn HasHandle>, sharing: Sharing, start: *mut c_void, size: usize) -> Result<Self> {
+    fn new(
+        context: Arc<dyn HasHandle>,
+        sharing: Sharing,
+        start: *mut c_void,
+        size: usize,
+    ) -> Result<Self> {
         if start.is_null() {
-            return Err(Error::new(cl::MEM_OBJECT_ALLOCATION_FAILURE, format!("{size} bytes")));
+            return Err(Error::new(
+                cl::MEM_OBJECT_ALLOCATION_FAILURE,
+                format!("{size} bytes"),
+            ));
         }
-        Ok(Self { context, sharing, address: start as usize, size })
+        Ok(Self {
+            context,
+            sharing,
+            address: start as usize,
+            size,
+        })
     }
 
     pub fn sharing(&self) -> Sharing {
@@ -87,7 +127,11 @@ impl Drop for RawAllocation {
     fn drop(&mut self) {
         let (context, sharing, address) = (self.context.clone(), self.sharing, self.address);
         let free = move || {
-            let (api, this, start) = (context.handle().api, context.handle().address(), address as *mut c_void);
+            let (api, this, start) = (
+                context.handle().api,
+                context.handle().address(),
+                address as *mut c_void,
+            );
             // SAFETY: whatever may still use the memory holds this allocation, and it has been dropped.
             let _ = unsafe {
                 match sharing {

@@ -18,12 +18,20 @@ pub enum Scalar {
 impl Scalar {
     /// The type of that name, in any driver's spelling.
     pub fn named(name: &str) -> Option<Self> {
-        let size = |name| ["char", "short", "int", "long"].iter().position(|known| *known == name).map(|at| 1 << at);
+        let size = |name| {
+            ["char", "short", "int", "long"]
+                .iter()
+                .position(|known| *known == name)
+                .map(|at| 1 << at)
+        };
         match name {
             "half" => Some(Self::Half),
             "float" => Some(Self::Float),
             "double" => Some(Self::Double),
-            _ => match name.strip_prefix("unsigned ").or_else(|| name.strip_prefix('u')) {
+            _ => match name
+                .strip_prefix("unsigned ")
+                .or_else(|| name.strip_prefix('u'))
+            {
                 Some(base) => size(base).map(Self::Unsigned),
                 None => size(name.trim_start_matches("signed ")).map(Self::Signed),
             },
@@ -90,15 +98,25 @@ impl Param {
                 _ if space == cl::KERNEL_ARG_ADDRESS_PRIVATE && !type_name.starts_with("image") => {
                     Scalar::named(&type_name).map_or(ParamKind::Value, ParamKind::Scalar)
                 }
-                _ if access == cl::KERNEL_ARG_ACCESS_NONE && space == cl::KERNEL_ARG_ADDRESS_PRIVATE => {
+                _ if access == cl::KERNEL_ARG_ACCESS_NONE
+                    && space == cl::KERNEL_ARG_ADDRESS_PRIVATE =>
+                {
                     ParamKind::Value
                 }
                 _ if access == cl::KERNEL_ARG_ACCESS_NONE => ParamKind::Pointer,
                 _ => ParamKind::Image,
             };
-            Ok(Self { kind, element: Scalar::named(type_name.trim_end_matches(char::is_numeric)), type_name })
+            Ok(Self {
+                kind,
+                element: Scalar::named(type_name.trim_end_matches(char::is_numeric)),
+                type_name,
+            })
         };
-        describe().unwrap_or(Self { kind: ParamKind::Unknown, type_name: String::new(), element: None })
+        describe().unwrap_or(Self {
+            kind: ParamKind::Unknown,
+            type_name: String::new(),
+            element: None,
+        })
     }
 }
 

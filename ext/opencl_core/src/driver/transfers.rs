@@ -46,13 +46,19 @@ impl Enqueue<'_> {
         size: usize,
         host: &HostMemory,
     ) -> Done {
-        let (buffer, start) = (self.buffer(mem, at, size)?, self.host(host, size, direction == Read)?);
+        let (buffer, start) = (
+            self.buffer(mem, at, size)?,
+            self.host(host, size, direction == Read)?,
+        );
         let blocking = self.blocking;
         // SAFETY: see the module's comment.
         unsafe {
             match direction {
                 Read => enqueue!(self, clEnqueueReadBuffer(buffer, blocking, at, size, start)),
-                Write => enqueue!(self, clEnqueueWriteBuffer(buffer, blocking, at, size, start)),
+                Write => enqueue!(
+                    self,
+                    clEnqueueWriteBuffer(buffer, blocking, at, size, start)
+                ),
             }
         }
     }
@@ -64,18 +70,37 @@ impl Enqueue<'_> {
         (host, to): (&HostMemory, Layout),
         region: Triple,
     ) -> Done {
-        let (buffer, start) =
-            (self.buffer(mem, 0, at.end(region)?)?, self.host(host, to.end(region)?, direction == Read)?);
+        let (buffer, start) = (
+            self.buffer(mem, 0, at.end(region)?)?,
+            self.host(host, to.end(region)?, direction == Read)?,
+        );
         self.bytes = Some(product(&region)?);
-        let (blocking, a, b, region) = (self.blocking, at.origin.as_ptr(), to.origin.as_ptr(), region.as_ptr());
-        let [a_row, a_slice, b_row, b_slice] = [at.row_pitch, at.slice_pitch, to.row_pitch, to.slice_pitch];
+        let (blocking, a, b, region) = (
+            self.blocking,
+            at.origin.as_ptr(),
+            to.origin.as_ptr(),
+            region.as_ptr(),
+        );
+        let [a_row, a_slice, b_row, b_slice] =
+            [at.row_pitch, at.slice_pitch, to.row_pitch, to.slice_pitch];
         macro_rules! rect {
             ($entry:ident) => {
-                enqueue!(self, $entry(buffer, blocking, a, b, region, a_row, a_slice, b_row, b_slice, start))
+                enqueue!(
+                    self,
+                    $entry(
+                        buffer, blocking, a, b, region, a_row, a_slice, b_row, b_slice, start
+                    )
+                )
             };
         }
         // SAFETY: see the module's comment.
-        unsafe { if direction == Read { rect!(clEnqueueReadBufferRect) } else { rect!(clEnqueueWriteBufferRect) } }
+        unsafe {
+            if direction == Read {
+                rect!(clEnqueueReadBufferRect)
+            } else {
+                rect!(clEnqueueWriteBufferRect)
+            }
+        }
     }
 
     /// `layout` gives the origin in the image, and the pitches of the host memory.
@@ -86,38 +111,81 @@ impl Enqueue<'_> {
         region: Triple,
         host: &HostMemory,
     ) -> Done {
-        let Layout { origin, row_pitch: row, slice_pitch: slice } = layout;
+        let Layout {
+            origin,
+            row_pitch: row,
+            slice_pitch: slice,
+        } = layout;
         let image = self.image(mem, origin, region)?;
-        let start = self.host(host, mem.raw().shape()?.host_span(region, row, slice)?, direction == Read)?;
+        let start = self.host(
+            host,
+            mem.raw().shape()?.host_span(region, row, slice)?,
+            direction == Read,
+        )?;
         let (blocking, origin, region) = (self.blocking, origin.as_ptr(), region.as_ptr());
         // SAFETY: see the module's comment.
         unsafe {
             match direction {
-                Read => enqueue!(self, clEnqueueReadImage(image, blocking, origin, region, row, slice, start)),
-                Write => enqueue!(self, clEnqueueWriteImage(image, blocking, origin, region, row, slice, start)),
+                Read => enqueue!(
+                    self,
+                    clEnqueueReadImage(image, blocking, origin, region, row, slice, start)
+                ),
+                Write => enqueue!(
+                    self,
+                    clEnqueueWriteImage(image, blocking, origin, region, row, slice, start)
+                ),
             }
         }
     }
 
-    pub fn copy<M: Memory>(mut self, (from, a): At<M, usize>, (to, b): At<M, usize>, size: usize) -> Done {
+    pub fn copy<M: Memory>(
+        mut self,
+        (from, a): At<M, usize>,
+        (to, b): At<M, usize>,
+        size: usize,
+    ) -> Done {
         let (source, target) = (self.buffer(from, a, size)?, self.buffer(to, b, size)?);
         // SAFETY: only handles and numbers are passed.
         unsafe { enqueue!(self, clEnqueueCopyBuffer(source, target, a, b, size)) }
     }
 
-    pub fn copy_rect<M: Memory>(mut self, (from, a): At<M, Layout>, (to, b): At<M, Layout>, region: Triple) -> Done {
-        let (from, to) = (self.buffer(from, 0, a.end(region)?)?, self.buffer(to, 0, b.end(region)?)?);
+    pub fn copy_rect<M: Memory>(
+        mut self,
+        (from, a): At<M, Layout>,
+        (to, b): At<M, Layout>,
+        region: Triple,
+    ) -> Done {
+        let (from, to) = (
+            self.buffer(from, 0, a.end(region)?)?,
+            self.buffer(to, 0, b.end(region)?)?,
+        );
         self.bytes = Some(product(&region)?);
-        let [a_row, a_slice, b_row, b_slice] = [a.row_pitch, a.slice_pitch, b.row_pitch, b.slice_pitch];
+        let [a_row, a_slice, b_row, b_slice] =
+            [a.row_pitch, a.slice_pitch, b.row_pitch, b.slice_pitch];
         let (a, b, region) = (a.origin.as_ptr(), b.origin.as_ptr(), region.as_ptr());
         // SAFETY: see the module's comment.
-        unsafe { enqueue!(self, clEnqueueCopyBufferRect(from, to, a, b, region, a_row, a_slice, b_row, b_slice)) }
+        unsafe {
+            enqueue!(
+                self,
+                clEnqueueCopyBufferRect(from, to, a, b, region, a_row, a_slice, b_row, b_slice)
+            )
+        }
     }
 
-    pub fn copy_image<M: Memory>(mut self, (from, a): At<M, Triple>, (to, b): At<M, Triple>, region: Triple) -> Done {
+    pub fn copy_image<M: Memory>(
+        mut self,
+        (from, a): At<M, Triple>,
+        (to, b): At<M, Triple>,
+        region: Triple,
+    ) -> Done {
         let (source, target) = (self.image(from, a, region)?, self.image(to, b, region)?);
         // SAFETY: see the module's comment.
-        unsafe { enqueue!(self, clEnqueueCopyImage(source, target, a.as_ptr(), b.as_ptr(), region.as_ptr())) }
+        unsafe {
+            enqueue!(
+                self,
+                clEnqueueCopyImage(source, target, a.as_ptr(), b.as_ptr(), region.as_ptr())
+            )
+        }
     }
 
     pub fn copy_image_and_buffer<M: Memory>(
@@ -128,39 +196,83 @@ impl Enqueue<'_> {
         region: Triple,
     ) -> Done {
         let image = self.image(pixels, origin, region)?;
-        let buffer = self.buffer(bytes, offset, pixels.raw().shape()?.measure(origin, region)?)?;
+        let buffer = self.buffer(
+            bytes,
+            offset,
+            pixels.raw().shape()?.measure(origin, region)?,
+        )?;
         let (origin, region) = (origin.as_ptr(), region.as_ptr());
         // SAFETY: see the module's comment.
         unsafe {
             match direction {
-                Read => enqueue!(self, clEnqueueCopyImageToBuffer(image, buffer, origin, region, offset)),
-                Write => enqueue!(self, clEnqueueCopyBufferToImage(buffer, image, offset, origin, region)),
+                Read => enqueue!(
+                    self,
+                    clEnqueueCopyImageToBuffer(image, buffer, origin, region, offset)
+                ),
+                Write => enqueue!(
+                    self,
+                    clEnqueueCopyBufferToImage(buffer, image, offset, origin, region)
+                ),
             }
         }
     }
 
-    pub fn fill(mut self, (mem, offset): At<impl Memory, usize>, pattern: &[u8], size: usize) -> Done {
+    pub fn fill(
+        mut self,
+        (mem, offset): At<impl Memory, usize>,
+        pattern: &[u8],
+        size: usize,
+    ) -> Done {
         let buffer = self.buffer(mem, offset, size)?;
         // SAFETY: the driver copies the pattern during the call.
-        unsafe { enqueue!(self, clEnqueueFillBuffer(buffer, pattern.as_ptr().cast(), pattern.len(), offset, size)) }
+        unsafe {
+            enqueue!(
+                self,
+                clEnqueueFillBuffer(buffer, pattern.as_ptr().cast(), pattern.len(), offset, size)
+            )
+        }
     }
 
-    pub fn fill_image(mut self, (mem, origin): At<impl Memory, Triple>, color: [u32; 4], region: Triple) -> Done {
+    pub fn fill_image(
+        mut self,
+        (mem, origin): At<impl Memory, Triple>,
+        color: [u32; 4],
+        region: Triple,
+    ) -> Done {
         // PoCL loads the color as an aligned vector.
         #[repr(align(16))]
         struct Aligned([u32; 4]);
         let (image, color) = (self.image(mem, origin, region)?, Aligned(color));
         // SAFETY: a color is at most four words, which the driver copies during the call.
-        unsafe { enqueue!(self, clEnqueueFillImage(image, color.0.as_ptr().cast(), origin.as_ptr(), region.as_ptr())) }
+        unsafe {
+            enqueue!(
+                self,
+                clEnqueueFillImage(
+                    image,
+                    color.0.as_ptr().cast(),
+                    origin.as_ptr(),
+                    region.as_ptr()
+                )
+            )
+        }
     }
 
-    pub fn map(mut self, (mem, at): At<impl Memory, usize>, flags: u64, size: usize, mapping: &mut Mapping) -> Done {
+    pub fn map(
+        mut self,
+        (mem, at): At<impl Memory, usize>,
+        flags: u64,
+        size: usize,
+        mapping: &mut Mapping,
+    ) -> Done {
         let buffer = self.buffer(mem, at, size)?;
         // SAFETY: only handles and numbers are passed.
         unsafe {
             self.send("clEnqueueMapBuffer", |api, queue, events, event| {
                 let (count, events) = (events.count(), events.pointer());
-                let start = create!(api, clEnqueueMapBuffer(queue, buffer, 0, flags, at, size, count, events, event))?;
+                let start = create!(
+                    api,
+                    clEnqueueMapBuffer(queue, buffer, 0, flags, at, size, count, events, event)
+                )?;
                 (mapping.address, mapping.size) = (start as usize, size);
                 Ok(())
             })
@@ -175,17 +287,28 @@ impl Enqueue<'_> {
         mapping: &mut Mapping,
     ) -> Done {
         let (image, shape) = (self.image(mem, origin, region)?, mem.raw().shape()?);
-        let (at, size, row, slice) =
-            (origin.as_ptr(), region.as_ptr(), &raw mut mapping.row_pitch, &raw mut mapping.slice_pitch);
+        let (at, size, row, slice) = (
+            origin.as_ptr(),
+            region.as_ptr(),
+            &raw mut mapping.row_pitch,
+            &raw mut mapping.slice_pitch,
+        );
         // SAFETY: see the module's comment; the pitches are written during the call.
         let enqueued = unsafe {
             self.send("clEnqueueMapImage", |api, queue, events, event| {
                 let (count, events) = (events.count(), events.pointer());
-                create!(api, clEnqueueMapImage(queue, image, 0, flags, at, size, row, slice, count, events, event))
-                    .map(|start| mapping.address = start as usize)
+                create!(
+                    api,
+                    clEnqueueMapImage(
+                        queue, image, 0, flags, at, size, row, slice, count, events, event
+                    )
+                )
+                .map(|start| mapping.address = start as usize)
             })
         }?;
-        mapping.size = shape.mapped_span(origin, region, mapping.row_pitch, mapping.slice_pitch).unwrap_or(0);
+        mapping.size = shape
+            .mapped_span(origin, region, mapping.row_pitch, mapping.slice_pitch)
+            .unwrap_or(0);
         Ok(enqueued)
     }
 
@@ -202,7 +325,13 @@ impl Enqueue<'_> {
     }
 
     /// The address of `size` bytes that a command on shared memory reads or `writes`.
-    fn shared(&mut self, sharing: Sharing, host: &HostMemory, size: usize, writes: bool) -> Result<*mut c_void> {
+    fn shared(
+        &mut self,
+        sharing: Sharing,
+        host: &HostMemory,
+        size: usize,
+        writes: bool,
+    ) -> Result<*mut c_void> {
         match sharing {
             Sharing::Svm => self.queue.api.get(&cl::clEnqueueSVMMap).map(drop)?,
             Sharing::Usm => self.queue.require(USM)?,
@@ -211,23 +340,46 @@ impl Enqueue<'_> {
         self.host(host, size, writes)
     }
 
-    pub fn copy_shared(mut self, sharing: Sharing, to: &HostMemory, from: &HostMemory, size: usize) -> Done {
-        let (target, source) = (self.shared(sharing, to, size, true)?, self.shared(sharing, from, size, false)?);
+    pub fn copy_shared(
+        mut self,
+        sharing: Sharing,
+        to: &HostMemory,
+        from: &HostMemory,
+        size: usize,
+    ) -> Done {
+        let (target, source) = (
+            self.shared(sharing, to, size, true)?,
+            self.shared(sharing, from, size, false)?,
+        );
         if to.address().abs_diff(from.address()) < size {
-            return Err(Error::new(cl::MEM_COPY_OVERLAP, "the source and the target overlap"));
+            return Err(Error::new(
+                cl::MEM_COPY_OVERLAP,
+                "the source and the target overlap",
+            ));
         }
         // SAFETY: see the module's comment.
         unsafe {
             match sharing {
                 Sharing::Svm => enqueue!(self, clEnqueueSVMMemcpy(cl::FALSE, target, source, size)),
-                Sharing::Usm => enqueue!(self, clEnqueueMemcpyINTEL(cl::FALSE, target, source, size)),
+                Sharing::Usm => {
+                    enqueue!(self, clEnqueueMemcpyINTEL(cl::FALSE, target, source, size))
+                }
             }
         }
     }
 
-    pub fn fill_shared(mut self, sharing: Sharing, host: &HostMemory, pattern: &[u8], size: usize) -> Done {
-        let (start, length, pattern) =
-            (self.shared(sharing, host, size, true)?, pattern.len(), pattern.as_ptr().cast());
+    pub fn fill_shared(
+        mut self,
+        sharing: Sharing,
+        host: &HostMemory,
+        pattern: &[u8],
+        size: usize,
+    ) -> Done {
+        let (start, length, pattern) = (
+            self.shared(sharing, host, size, true)?,
+            pattern.len(),
+            pattern.as_ptr().cast(),
+        );
         // SAFETY: see the module's comment; the driver copies the pattern during the call.
         unsafe {
             match sharing {
@@ -251,12 +403,21 @@ impl Enqueue<'_> {
 
     /// A size of 0 means the whole allocation.
     pub fn migrate_svm(mut self, parts: &[(HostMemory, usize)], flags: u64) -> Done {
-        let start = |(host, size): &(HostMemory, usize)| self.shared(Sharing::Svm, host, *size, true);
+        let start =
+            |(host, size): &(HostMemory, usize)| self.shared(Sharing::Svm, host, *size, true);
         let starts: List<_> = parts.iter().map(start).collect::<Result<_>>()?;
         let sizes: List<_> = parts.iter().map(|(_, size)| *size).collect();
         // SAFETY: see the module's comment; the two lists are equally long.
         unsafe {
-            enqueue!(self, clEnqueueSVMMigrateMem(starts.count(), starts.pointer().cast(), sizes.pointer(), flags))
+            enqueue!(
+                self,
+                clEnqueueSVMMigrateMem(
+                    starts.count(),
+                    starts.pointer().cast(),
+                    sizes.pointer(),
+                    flags
+                )
+            )
         }
     }
 

@@ -19,7 +19,11 @@ impl ImageFormat {
             cl::UNORM_SHORT_565 | cl::UNORM_SHORT_555 => return Some(2),
             cl::UNORM_INT_101010 | cl::UNORM_INT_101010_2 | cl::UNORM_INT24 => return Some(4),
             cl::SNORM_INT8 | cl::UNORM_INT8 | cl::SIGNED_INT8 | cl::UNSIGNED_INT8 => 1,
-            cl::SNORM_INT16 | cl::UNORM_INT16 | cl::SIGNED_INT16 | cl::UNSIGNED_INT16 | cl::HALF_FLOAT => 2,
+            cl::SNORM_INT16
+            | cl::UNORM_INT16
+            | cl::SIGNED_INT16
+            | cl::UNSIGNED_INT16
+            | cl::HALF_FLOAT => 2,
             cl::SIGNED_INT32 | cl::UNSIGNED_INT32 | cl::FLOAT => 4,
             _ => return None,
         };
@@ -27,7 +31,14 @@ impl ImageFormat {
             cl::R | cl::A | cl::INTENSITY | cl::LUMINANCE | cl::DEPTH => 1,
             cl::RG | cl::RA | cl::Rx | cl::DEPTH_STENCIL => 2,
             cl::RGB | cl::RGx | cl::sRGB => 3,
-            cl::RGBA | cl::BGRA | cl::ARGB | cl::ABGR | cl::RGBx | cl::sRGBA | cl::sBGRA | cl::sRGBx => 4,
+            cl::RGBA
+            | cl::BGRA
+            | cl::ARGB
+            | cl::ABGR
+            | cl::RGBx
+            | cl::sRGBA
+            | cl::sBGRA
+            | cl::sRGBx => 4,
             _ => return None,
         };
         Some(channel * channels)
@@ -59,7 +70,12 @@ impl ImageDesc {
             cl::MEM_OBJECT_IMAGE3D => [self.width, self.height, self.depth],
             _ => [self.width, 1, 1],
         };
-        ImageShape { kind: self.kind, element_size, extent, mipmapped: self.mip_levels > 1 }
+        ImageShape {
+            kind: self.kind,
+            element_size,
+            extent,
+            mipmapped: self.mip_levels > 1,
+        }
     }
 
     /// The bytes that the driver may read from `host_ptr` or from the underlying buffer.
@@ -95,7 +111,11 @@ impl ImageShape {
     /// Checks that the region lies in the image, and gives its size in bytes.
     pub(crate) fn measure(&self, origin: Triple, region: Triple) -> Result<usize> {
         // A mipmap's origin also holds the level, so its bounds are left to the driver.
-        let rest = if self.mipmapped { self.extent } else { self.rest(origin) };
+        let rest = if self.mipmapped {
+            self.extent
+        } else {
+            self.rest(origin)
+        };
         if (0..3).any(|axis| region[axis] == 0 || region[axis] > rest[axis]) {
             let extent = self.extent;
             return Err(Error::invalid(format!(
@@ -106,21 +126,45 @@ impl ImageShape {
     }
 
     /// The bytes from the first pixel of `region` to the last, in host memory with these pitches.
-    pub(crate) fn host_span(&self, region: Triple, row_pitch: usize, slice_pitch: usize) -> Result<usize> {
+    pub(crate) fn host_span(
+        &self,
+        region: Triple,
+        row_pitch: usize,
+        slice_pitch: usize,
+    ) -> Result<usize> {
         let layout = if self.kind == cl::MEM_OBJECT_IMAGE1D_ARRAY {
             // Drivers differ on which pitch separates the layers.
-            Layout { row_pitch: row_pitch.max(slice_pitch), ..Layout::default() }
+            Layout {
+                row_pitch: row_pitch.max(slice_pitch),
+                ..Layout::default()
+            }
         } else {
-            Layout { row_pitch, slice_pitch, ..Layout::default() }
+            Layout {
+                row_pitch,
+                slice_pitch,
+                ..Layout::default()
+            }
         };
-        layout.end([product(&[region[0], self.element_size])?, region[1], region[2]])
+        layout.end([
+            product(&[region[0], self.element_size])?,
+            region[1],
+            region[2],
+        ])
     }
 
     /// The size of a mapping: whole rows or slices where they cannot end past the image.
-    pub(crate) fn mapped_span(&self, origin: Triple, region: Triple, row: usize, slice: usize) -> Result<usize> {
+    pub(crate) fn mapped_span(
+        &self,
+        origin: Triple,
+        region: Triple,
+        row: usize,
+        slice: usize,
+    ) -> Result<usize> {
         let whole = match (self.kind, origin) {
             (cl::MEM_OBJECT_IMAGE2D, [0, ..]) => product(&[region[1], row])?,
-            (cl::MEM_OBJECT_IMAGE2D_ARRAY | cl::MEM_OBJECT_IMAGE3D, [0, 0, _]) => product(&[region[2], slice])?,
+            (cl::MEM_OBJECT_IMAGE2D_ARRAY | cl::MEM_OBJECT_IMAGE3D, [0, 0, _]) => {
+                product(&[region[2], slice])?
+            }
             _ => 0,
         };
         Ok(self.host_span(region, row, slice)?.max(whole))
@@ -132,7 +176,10 @@ mod tests {
     use super::*;
     use crate::geometry::linear::tests::Dice;
 
-    const RGBA_HALF: ImageFormat = ImageFormat { order: cl::RGBA, data_type: cl::HALF_FLOAT };
+    const RGBA_HALF: ImageFormat = ImageFormat {
+        order: cl::RGBA,
+        data_type: cl::HALF_FLOAT,
+    };
 
     #[test]
     fn a_mapping_reaches_its_last_pixel_and_ends_within_the_image() {
@@ -140,29 +187,56 @@ mod tests {
         for _ in 0..10_000 {
             let kind = cl::MEM_OBJECT_IMAGE2D + dice.below(5) as u32;
             let [width, height, depth, array_size] = [(); 4].map(|()| 1 + dice.below(6));
-            let mut desc = ImageDesc { kind, width, height, depth, array_size, ..ImageDesc::default() };
+            let mut desc = ImageDesc {
+                kind,
+                width,
+                height,
+                depth,
+                array_size,
+                ..ImageDesc::default()
+            };
             let shape = desc.shape(8);
             let row = 8 * (width + dice.below(3));
-            let slice = if kind == cl::MEM_OBJECT_IMAGE1D_ARRAY { row } else { row * shape.extent[1] };
+            let slice = if kind == cl::MEM_OBJECT_IMAGE1D_ARRAY {
+                row
+            } else {
+                row * shape.extent[1]
+            };
             (desc.row_pitch, desc.slice_pitch) = (row, slice);
             let origin = shape.extent.map(|size| dice.below(size));
             let region = shape.rest(origin).map(|size| 1 + dice.below(size));
             let offset = |at: Triple| at[0] * 8 + at[1] * row + at[2] * slice;
 
             let span = shape.mapped_span(origin, region, row, slice).unwrap();
-            assert_eq!(shape.measure(origin, region).unwrap(), 8 * region.iter().product::<usize>());
-            assert!(span >= offset(region.map(|size| size - 1)) + 8, "{desc:?} {region:?}");
-            assert!(offset(origin) + span <= desc.storage(RGBA_HALF).unwrap(), "{desc:?} {origin:?} {region:?}");
+            assert_eq!(
+                shape.measure(origin, region).unwrap(),
+                8 * region.iter().product::<usize>()
+            );
+            assert!(
+                span >= offset(region.map(|size| size - 1)) + 8,
+                "{desc:?} {region:?}"
+            );
+            assert!(
+                offset(origin) + span <= desc.storage(RGBA_HALF).unwrap(),
+                "{desc:?} {origin:?} {region:?}"
+            );
         }
     }
 
     #[test]
     fn only_regions_inside_the_image_are_accepted() {
         let mut dice = Dice(5);
-        let desc = ImageDesc { kind: cl::MEM_OBJECT_IMAGE3D, width: 7, height: 8, depth: 9, ..ImageDesc::default() };
+        let desc = ImageDesc {
+            kind: cl::MEM_OBJECT_IMAGE3D,
+            width: 7,
+            height: 8,
+            depth: 9,
+            ..ImageDesc::default()
+        };
         for _ in 0..20_000 {
             let (origin, region) = ([(); 3].map(|()| dice.edgy()), [(); 3].map(|()| dice.edgy()));
-            let inside = (0..3).all(|i| region[i] > 0 && origin[i] as u128 + region[i] as u128 <= 7 + i as u128);
+            let inside = (0..3)
+                .all(|i| region[i] > 0 && origin[i] as u128 + region[i] as u128 <= 7 + i as u128);
             assert_eq!(desc.shape(4).measure(origin, region).is_ok(), inside);
         }
     }

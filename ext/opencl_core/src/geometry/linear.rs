@@ -9,12 +9,16 @@ pub type Triple = [usize; 3];
 pub fn fit(offset: usize, size: usize, limit: usize, what: &str) -> Result<()> {
     match offset.checked_add(size) {
         Some(end) if end <= limit => Ok(()),
-        _ => Err(Error::invalid(format!("{size} bytes at offset {offset} do not fit the {limit} bytes of {what}"))),
+        _ => Err(Error::invalid(format!(
+            "{size} bytes at offset {offset} do not fit the {limit} bytes of {what}"
+        ))),
     }
 }
 
 pub fn product(factors: &[usize]) -> Result<usize> {
-    let total = factors.iter().try_fold(1_usize, |total, &factor| total.checked_mul(factor));
+    let total = factors
+        .iter()
+        .try_fold(1_usize, |total, &factor| total.checked_mul(factor));
     total.ok_or_else(|| Error::invalid(format!("the size {factors:?} is too large")))
 }
 
@@ -33,10 +37,29 @@ impl Layout {
             return Err(Error::invalid(format!("the region {region:?} is empty")));
         }
         let row = pitch(self.row_pitch, region[0], region[1], "row")?;
-        let slice = pitch(self.slice_pitch, product(&[row, region[1]])?, region[2], "slice")?;
-        let reach = |axis: usize, step: usize| self.origin[axis].checked_add(region[axis] - 1)?.checked_mul(step);
-        let end = || reach(2, slice)?.checked_add(reach(1, row)?)?.checked_add(reach(0, 1)?)?.checked_add(1);
-        end().ok_or_else(|| Error::invalid(format!("the region {region:?} at {:?} is too large", self.origin)))
+        let slice = pitch(
+            self.slice_pitch,
+            product(&[row, region[1]])?,
+            region[2],
+            "slice",
+        )?;
+        let reach = |axis: usize, step: usize| {
+            self.origin[axis]
+                .checked_add(region[axis] - 1)?
+                .checked_mul(step)
+        };
+        let end = || {
+            reach(2, slice)?
+                .checked_add(reach(1, row)?)?
+                .checked_add(reach(0, 1)?)?
+                .checked_add(1)
+        };
+        end().ok_or_else(|| {
+            Error::invalid(format!(
+                "the region {region:?} at {:?} is too large",
+                self.origin
+            ))
+        })
     }
 }
 
@@ -44,7 +67,9 @@ fn pitch(given: usize, packed: usize, count: usize, what: &str) -> Result<usize>
     match given {
         0 => Ok(packed),
         _ if given >= packed || count == 1 => Ok(given),
-        _ => Err(Error::invalid(format!("the {what} pitch {given} is shorter than a {what} of {packed} bytes"))),
+        _ => Err(Error::invalid(format!(
+            "the {what} pitch {given} is shorter than a {what} of {packed} bytes"
+        ))),
     }
 }
 
@@ -65,7 +90,13 @@ impl Range {
             let detail = format!("a work size has 1 to 3 dimensions, not {dimensions}");
             return Err(Error::new(cl::INVALID_WORK_DIMENSION, detail));
         }
-        Ok(Self { dimensions, global, local: None, offset: None, is_task: false })
+        Ok(Self {
+            dimensions,
+            global,
+            local: None,
+            offset: None,
+            is_task: false,
+        })
     }
 
     pub fn dimensions(&self) -> usize {
@@ -83,11 +114,21 @@ impl Range {
     pub fn check(&self) -> Result<()> {
         let global = &self.global[..self.dimensions];
         if !product(global).is_ok_and(|items| isize::try_from(items).is_ok()) {
-            return Err(Error::new(cl::INVALID_GLOBAL_WORK_SIZE, format!("the work size {global:?} is too large")));
+            return Err(Error::new(
+                cl::INVALID_GLOBAL_WORK_SIZE,
+                format!("the work size {global:?} is too large"),
+            ));
         }
-        if self.offset.is_some_and(|offset| global.iter().zip(offset).any(|(size, at)| size.checked_add(at).is_none()))
-        {
-            return Err(Error::new(cl::INVALID_GLOBAL_OFFSET, "the work offset is too large"));
+        if self.offset.is_some_and(|offset| {
+            global
+                .iter()
+                .zip(offset)
+                .any(|(size, at)| size.checked_add(at).is_none())
+        }) {
+            return Err(Error::new(
+                cl::INVALID_GLOBAL_OFFSET,
+                "the work offset is too large",
+            ));
         }
         Ok(())
     }
@@ -123,7 +164,10 @@ pub(crate) mod tests {
         let mut dice = Dice(1);
         for _ in 0..20_000 {
             let (offset, size, limit) = (dice.edgy(), dice.edgy(), dice.edgy());
-            assert_eq!(fit(offset, size, limit, "x").is_ok(), offset as u128 + size as u128 <= limit as u128);
+            assert_eq!(
+                fit(offset, size, limit, "x").is_ok(),
+                offset as u128 + size as u128 <= limit as u128
+            );
         }
     }
 
@@ -136,12 +180,22 @@ pub(crate) mod tests {
             let row = region[0] + dice.below(2) * dice.below(5);
             let slice = row * region[1] + dice.below(2) * dice.below(9);
             let given = |pitch, packed| if pitch == packed { 0 } else { pitch };
-            let layout =
-                Layout { origin, row_pitch: given(row, region[0]), slice_pitch: given(slice, row * region[1]) };
+            let layout = Layout {
+                origin,
+                row_pitch: given(row, region[0]),
+                slice_pitch: given(slice, row * region[1]),
+            };
             let along = |axis: usize| origin[axis]..origin[axis] + region[axis];
             let rows = along(2).flat_map(|z| along(1).map(move |y| z * slice + y * row));
-            let last = rows.flat_map(|start| along(0).map(move |x| start + x)).max().unwrap();
-            assert_eq!(layout.end(region).unwrap(), last + 1, "{layout:?} {region:?}");
+            let last = rows
+                .flat_map(|start| along(0).map(move |x| start + x))
+                .max()
+                .unwrap();
+            assert_eq!(
+                layout.end(region).unwrap(),
+                last + 1,
+                "{layout:?} {region:?}"
+            );
         }
     }
 
@@ -151,11 +205,24 @@ pub(crate) mod tests {
         let mut accepted = 0;
         for _ in 0..50_000 {
             let region = [(); 3].map(|()| dice.edgy());
-            let layout = Layout { origin: [(); 3].map(|()| dice.edgy()), row_pitch: dice.edgy(), slice_pitch: 0 };
-            let Ok(end) = layout.end(region) else { continue };
-            let row = if layout.row_pitch == 0 { region[0] } else { layout.row_pitch } as u128;
+            let layout = Layout {
+                origin: [(); 3].map(|()| dice.edgy()),
+                row_pitch: dice.edgy(),
+                slice_pitch: 0,
+            };
+            let Ok(end) = layout.end(region) else {
+                continue;
+            };
+            let row = if layout.row_pitch == 0 {
+                region[0]
+            } else {
+                layout.row_pitch
+            } as u128;
             let last = |axis: usize| layout.origin[axis] as u128 + region[axis] as u128 - 1;
-            assert_eq!(end as u128, last(2) * row * region[1] as u128 + last(1) * row + last(0) + 1);
+            assert_eq!(
+                end as u128,
+                last(2) * row * region[1] as u128 + last(1) * row + last(0) + 1
+            );
             accepted += 1;
         }
         assert!(accepted > 1_000);
@@ -163,8 +230,22 @@ pub(crate) mod tests {
 
     #[test]
     fn overlapping_rows_and_empty_regions_are_refused() {
-        assert!(Layout { row_pitch: 3, ..Layout::default() }.end([4, 2, 1]).is_err());
-        assert!(Layout { slice_pitch: 7, ..Layout::default() }.end([4, 2, 2]).is_err());
+        assert!(
+            Layout {
+                row_pitch: 3,
+                ..Layout::default()
+            }
+            .end([4, 2, 1])
+            .is_err()
+        );
+        assert!(
+            Layout {
+                slice_pitch: 7,
+                ..Layout::default()
+            }
+            .end([4, 2, 2])
+            .is_err()
+        );
         assert!(Layout::default().end([4, 0, 1]).is_err());
     }
 
@@ -172,8 +253,17 @@ pub(crate) mod tests {
     fn ranges_that_wrap_are_refused() {
         let range = |global| Range::new(2, global).unwrap();
         assert!(range([1 << 20, 1 << 10, usize::MAX]).check().is_ok());
-        assert_eq!(range([usize::MAX, 1, 1]).check().unwrap_err().code(), cl::INVALID_GLOBAL_WORK_SIZE);
-        let shifted = Range { offset: Some([0, usize::MAX, 0]), ..range([1, 1, 1]) };
-        assert_eq!(shifted.check().unwrap_err().code(), cl::INVALID_GLOBAL_OFFSET);
+        assert_eq!(
+            range([usize::MAX, 1, 1]).check().unwrap_err().code(),
+            cl::INVALID_GLOBAL_WORK_SIZE
+        );
+        let shifted = Range {
+            offset: Some([0, usize::MAX, 0]),
+            ..range([1, 1, 1])
+        };
+        assert_eq!(
+            shifted.check().unwrap_err().code(),
+            cl::INVALID_GLOBAL_OFFSET
+        );
     }
 }

@@ -26,7 +26,14 @@ const LONGEST_COPIED: usize = 16 << 20;
 
 /// The calls, other than commands, that take the driver's lock. Programs are made on a thread that may wait.
 fn takes_lock(entry: &str) -> bool {
-    let prefixes = ["clCreate", "clClone", "clCommand", "clFlush", "clFinish", "clSVMAlloc"];
+    let prefixes = [
+        "clCreate",
+        "clClone",
+        "clCommand",
+        "clFlush",
+        "clFinish",
+        "clSVMAlloc",
+    ];
     prefixes.iter().any(|prefix| entry.starts_with(prefix)) && !entry.starts_with("clCreateProgram")
 }
 
@@ -35,7 +42,11 @@ pub(super) fn has_room(slots: usize) -> bool {
 }
 
 fn allow_if(cannot_block: bool) -> Result<()> {
-    if cannot_block || MAY_BLOCK.get() || !is_live() { Ok(()) } else { Err(Error::not_now()) }
+    if cannot_block || MAY_BLOCK.get() || !is_live() {
+        Ok(())
+    } else {
+        Err(Error::not_now())
+    }
 }
 
 pub(super) fn admit(slots: usize) -> Result<()> {
@@ -74,7 +85,10 @@ pub(crate) struct Estimate {
 
 impl Estimate {
     pub fn on(device: usize) -> Self {
-        Self { device, ..Self::default() }
+        Self {
+            device,
+            ..Self::default()
+        }
     }
 
     pub fn uses(&mut self, object: &LastDevice) {
@@ -90,7 +104,10 @@ impl Estimate {
     }
 
     fn slots(&self, entry: &str, bytes: usize, blocking: bool) -> usize {
-        if self.prints || (self.pageable && bytes > LONGEST_COPIED) || (blocking && bytes > LONGEST_BLOCKING) {
+        if self.prints
+            || (self.pageable && bytes > LONGEST_COPIED)
+            || (blocking && bytes > LONGEST_BLOCKING)
+        {
             return ALWAYS_BLOCKS;
         }
         match entry {
@@ -116,7 +133,9 @@ impl Estimate {
         admit(slots)?;
         enqueue()?;
         if entry == "clEnqueueNDRangeKernel" {
-            self.absent.iter().for_each(|object| object.0.store(self.device, Relaxed));
+            self.absent
+                .iter()
+                .for_each(|object| object.0.store(self.device, Relaxed));
         }
         STATE.reserved.fetch_add(slots, Relaxed);
         Ok(SlotReservation(slots))

@@ -39,7 +39,9 @@ fn run(release: impl FnOnce()) {
 pub(super) fn run_all(kind: usize) {
     let mut postponed = lock(&STATE.postponed);
     let due = take(&mut postponed[kind]);
-    STATE.any_postponed.store(postponed.iter().any(|rest| !rest.is_empty()), Relaxed);
+    STATE
+        .any_postponed
+        .store(postponed.iter().any(|rest| !rest.is_empty()), Relaxed);
     drop(postponed);
     due.into_iter().for_each(run);
 }
@@ -47,13 +49,20 @@ pub(super) fn run_all(kind: usize) {
 /// Makes the postponed releases that cannot block now.
 pub(crate) fn catch_up() {
     if STATE.any_postponed.load(Relaxed) {
-        [SMALL, LARGE].into_iter().filter(|kind| has_room(NEEDS[*kind])).for_each(run_all);
+        [SMALL, LARGE]
+            .into_iter()
+            .filter(|kind| has_room(NEEDS[*kind]))
+            .for_each(run_all);
     }
 }
 
 /// How many releases are waiting for the device to become idle.
 pub fn postponed_releases() -> usize {
-    if STATE.any_postponed.load(Relaxed) && is_live() { lock(&STATE.postponed)[LARGE].len() } else { 0 }
+    if STATE.any_postponed.load(Relaxed) && is_live() {
+        lock(&STATE.postponed)[LARGE].len()
+    } else {
+        0
+    }
 }
 
 /// Makes every postponed release, or fails if that might block.

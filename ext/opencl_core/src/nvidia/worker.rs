@@ -31,10 +31,17 @@ pub fn run_on_worker<T: Send + 'static>(
     if worker.is_none() {
         let (sender, jobs) = mpsc::channel();
         // The driver may compile inside a first launch.
-        thread::Builder::new().name("opencl-worker".into()).stack_size(256 << 20).spawn(move || work(&jobs))?;
+        thread::Builder::new()
+            .name("opencl-worker".into())
+            .stack_size(256 << 20)
+            .spawn(move || work(&jobs))?;
         *worker = Some(sender);
     }
-    worker.as_ref().expect("the thread was started").send(Box::new(job)).expect("the thread never ends");
+    worker
+        .as_ref()
+        .expect("the thread was started")
+        .send(Box::new(job))
+        .expect("the thread never ends");
     Ok(outcome)
 }
 
@@ -42,7 +49,11 @@ fn work(jobs: &mpsc::Receiver<Job>) {
     MAY_BLOCK.set(true);
     let mut last = Instant::now();
     loop {
-        let job = if last.elapsed() < AWAKE { jobs.try_recv().ok() } else { jobs.recv().ok() };
+        let job = if last.elapsed() < AWAKE {
+            jobs.try_recv().ok()
+        } else {
+            jobs.recv().ok()
+        };
         match job {
             Some(job) => {
                 job();

@@ -27,15 +27,33 @@ impl Context {
         devices: &[Arc<Device>],
         on_error: Option<Arc<CallbackId>>,
     ) -> Result<Arc<Self>> {
-        let mut context = Self::describe(RawHandle::new_context(properties, devices, on_error.as_deref())?)?;
+        let mut context = Self::describe(RawHandle::new_context(
+            properties,
+            devices,
+            on_error.as_deref(),
+        )?)?;
         // PoCL lists a sub-device's root instead, and does not retain the sub-device.
         context.devices.extend_from_slice(devices);
-        Ok(register(Self { _on_error: on_error, ..context }))
+        Ok(register(Self {
+            _on_error: on_error,
+            ..context
+        }))
     }
 
-    pub fn of_type(properties: Option<&[usize]>, kind: u64, on_error: Option<Arc<CallbackId>>) -> Result<Arc<Self>> {
-        let context = Self::describe(RawHandle::context_of_type(properties, kind, on_error.as_deref())?)?;
-        Ok(register(Self { _on_error: on_error, ..context }))
+    pub fn of_type(
+        properties: Option<&[usize]>,
+        kind: u64,
+        on_error: Option<Arc<CallbackId>>,
+    ) -> Result<Arc<Self>> {
+        let context = Self::describe(RawHandle::context_of_type(
+            properties,
+            kind,
+            on_error.as_deref(),
+        )?)?;
+        Ok(register(Self {
+            _on_error: on_error,
+            ..context
+        }))
     }
 
     /// `basic` is whether coordinates are normalized, the addressing mode and the filter mode; `more` are pairs.

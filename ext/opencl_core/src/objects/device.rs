@@ -40,15 +40,30 @@ impl Platform {
 
 impl Device {
     /// Splits the device, by the core call or by that of `cl_ext_device_fission`.
-    pub fn partition(self: &Arc<Self>, properties: &[usize], fission: bool) -> Result<Vec<Arc<Self>>> {
-        let part =
-            |handle| Ok(register(Self { root: self.root, _parent: Some(self.clone()), ..Self::describe(handle)? }));
-        self.handle.partition(properties, fission)?.into_iter().map(part).collect()
+    pub fn partition(
+        self: &Arc<Self>,
+        properties: &[usize],
+        fission: bool,
+    ) -> Result<Vec<Arc<Self>>> {
+        let part = |handle| {
+            Ok(register(Self {
+                root: self.root,
+                _parent: Some(self.clone()),
+                ..Self::describe(handle)?
+            }))
+        };
+        self.handle
+            .partition(properties, fission)?
+            .into_iter()
+            .map(part)
+            .collect()
     }
 
     /// Whether the device or its platform lists `extension`.
     pub fn offers(&self, extension: &str) -> bool {
-        [&self.extensions, &self.platform.extensions].iter().any(|list| list.split(' ').any(|name| name == extension))
+        [&self.extensions, &self.platform.extensions]
+            .iter()
+            .any(|list| list.split(' ').any(|name| name == extension))
     }
 
     /// Whether `clFlush` runs the commands, and so waits for any user event that they wait for.
@@ -66,13 +81,19 @@ impl Device {
         if bytes <= self.local_memory {
             return Ok(());
         }
-        let detail = format!("{bytes} bytes of local memory were asked of the device's {}", self.local_memory);
+        let detail = format!(
+            "{bytes} bytes of local memory were asked of the device's {}",
+            self.local_memory
+        );
         Err(Error::new(cl::OUT_OF_RESOURCES, detail))
     }
 
     /// Whether kernels and SVM commands may use ordinary host memory.
     pub(super) fn shares_system_memory(&self) -> bool {
-        let capabilities = self.handle.number::<u64>(cl::DEVICE_SVM_CAPABILITIES).unwrap_or(0);
+        let capabilities = self
+            .handle
+            .number::<u64>(cl::DEVICE_SVM_CAPABILITIES)
+            .unwrap_or(0);
         capabilities & u64::from(cl::DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0
     }
 }

@@ -60,7 +60,12 @@ impl Context {
 
 impl Event {
     pub(crate) fn of_command(raw: RawEvent, queue: Arc<Queue>, number: u64) -> Arc<Self> {
-        Arc::new(Self { raw, queue: Some(queue), number, user: None })
+        Arc::new(Self {
+            raw,
+            queue: Some(queue),
+            number,
+            user: None,
+        })
     }
 
     pub fn status(&self) -> Result<i32> {
@@ -81,7 +86,10 @@ impl Event {
     pub fn confirm(events: &[Arc<Self>]) -> Result<()> {
         if let Some(status) = events.iter().find_map(|event| event.failure()) {
             let code = cl::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-            return Err(Error::new(code, format!("a command failed with status {status}")));
+            return Err(Error::new(
+                code,
+                format!("a command failed with status {status}"),
+            ));
         }
         RawEvent::wait(events)
     }
@@ -91,7 +99,10 @@ impl Event {
         if let Some(user) = &self.user {
             user.mark_set();
             let at_risk = std::mem::take(&mut *lock(&user.at_risk));
-            at_risk.into_iter().filter(|_| status < cl::COMPLETE).for_each(Queue::mark_broken);
+            at_risk
+                .into_iter()
+                .filter(|_| status < cl::COMPLETE)
+                .for_each(Queue::mark_broken);
         }
         Ok(())
     }
@@ -99,21 +110,28 @@ impl Event {
     /// Notes that a command of `queue` waits for this event.
     pub(crate) fn note_waiter(&self, queue: &Arc<Queue>) {
         let unset = self.user.as_ref().filter(|user| user.unset.load(Relaxed));
-        if let Some(user) = unset.filter(|_| !queue.in_order && queue.device.breaks_queues_on_failure()) {
+        if let Some(user) =
+            unset.filter(|_| !queue.in_order && queue.device.breaks_queues_on_failure())
+        {
             lock(&user.at_risk).push(queue.clone());
         }
     }
 
     /// For an unset user event that no other library could set, how many [`super::registry::Owner`]s it has.
     pub fn owners_while_unset(&self) -> Option<isize> {
-        let user = self.user.as_ref().filter(|user| user.unset.load(Relaxed) && !user.exposed.load(Relaxed))?;
+        let user = self
+            .user
+            .as_ref()
+            .filter(|user| user.unset.load(Relaxed) && !user.exposed.load(Relaxed))?;
         Some(user.owners.load(Relaxed))
     }
 }
 
 impl UserEvent {
     fn mark_set(&self) {
-        PROCESS.unset_user_events.fetch_sub(self.unset.swap(false, Relaxed).into(), Relaxed);
+        PROCESS
+            .unset_user_events
+            .fetch_sub(self.unset.swap(false, Relaxed).into(), Relaxed);
     }
 }
 

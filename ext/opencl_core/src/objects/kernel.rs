@@ -48,21 +48,41 @@ object! { Kernel, KERNEL, |this| this.raw.handle(),
 
 fn expose(argument: &Argument) {
     if let Argument::Mem(mem) = argument {
-        (&**mem as &dyn Any).downcast_ref::<Mem>().inspect(|mem| mem.expose());
+        (&**mem as &dyn Any)
+            .downcast_ref::<Mem>()
+            .inspect(|mem| mem.expose());
     }
 }
 
 impl Kernel {
-    pub(super) fn new(handle: RawHandle, program: Arc<RawProgram>, keeps_arguments: bool) -> Result<Self> {
+    pub(super) fn new(
+        handle: RawHandle,
+        program: Arc<RawProgram>,
+        keeps_arguments: bool,
+    ) -> Result<Self> {
         let context: Arc<Context> = relative(&handle)?;
         // Asked now, since later the answer includes the arguments. Some drivers add a few bytes of their own.
         let declared = |device: &Arc<Device>| {
-            let bytes: u64 = handle.ask(Query::WorkGroup(Some(device.handle())), cl::KERNEL_LOCAL_MEM_SIZE).ok()?;
+            let bytes: u64 = handle
+                .ask(
+                    Query::WorkGroup(Some(device.handle())),
+                    cl::KERNEL_LOCAL_MEM_SIZE,
+                )
+                .ok()?;
             Some((device.root, bytes - bytes % 16))
         };
-        let (declared, (built_for, exposed)) =
-            (context.devices.iter().filter_map(declared).collect(), Default::default());
-        Ok(Self { raw: RawKernel::new(handle, program)?, context, keeps_arguments, declared, built_for, exposed })
+        let (declared, (built_for, exposed)) = (
+            context.devices.iter().filter_map(declared).collect(),
+            Default::default(),
+        );
+        Ok(Self {
+            raw: RawKernel::new(handle, program)?,
+            context,
+            keeps_arguments,
+            declared,
+            built_for,
+            exposed,
+        })
     }
 
     /// A kernel with the same arguments, which can then be changed apart.
@@ -73,7 +93,14 @@ impl Kernel {
     pub(crate) fn duplicate_locked(&self, locked: &LockedKernel) -> Result<Self> {
         let (context, declared) = (self.context.clone(), self.declared.clone());
         let (built_for, exposed) = (Mutex::default(), self.exposed.load(Relaxed).into());
-        Ok(Self { raw: locked.duplicate()?, context, keeps_arguments: true, declared, built_for, exposed })
+        Ok(Self {
+            raw: locked.duplicate()?,
+            context,
+            keeps_arguments: true,
+            declared,
+            built_for,
+            exposed,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -105,7 +132,10 @@ impl Kernel {
     ) -> std::result::Result<Option<TypeInfo>, E> {
         let facts = &self.raw.program.facts;
         let known = lock(facts).types.get(name).copied();
-        known.map_or_else(|| ask().inspect(|info| _ = lock(facts).types.insert(name.into(), *info)), Ok)
+        known.map_or_else(
+            || ask().inspect(|info| _ = lock(facts).types.insert(name.into(), *info)),
+            Ok,
+        )
     }
 
     #[inline(always)]
@@ -114,7 +144,10 @@ impl Kernel {
     }
 
     /// The memory of type `T` among the `given` arguments, or else among those that are set.
-    pub fn memory_of<T: Any + Send + Sync>(&self, given: Option<&[Argument]>) -> Result<Vec<Arc<T>>> {
+    pub fn memory_of<T: Any + Send + Sync>(
+        &self,
+        given: Option<&[Argument]>,
+    ) -> Result<Vec<Arc<T>>> {
         let of_type = |argument: &Argument| match argument {
             Argument::Mem(mem) if (&**mem as &dyn Any).is::<T>() => Arc::downcast(mem.clone()).ok(),
             _ => None,
@@ -129,7 +162,12 @@ impl Kernel {
     }
 
     #[inline(always)]
-    fn set_locked(&self, locked: &mut LockedKernel, index: usize, mut argument: Argument) -> Result<()> {
+    fn set_locked(
+        &self,
+        locked: &mut LockedKernel,
+        index: usize,
+        mut argument: Argument,
+    ) -> Result<()> {
         // A program may give a memory object as the bytes of its handle.
         if let Some(word) = argument.word()
             && !self.param(index)?.kind.is_by_value()
@@ -138,9 +176,15 @@ impl Kernel {
             argument = Argument::Mem(mem);
         }
         if let Argument::Empty(size) = argument
-            && let Some(device) = self.context.devices.iter().max_by_key(|device| device.local_memory)
+            && let Some(device) = self
+                .context
+                .devices
+                .iter()
+                .max_by_key(|device| device.local_memory)
         {
-            device.check_local_memory(size as u64).map_err(|error| error.about(&self.label(index)))?;
+            device
+                .check_local_memory(size as u64)
+                .map_err(|error| error.about(&self.label(index)))?;
         }
         if self.exposed.load(Relaxed) {
             expose(&argument);
@@ -150,14 +194,23 @@ impl Kernel {
 
     /// Sets one of the kernel's exec-info flags.
     pub fn set_flag(&self, name: u32, sharing: Sharing, flag: u32) -> Result<()> {
-        self.raw.lock()?.set_exec_info(name, sharing, &flag.to_ne_bytes(), Vec::new())
+        self.raw
+            .lock()?
+            .set_exec_info(name, sharing, &flag.to_ne_bytes(), Vec::new())
     }
 
     /// Declares the shared memory that the kernel reaches without an argument.
     pub fn set_indirect(&self, name: u32, sharing: Sharing, hosts: &[HostMemory]) -> Result<()> {
-        let addresses: Vec<u8> = hosts.iter().flat_map(|host| host.address().to_ne_bytes()).collect();
-        let reached = hosts.iter().map(|host| self.context.shared_argument(host.clone(), sharing));
-        self.raw.lock()?.set_exec_info(name, sharing, &addresses, reached.collect::<Result<_>>()?)
+        let addresses: Vec<u8> = hosts
+            .iter()
+            .flat_map(|host| host.address().to_ne_bytes())
+            .collect();
+        let reached = hosts
+            .iter()
+            .map(|host| self.context.shared_argument(host.clone(), sharing));
+        self.raw
+            .lock()?
+            .set_exec_info(name, sharing, &addresses, reached.collect::<Result<_>>()?)
     }
 
     /// Sets the `given` arguments, if there are any, and calls `then` before another thread can change them.
@@ -168,7 +221,8 @@ impl Kernel {
     ) -> Result<T> {
         let mut locked = self.raw.lock()?;
         let mut numbered = given.unwrap_or_default().iter().cloned().enumerate();
-        let set = numbered.try_for_each(|(index, argument)| self.set_locked(&mut locked, index, argument));
+        let set = numbered
+            .try_for_each(|(index, argument)| self.set_locked(&mut locked, index, argument));
         let result = set.and_then(|()| then(&locked));
         if !self.keeps_arguments {
             locked.clear();
@@ -179,7 +233,11 @@ impl Kernel {
     /// Refuses the launches on which drivers end the process.
     pub(crate) fn check_launch(&self, locked: &LockedKernel, device: &Device) -> Result<()> {
         self.check_built_for(device)?;
-        let declared = self.declared.iter().find(|(root, _)| *root == device.root).map_or(0, |(_, bytes)| *bytes);
+        let declared = self
+            .declared
+            .iter()
+            .find(|(root, _)| *root == device.root)
+            .map_or(0, |(_, bytes)| *bytes);
         let add = |bytes: u64, argument: &Argument| match argument {
             Argument::Empty(size) => bytes.saturating_add(*size as u64),
             _ => bytes,
@@ -193,57 +251,114 @@ impl Kernel {
             return Ok(());
         }
         let only_for = lock(&program.facts).only_for.clone();
-        let listed = || Ok(relatives::<Device>(&program.handle)?.iter().map(|device| device.root).collect());
-        let status = program.handle.ask(Query::Build(device.handle()), cl::PROGRAM_BUILD_STATUS);
+        let listed = || {
+            Ok(relatives::<Device>(&program.handle)?
+                .iter()
+                .map(|device| device.root)
+                .collect())
+        };
+        let status = program
+            .handle
+            .ask(Query::Build(device.handle()), cl::PROGRAM_BUILD_STATUS);
         if !only_for.map_or_else(listed, Ok)?.contains(&device.root)
             || matches!(status, Ok(cl::BUILD_NONE | cl::BUILD_ERROR))
         {
-            let is_member = self.context.devices.iter().any(|member| member.root == device.root);
-            let code = if is_member { cl::INVALID_PROGRAM_EXECUTABLE } else { cl::INVALID_CONTEXT };
-            return Err(Error::new(code, "its program was not built for the queue's device"));
+            let is_member = self
+                .context
+                .devices
+                .iter()
+                .any(|member| member.root == device.root);
+            let code = if is_member {
+                cl::INVALID_PROGRAM_EXECUTABLE
+            } else {
+                cl::INVALID_CONTEXT
+            };
+            return Err(Error::new(
+                code,
+                "its program was not built for the queue's device",
+            ));
         }
         built_for.push(device.handle().address());
         Ok(())
     }
 
     /// Adds to the error of a launch the kernel's name, and the cause if that can be found.
-    pub(crate) fn explain(&self, error: Error, locked: &LockedKernel, device: &Device, range: &Range) -> Error {
+    pub(crate) fn explain(
+        &self,
+        error: Error,
+        locked: &LockedKernel,
+        device: &Device,
+        range: &Range,
+    ) -> Error {
         let cause = match error.code() {
-            cl::INVALID_KERNEL_ARGS => {
-                locked.first_unset().map(|index| format!("{} has not been set", self.label(index)))
-            }
+            cl::INVALID_KERNEL_ARGS => locked
+                .first_unset()
+                .map(|index| format!("{} has not been set", self.label(index))),
             cl::INVALID_WORK_GROUP_SIZE | cl::INVALID_WORK_ITEM_SIZE | cl::OUT_OF_RESOURCES => {
                 self.local_size_fault(device, range)
             }
             _ => None,
         };
-        cause.iter().fold(error, |error, cause| error.about(cause)).about(&format!("kernel {}", self.name()))
+        cause
+            .iter()
+            .fold(error, |error, cause| error.about(cause))
+            .about(&format!("kernel {}", self.name()))
     }
 
     fn local_size_fault(&self, device: &Device, range: &Range) -> Option<String> {
         let (query, count) = (Query::WorkGroup(Some(device.handle())), range.dimensions());
-        let required = self.handle().sizes(query, cl::KERNEL_COMPILE_WORK_GROUP_SIZE).ok()?;
+        let required = self
+            .handle()
+            .sizes(query, cl::KERNEL_COMPILE_WORK_GROUP_SIZE)
+            .ok()?;
         let required = required.get(..count).filter(|sizes| !sizes.contains(&0));
-        let (global, local) = (&range.global[..count], range.local.as_ref().map(|local| &local[..count]));
+        let (global, local) = (
+            &range.global[..count],
+            range.local.as_ref().map(|local| &local[..count]),
+        );
         if let Some(required) = required.filter(|required| local != Some(required)) {
-            return Some(format!("it is declared with reqd_work_group_size, so local_work_size must be {required:?}"));
+            return Some(format!(
+                "it is declared with reqd_work_group_size, so local_work_size must be {required:?}"
+            ));
         }
-        let (local, most) = (local?, self.handle().ask::<usize>(query, cl::KERNEL_WORK_GROUP_SIZE).ok()?);
-        let widest = device.handle().sizes(Query::Own, cl::DEVICE_MAX_WORK_ITEM_SIZES).ok()?;
-        let items = local.iter().fold(1_usize, |items, size| items.saturating_mul(*size));
-        let device_most = device.handle().number::<usize>(cl::DEVICE_MAX_WORK_GROUP_SIZE).ok()?;
-        let divides = || global.iter().zip(local).all(|(global, local)| global % local == 0);
+        let (local, most) = (
+            local?,
+            self.handle()
+                .ask::<usize>(query, cl::KERNEL_WORK_GROUP_SIZE)
+                .ok()?,
+        );
+        let widest = device
+            .handle()
+            .sizes(Query::Own, cl::DEVICE_MAX_WORK_ITEM_SIZES)
+            .ok()?;
+        let items = local
+            .iter()
+            .fold(1_usize, |items, size| items.saturating_mul(*size));
+        let device_most = device
+            .handle()
+            .number::<usize>(cl::DEVICE_MAX_WORK_GROUP_SIZE)
+            .ok()?;
+        let divides = || {
+            global
+                .iter()
+                .zip(local)
+                .all(|(global, local)| global % local == 0)
+        };
         // Some drivers take larger groups than they say that a kernel allows, so that limit comes last.
         let fault = match items {
             0 => "is empty".to_owned(),
-            _ if items > device_most => format!("makes {items} work-items in a group; the device allows {device_most}"),
+            _ if items > device_most => {
+                format!("makes {items} work-items in a group; the device allows {device_most}")
+            }
             _ if local.iter().zip(&widest).any(|(size, most)| size > most) => {
                 format!("exceeds the device's {widest:?}")
             }
             _ if !divides() => format!(
                 "does not divide the global size {global:?}; pass round_up: true, and have the kernel skip the extra work-items"
             ),
-            _ if items > most => format!("makes {items} work-items in a group; this kernel allows {most}"),
+            _ if items > most => {
+                format!("makes {items} work-items in a group; this kernel allows {most}")
+            }
             _ => return None,
         };
         Some(format!("local_work_size {local:?} {fault}"))

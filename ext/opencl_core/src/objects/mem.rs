@@ -65,7 +65,11 @@ impl Context {
         size: usize,
         host: Option<&HostMemory>,
     ) -> Result<Arc<Mem>> {
-        Mem::new(self.handle().new_buffer(properties, flags, size, host)?, None).map(register)
+        Mem::new(
+            self.handle().new_buffer(properties, flags, size, host)?,
+            None,
+        )
+        .map(register)
     }
 
     pub fn image(
@@ -78,10 +82,18 @@ impl Context {
         let refuse = |reason| Err(Error::new(cl::INVALID_IMAGE_DESCRIPTOR, reason));
         let parent = match find::<Mem>(desc.buffer) {
             None if desc.buffer != 0 => refuse("the descriptor's buffer is not a live OpenCL::Mem"),
-            Some(parent) if !ptr::eq(&*parent.context, self) => refuse("the descriptor's buffer has another context"),
+            Some(parent) if !ptr::eq(&*parent.context, self) => {
+                refuse("the descriptor's buffer has another context")
+            }
             parent => Ok(parent),
         }?;
-        let raw = self.handle().new_image(properties, flags, (format, desc), parent.as_deref().map(Mem::raw), host)?;
+        let raw = self.handle().new_image(
+            properties,
+            flags,
+            (format, desc),
+            parent.as_deref().map(Mem::raw),
+            host,
+        )?;
         Mem::new(raw, parent).map(register)
     }
 }
@@ -95,7 +107,15 @@ impl Mem {
         parent.iter().for_each(|parent| raw.set_parent(&parent.raw));
         let _charge = Charge::new(pressure::MEM.max(if parent.is_none() { raw.size() } else { 0 }));
         let (context, mappings) = (relative(&raw.handle)?, Mutex::default());
-        Ok(Self { raw, context, parent, recycle: None, reusable: AtomicBool::new(true), mappings, _charge })
+        Ok(Self {
+            raw,
+            context,
+            parent,
+            recycle: None,
+            reusable: AtomicBool::new(true),
+            mappings,
+            _charge,
+        })
     }
 
     pub fn sub_buffer(&self, flags: MemFlags, kind: u32, region: [usize; 2]) -> Result<Arc<Self>> {
@@ -125,9 +145,15 @@ impl Drop for Mem {
         }
         let mappings = take(&mut *lock(&self.mappings));
         if mappings.is_empty() {
-            self.recycle.take().filter(|_| *self.reusable.get_mut()).into_iter().for_each(|recycle| recycle(&self.raw));
+            self.recycle
+                .take()
+                .filter(|_| *self.reusable.get_mut())
+                .into_iter()
+                .for_each(|recycle| recycle(&self.raw));
         } else if let Ok(handle) = self.handle().retain() {
-            self.handle().free_soon(self.size(), move || mappings.iter().for_each(|it| (it.unmap)(&handle, it)));
+            self.handle().free_soon(self.size(), move || {
+                mappings.iter().for_each(|it| (it.unmap)(&handle, it))
+            });
         }
     }
 }

@@ -33,7 +33,11 @@ struct Idle {
 impl Pool {
     /// A pool that keeps at most `limit` idle bytes.
     pub fn new(context: Arc<Context>, limit: usize) -> Arc<Self> {
-        let pool = Arc::new(Self { idle: Mutex::default(), context, limit });
+        let pool = Arc::new(Self {
+            idle: Mutex::default(),
+            context,
+            limit,
+        });
         register_at(Arc::as_ptr(&pool) as usize, &pool);
         pool
     }
@@ -42,24 +46,37 @@ impl Pool {
     pub fn reuse(self: &Arc<Self>, size: usize) -> Result<Option<Arc<Mem>>> {
         let mut idle = lock(&self.idle);
         let at = idle.buffers.iter().rposition(|(held, _)| *held == size);
-        let Some((_, handle)) = at.and_then(|at| idle.buffers.remove(at)) else { return Ok(None) };
+        let Some((_, handle)) = at.and_then(|at| idle.buffers.remove(at)) else {
+            return Ok(None);
+        };
         idle.bytes -= size;
         drop(idle);
         self.lend(RawMem::new(handle)?).map(Some)
     }
 
     pub fn allocate(self: &Arc<Self>, size: usize) -> Result<Arc<Mem>> {
-        self.lend(self.context.handle().new_buffer(None, MemFlags::empty(), size, None)?)
+        self.lend(
+            self.context
+                .handle()
+                .new_buffer(None, MemFlags::empty(), size, None)?,
+        )
     }
 
     fn lend(self: &Arc<Self>, raw: RawMem) -> Result<Arc<Mem>> {
         let (mut mem, pool) = (Mem::new(raw, None)?, Arc::downgrade(self));
-        mem.recycle = Some(Box::new(move |raw| pool.upgrade().iter().for_each(|pool| pool.take_back(raw))));
+        mem.recycle = Some(Box::new(move |raw| {
+            pool.upgrade().iter().for_each(|pool| pool.take_back(raw))
+        }));
         Ok(register(mem))
     }
 
     fn take_back(&self, raw: &RawMem) {
-        let Some(handle) = (raw.size() <= self.limit).then(|| raw.handle.retain().ok()).flatten() else { return };
+        let Some(handle) = (raw.size() <= self.limit)
+            .then(|| raw.handle.retain().ok())
+            .flatten()
+        else {
+            return;
+        };
         let mut idle = lock(&self.idle);
         idle.buffers.push_back((raw.size(), handle));
         idle.bytes += raw.size();
@@ -78,6 +95,8 @@ impl Pool {
     }
 
     pub fn clear_all() {
-        at_or_below::<Self>(usize::MAX, usize::MAX).iter().for_each(|pool| pool.clear());
+        at_or_below::<Self>(usize::MAX, usize::MAX)
+            .iter()
+            .for_each(|pool| pool.clear());
     }
 }

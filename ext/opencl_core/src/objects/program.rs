@@ -65,7 +65,11 @@ impl Context {
         own(self.handle().program_from_il(il)?)
     }
 
-    pub fn program_from_built_ins(&self, devices: &[Arc<Device>], names: &CStr) -> Result<Arc<Program>> {
+    pub fn program_from_built_ins(
+        &self,
+        devices: &[Arc<Device>],
+        names: &CStr,
+    ) -> Result<Arc<Program>> {
         own(self.handle().program_from_built_ins(devices, names)?)
     }
 
@@ -101,13 +105,27 @@ impl Program {
     fn conclude(&self, build: &Build, outcome: Result<()>) -> Result<()> {
         let devices = relatives::<Device>(self.handle()).unwrap_or_default();
         let log = |device: &Arc<Device>| {
-            let log = self.handle().ask_text(Query::Build(device.handle()), cl::PROGRAM_BUILD_LOG).ok()?;
+            let log = self
+                .handle()
+                .ask_text(Query::Build(device.handle()), cl::PROGRAM_BUILD_LOG)
+                .ok()?;
             let name = device.handle().text(cl::DEVICE_NAME).ok()?;
             (!log.trim().is_empty()).then(|| format!("the log for {name}:\n{}", log.trim()))
         };
-        outcome.map_err(|error| error.about(&devices.iter().filter_map(log).collect::<Vec<_>>().join("\n")))?;
-        let partial =
-            !build.devices.is_empty() && self.handle().binary_count().is_ok_and(|count| count < devices.len());
+        outcome.map_err(|error| {
+            error.about(
+                &devices
+                    .iter()
+                    .filter_map(log)
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            )
+        })?;
+        let partial = !build.devices.is_empty()
+            && self
+                .handle()
+                .binary_count()
+                .is_ok_and(|count| count < devices.len());
         let mut facts = lock(&self.raw.facts);
         *facts = Default::default();
         facts.only_for = partial.then(|| build.devices.iter().map(|device| device.root).collect());
@@ -119,7 +137,9 @@ impl Program {
         let devices = relatives::<Device>(self.handle())?;
         let place = |root| devices.iter().position(|device| device.root == root);
         let only_for = lock(&self.raw.facts).only_for.clone();
-        Ok(only_for.map_or((0..devices.len()).collect(), |roots| roots.into_iter().filter_map(place).collect()))
+        Ok(only_for.map_or((0..devices.len()).collect(), |roots| {
+            roots.into_iter().filter_map(place).collect()
+        }))
     }
 
     pub fn kernel(&self, name: &CStr) -> Result<Arc<Kernel>> {
@@ -128,7 +148,11 @@ impl Program {
 
     pub fn kernels(&self) -> Result<Vec<Arc<Kernel>>> {
         let describe = |handle| Kernel::new(handle, self.raw.clone(), true).map(register);
-        self.handle().new_kernels()?.into_iter().map(describe).collect()
+        self.handle()
+            .new_kernels()?
+            .into_iter()
+            .map(describe)
+            .collect()
     }
 
     /// The program's own kernel of that name, if it has been made and can be used now.
@@ -138,8 +162,13 @@ impl Program {
 
     /// Makes the program's own kernel of that name. Every launch of it must give all its arguments.
     pub fn kernel_named(&self, name: &[u8]) -> Result<Arc<Kernel>> {
-        let text = CString::new(name).map_err(|_| Error::new(cl::INVALID_KERNEL_NAME, "the name holds a NUL"))?;
-        let kernel = Arc::new(Kernel::new(self.handle().new_kernel(&text)?, self.raw.clone(), false)?);
+        let text = CString::new(name)
+            .map_err(|_| Error::new(cl::INVALID_KERNEL_NAME, "the name holds a NUL"))?;
+        let kernel = Arc::new(Kernel::new(
+            self.handle().new_kernel(&text)?,
+            self.raw.clone(),
+            false,
+        )?);
         lock(&self.by_name).insert(name.into(), kernel.clone());
         Ok(kernel)
     }

@@ -54,10 +54,18 @@ impl Context {
         pairs: &[[u64; 2]],
         trace: Option<usize>,
     ) -> Result<Arc<Queue>> {
-        let flags = if matches!(trace, Some(1..)) { flags | u64::from(cl::QUEUE_PROFILING_ENABLE) } else { flags };
+        let flags = if matches!(trace, Some(1..)) {
+            flags | u64::from(cl::QUEUE_PROFILING_ENABLE)
+        } else {
+            flags
+        };
         let queue = Queue::describe(self.handle().new_queue(device.handle(), flags, pairs)?)?;
         // PoCL names a sub-device's root instead.
-        Ok(register(Queue { device: device.clone(), trace, ..queue }))
+        Ok(register(Queue {
+            device: device.clone(),
+            trace,
+            ..queue
+        }))
     }
 }
 

@@ -56,7 +56,10 @@ pub struct Owner {
 impl Owner {
     fn new(object: Arc<dyn Object>, reference: Option<RawHandle>) -> Self {
         object.count_owner(1);
-        Self { object, _reference: reference }
+        Self {
+            object,
+            _reference: reference,
+        }
     }
 
     pub fn first(object: Arc<dyn Object>) -> Self {
@@ -85,7 +88,10 @@ struct Registry {
     prune_at: usize,
 }
 
-static REGISTRY: Mutex<Registry> = Mutex::new(Registry { objects: BTreeMap::new(), prune_at: 0 });
+static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
+    objects: BTreeMap::new(),
+    prune_at: 0,
+});
 
 pub(super) fn register_at<T: Any + Send + Sync>(address: usize, object: &Arc<T>) {
     let mut registry = lock(&REGISTRY);
@@ -93,7 +99,9 @@ pub(super) fn register_at<T: Any + Send + Sync>(address: usize, object: &Arc<T>)
         registry.objects.retain(|_, weak| weak.strong_count() > 0);
         registry.prune_at = 2 * registry.objects.len() + 64;
     }
-    registry.objects.insert((TypeId::of::<T>(), address), Arc::downgrade(object) as _);
+    registry
+        .objects
+        .insert((TypeId::of::<T>(), address), Arc::downgrade(object) as _);
 }
 
 pub(crate) fn register<T: Object>(object: T) -> Arc<T> {
@@ -104,7 +112,10 @@ pub(crate) fn register<T: Object>(object: T) -> Arc<T> {
 
 /// The live object at `address`, if this library holds one.
 pub(crate) fn find<T: Any + Send + Sync>(address: usize) -> Option<Arc<T>> {
-    let found = lock(&REGISTRY).objects.get(&(TypeId::of::<T>(), address))?.upgrade();
+    let found = lock(&REGISTRY)
+        .objects
+        .get(&(TypeId::of::<T>(), address))?
+        .upgrade();
     found?.downcast().ok()
 }
 
@@ -112,7 +123,10 @@ pub(crate) fn find<T: Any + Send + Sync>(address: usize) -> Option<Arc<T>> {
 pub(super) fn at_or_below<T: Any + Send + Sync>(address: usize, most: usize) -> Vec<Arc<T>> {
     let (registry, kind) = (lock(&REGISTRY), TypeId::of::<T>());
     let entries = registry.objects.range((kind, 0)..=(kind, address)).rev();
-    entries.filter_map(|(_, weak)| weak.upgrade()?.downcast().ok()).take(most).collect()
+    entries
+        .filter_map(|(_, weak)| weak.upgrade()?.downcast().ok())
+        .take(most)
+        .collect()
 }
 
 /// The object for a reference that the driver just handed over.
@@ -131,7 +145,9 @@ pub(super) fn relatives<T: Object>(handle: &RawHandle) -> Result<Vec<Arc<T>>> {
 }
 
 pub(super) fn relative<T: Object>(handle: &RawHandle) -> Result<Arc<T>> {
-    relatives(handle)?.pop().ok_or_else(|| Error::new(T::class().invalid, "the driver returned a null handle"))
+    relatives(handle)?
+        .pop()
+        .ok_or_else(|| Error::new(T::class().invalid, "the driver returned a null handle"))
 }
 
 /// An owner for a reference that came from outside this library.

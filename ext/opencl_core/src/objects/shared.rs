@@ -22,8 +22,16 @@ pub struct Allocation {
 }
 
 impl Context {
-    pub fn svm(self: &Arc<Self>, flags: u64, size: usize, alignment: u32) -> Result<Arc<Allocation>> {
-        Ok(Allocation::new(self, RawAllocation::svm(self.clone(), flags, size, alignment)?))
+    pub fn svm(
+        self: &Arc<Self>,
+        flags: u64,
+        size: usize,
+        alignment: u32,
+    ) -> Result<Arc<Allocation>> {
+        Ok(Allocation::new(
+            self,
+            RawAllocation::svm(self.clone(), flags, size, alignment)?,
+        ))
     }
 
     /// Unified shared memory: the host's with no `device`, else that device's own, or `shared` with it.
@@ -35,48 +43,87 @@ impl Context {
         alignment: u32,
     ) -> Result<Arc<Allocation>> {
         let place = (device.map(Device::handle), shared);
-        Ok(Allocation::new(self, RawAllocation::usm(self.clone(), place, properties, size, alignment)?))
+        Ok(Allocation::new(
+            self,
+            RawAllocation::usm(self.clone(), place, properties, size, alignment)?,
+        ))
     }
 
     /// Checks that the devices can reach `host` by its address, and gives its allocation if this library made it.
     pub fn reach(self: &Arc<Self>, host: &HostMemory) -> Result<Option<Arc<Allocation>>> {
         let Some(allocation) = Allocation::around(host.address()) else {
-            if host.origin() == Origin::Foreign || self.devices.iter().all(|device| device.shares_system_memory()) {
+            if host.origin() == Origin::Foreign
+                || self
+                    .devices
+                    .iter()
+                    .all(|device| device.shares_system_memory())
+            {
                 return Ok(None);
             }
-            return Err(Error::invalid("ordinary host memory was given where SVM or USM is needed"));
+            return Err(Error::invalid(
+                "ordinary host memory was given where SVM or USM is needed",
+            ));
         };
         if lock(&allocation.until_freed).is_none() {
             return Err(Error::invalid("the shared memory has been freed"));
         }
         if !Arc::ptr_eq(&allocation.context, self) {
-            return Err(Error::new(cl::INVALID_CONTEXT, "the allocation belongs to another context"));
+            return Err(Error::new(
+                cl::INVALID_CONTEXT,
+                "the allocation belongs to another context",
+            ));
         }
         Ok(Some(allocation))
     }
 
     /// `host` as a kernel argument that passes its address.
-    pub fn shared_argument(self: &Arc<Self>, host: HostMemory, sharing: Sharing) -> Result<Argument> {
+    pub fn shared_argument(
+        self: &Arc<Self>,
+        host: HostMemory,
+        sharing: Sharing,
+    ) -> Result<Argument> {
         let address = host.address();
-        let allocation = if address == 0 { None } else { self.reach(&host)? };
-        let alive = allocation.and_then(|allocation| lock(&allocation.until_freed).as_ref().map(Arc::downgrade));
+        let allocation = if address == 0 {
+            None
+        } else {
+            self.reach(&host)?
+        };
+        let alive = allocation
+            .and_then(|allocation| lock(&allocation.until_freed).as_ref().map(Arc::downgrade));
         let owner = alive.map_or(SharedOwner::Host(host), SharedOwner::Allocation);
-        Ok(Argument::Shared(Box::new(SharedArgument { address, sharing, owner })))
+        Ok(Argument::Shared(Box::new(SharedArgument {
+            address,
+            sharing,
+            owner,
+        })))
     }
 
     /// The allocation that starts at `host`. One made through the raw functions is taken on trust.
-    pub fn allocation_at(self: &Arc<Self>, sharing: Sharing, host: &HostMemory) -> Result<Arc<Allocation>> {
+    pub fn allocation_at(
+        self: &Arc<Self>,
+        sharing: Sharing,
+        host: &HostMemory,
+    ) -> Result<Arc<Allocation>> {
         let found = match self.reach(host)? {
-            Some(known) => Some(known).filter(|it| it.address() == host.address() && it.sharing() == sharing),
-            None => RawAllocation::foreign(self.clone(), sharing, host).map(|raw| Allocation::new(self, raw)),
+            Some(known) => {
+                Some(known).filter(|it| it.address() == host.address() && it.sharing() == sharing)
+            }
+            None => RawAllocation::foreign(self.clone(), sharing, host)
+                .map(|raw| Allocation::new(self, raw)),
         };
-        found.ok_or_else(|| Error::invalid("the pointer is not the start of an allocation that this call frees"))
+        found.ok_or_else(|| {
+            Error::invalid("the pointer is not the start of an allocation that this call frees")
+        })
     }
 }
 
 impl Allocation {
     fn new(context: &Arc<Context>, raw: RawAllocation) -> Arc<Self> {
-        let allocation = Arc::new(Self { raw, context: context.clone(), until_freed: Mutex::default() });
+        let allocation = Arc::new(Self {
+            raw,
+            context: context.clone(),
+            until_freed: Mutex::default(),
+        });
         *lock(&allocation.until_freed) = Some(Arc::new(allocation.clone()));
         register_at(allocation.address(), &allocation);
         allocation
@@ -96,6 +143,8 @@ impl Allocation {
 
     /// The allocation that `address` points into.
     pub fn around(address: usize) -> Option<Arc<Self>> {
-        at_or_below::<Self>(address, 1).pop().filter(|allocation| address < allocation.end())
+        at_or_below::<Self>(address, 1)
+            .pop()
+            .filter(|allocation| address < allocation.end())
     }
 }

@@ -12,7 +12,11 @@ use opencl_arrays::{Array, Literal, Type};
 /// From `:+`, `:*` or a line of OpenCL C.
 impl FromRuby for Combine {
     fn from_ruby(value: Value, _: &str) -> Result<Self> {
-        match Symbol::from_value(value).map(Symbol::name).transpose()?.as_deref() {
+        match Symbol::from_value(value)
+            .map(Symbol::name)
+            .transpose()?
+            .as_deref()
+        {
             Some("+") => Ok(Self::Add),
             Some("*") => Ok(Self::Multiply),
             Some(_) => Err(Error::wrong_type(value, ":+, :* or a line of OpenCL C")),
@@ -22,34 +26,48 @@ impl FromRuby for Combine {
 }
 
 fn scan(ruby: &Ruby, combine: Combine, given: Given, axis: usize) -> Result<Value> {
-    compute(ruby, &given, |session, operand| algorithms::scan(session, &combine, &operand, axis))
+    compute(ruby, &given, |session, operand| {
+        algorithms::scan(session, &combine, &operand, axis)
+    })
 }
 
 fn sort(ruby: &Ruby, given: Given) -> Result<Value> {
-    compute(ruby, &given, |session, operand| algorithms::sort(session, &operand))
+    compute(ruby, &given, |session, operand| {
+        algorithms::sort(session, &operand)
+    })
 }
 
 fn argsort(ruby: &Ruby, given: Given) -> Result<Value> {
-    compute(ruby, &given, |session, operand| algorithms::argsort(session, &operand))
+    compute(ruby, &given, |session, operand| {
+        algorithms::argsort(session, &operand)
+    })
 }
 
 fn median(ruby: &Ruby, given: Given, keep_nan: bool) -> Result<Value> {
-    compute(ruby, &given, |session, operand| algorithms::median(session, &operand, keep_nan))
+    compute(ruby, &given, |session, operand| {
+        algorithms::median(session, &operand, keep_nan)
+    })
 }
 
 fn positions_where(ruby: &Ruby, mask: Given, wanted: bool) -> Result<Value> {
-    compute(ruby, &mask, |session, operand| algorithms::positions_where(session, &operand, wanted))
+    compute(ruby, &mask, |session, operand| {
+        algorithms::positions_where(session, &operand, wanted)
+    })
 }
 
 fn bincount(ruby: &Ruby, given: Given, weights: Option<Given>, bins: usize) -> Result<Value> {
     compute(ruby, &given, |session, operand| {
-        let weights = weights.map(|weights| weights.array.operand(session)).transpose()?;
+        let weights = weights
+            .map(|weights| weights.array.operand(session))
+            .transpose()?;
         algorithms::bincount(session, &operand, weights.as_ref(), bins)
     })
 }
 
 fn product(ruby: &Ruby, left: Given, right: Given) -> Result<Value> {
-    compute(ruby, &left, |session, left| algorithms::product(session, &left, &right.array.operand(session)?))
+    compute(ruby, &left, |session, left| {
+        algorithms::product(session, &left, &right.array.operand(session)?)
+    })
 }
 
 /// `stream` is the seed and the number of the call.
@@ -62,14 +80,23 @@ fn random(
     q: Literal,
     stream: Vec<u64>,
 ) -> Result<Array> {
-    let stream = stream.try_into().map_err(|_| Error::new(ruby.exception_arg_error(), "a stream is two numbers"))?;
+    let stream = stream
+        .try_into()
+        .map_err(|_| Error::new(ruby.exception_arg_error(), "a stream is two numbers"))?;
     with_session(ruby, None, |session| {
         let (p, q) = (p.to(ty)?, q.to(ty)?);
         let distribution = match normal {
-            true => Distribution::Normal { mean: p, deviation: q },
+            true => Distribution::Normal {
+                mean: p,
+                deviation: q,
+            },
             false => Distribution::Uniform { low: p, high: q },
         };
-        Array::new(session, &algorithms::random(session, ty, &shape, distribution, stream)?, ty)
+        Array::new(
+            session,
+            &algorithms::random(session, ty, &shape, distribution, stream)?,
+            ty,
+        )
     })
 }
 

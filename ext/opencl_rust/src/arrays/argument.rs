@@ -8,13 +8,30 @@ use opencl_core::{Argument, Kernel, ParamKind, Scalar};
 use std::sync::Arc;
 
 /// The argument for the kernel's parameter at `index`, if `value` is an array.
-pub fn argument(ruby: &Ruby, kernel: &Kernel, index: usize, value: Value) -> Result<Option<Argument>> {
-    let Some(Given { array, .. }) = Given::find(value).transpose()? else { return Ok(None) };
+pub fn argument(
+    ruby: &Ruby,
+    kernel: &Kernel,
+    index: usize,
+    value: Value,
+) -> Result<Option<Argument>> {
+    let Some(Given { array, .. }) = Given::find(value).transpose()? else {
+        return Ok(None);
+    };
     let (param, ty) = (kernel.param(index)?, array.ty());
-    let refuse = |class, reason: String| Err(Error::new(class, format!("{}: {reason}", kernel.label(index))));
+    let refuse = |class, reason: String| {
+        Err(Error::new(
+            class,
+            format!("{}: {reason}", kernel.label(index)),
+        ))
+    };
     // A pointer to a struct, a typedef or void takes any array. Signedness does not count.
-    let pointee = Scalar::named(param.type_name.trim_end_matches(|it: char| it.is_numeric() || "* ".contains(it)));
-    let differs = pointee.is_some_and(|it| it.size() != ty.size() || it.is_integer() == ty.is_float());
+    let pointee = Scalar::named(
+        param
+            .type_name
+            .trim_end_matches(|it: char| it.is_numeric() || "* ".contains(it)),
+    );
+    let differs =
+        pointee.is_some_and(|it| it.size() != ty.size() || it.is_integer() == ty.is_float());
     if differs || !matches!(param.kind, ParamKind::Pointer | ParamKind::Unknown) {
         return refuse(
             ruby.exception_type_error(),
@@ -22,10 +39,14 @@ pub fn argument(ruby: &Ruby, kernel: &Kernel, index: usize, value: Value) -> Res
         );
     }
     if !Arc::ptr_eq(&array.queue().context, &kernel.context) {
-        let reason = "the array belongs to another context; build the program on OpenCL::Arrays.context";
+        let reason =
+            "the array belongs to another context; build the program on OpenCL::Arrays.context";
         return refuse(ruby.exception_arg_error(), reason.into());
     }
-    let loan =
-        with_session(ruby, Some(&array), |session| array.lend(session).map_err(|it| it.about(&kernel.label(index))))?;
+    let loan = with_session(ruby, Some(&array), |session| {
+        array
+            .lend(session)
+            .map_err(|it| it.about(&kernel.label(index)))
+    })?;
     Ok(Some(Argument::Mem(Arc::new(loan))))
 }

@@ -49,12 +49,22 @@ fn elementwise(
     values: &[Value],
     operation: impl Fn(&Session, Vec<Input>) -> opencl_arrays::Result<Operand>,
 ) -> Result<Value> {
-    let terms = values.iter().map(|value| Term::from_ruby(*value, "")).collect::<Result<Vec<_>>>()?;
+    let terms = values
+        .iter()
+        .map(|value| Term::from_ruby(*value, ""))
+        .collect::<Result<Vec<_>>>()?;
     let arrays = || values.iter().filter_map(|value| Given::find(*value)?.ok());
     let first = arrays().next().map(|given| given.array);
     with_session(ruby, first.as_deref(), |session| {
-        let result =
-            || operation(session, terms.iter().map(|term| term.input(session)).collect::<std::result::Result<_, _>>()?);
+        let result = || {
+            operation(
+                session,
+                terms
+                    .iter()
+                    .map(|term| term.input(session))
+                    .collect::<std::result::Result<_, _>>()?,
+            )
+        };
         // Which array a result belongs in is known only once there is one, so each is tried in turn.
         let mut other = None;
         for Given { value, array, .. } in arrays().filter(|given| given.flags & INPLACE != 0) {
@@ -74,7 +84,9 @@ fn elementwise(
 }
 
 fn apply(ruby: &Ruby, _: Value, values: &[Value]) -> Result<Value> {
-    let (name, values) = values.split_first().ok_or_else(|| Error::new(ruby.exception_arg_error(), "no operation"))?;
+    let (name, values) = values
+        .split_first()
+        .ok_or_else(|| Error::new(ruby.exception_arg_error(), "no operation"))?;
     let Name(name) = Name::from_ruby(*name, "")?;
     elementwise(ruby, values, |session, inputs| session.apply(&name, inputs))
 }
@@ -84,22 +96,45 @@ fn function(ruby: &Ruby, _: Value, values: &[Value]) -> Result<Value> {
     let [line, names, gives, values @ ..] = values else {
         return Err(Error::new(ruby.exception_arg_error(), "no line"));
     };
-    let function = Arc::new(Function::new(String::try_convert(*line)?, list(*names, |name| Ok(name.to_string()))?)?);
+    let function = Arc::new(Function::new(
+        String::try_convert(*line)?,
+        list(*names, |name| Ok(name.to_string()))?,
+    )?);
     let gives = Option::from_ruby(*gives, "")?;
-    elementwise(ruby, values, |session, inputs| session.apply_own(function.clone(), inputs, gives))
+    elementwise(ruby, values, |session, inputs| {
+        session.apply_own(function.clone(), inputs, gives)
+    })
 }
 
-fn reduce(ruby: &Ruby, name: Name, given: Given, axes: Vec<usize>, ty: Option<Type>) -> Result<Value> {
-    compute(ruby, &given, |session, operand| session.reduce(&name.0, &operand, &axes, ty.unwrap_or(operand.ty)))
+fn reduce(
+    ruby: &Ruby,
+    name: Name,
+    given: Given,
+    axes: Vec<usize>,
+    ty: Option<Type>,
+) -> Result<Value> {
+    compute(ruby, &given, |session, operand| {
+        session.reduce(&name.0, &operand, &axes, ty.unwrap_or(operand.ty))
+    })
 }
 
 fn locate(ruby: &Ruby, name: Name, given: Given, axes: Vec<usize>, flat: bool) -> Result<Value> {
-    compute(ruby, &given, |session, operand| session.locate(&name.0, &operand, &axes, flat))
+    compute(ruby, &given, |session, operand| {
+        session.locate(&name.0, &operand, &axes, flat)
+    })
 }
 
-fn reduce_with(ruby: &Ruby, line: Value, identity: Literal, given: Given, axes: Vec<usize>) -> Result<Value> {
+fn reduce_with(
+    ruby: &Ruby,
+    line: Value,
+    identity: Literal,
+    given: Given,
+    axes: Vec<usize>,
+) -> Result<Value> {
     let line = String::try_convert(line)?;
-    compute(ruby, &given, |session, operand| session.reduce_own(line, identity, &operand, &axes))
+    compute(ruby, &given, |session, operand| {
+        session.reduce_own(line, identity, &operand, &axes)
+    })
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

@@ -22,23 +22,38 @@ fn set(this: Value, array: Arc<Array>) -> Result<Value> {
 
 fn reset(ruby: &Ruby, this: Value, shape: Vec<usize>) -> Result<Value> {
     let ty = Type::from_ruby(this.class().as_value(), "")?;
-    set(this, Arc::new(with_session(ruby, None, |session| Array::unallocated(session, ty, &shape))?))
+    set(
+        this,
+        Arc::new(with_session(ruby, None, |session| {
+            Array::unallocated(session, ty, &shape)
+        })?),
+    )
 }
 
 /// An object that was never initialized counts as empty.
 fn ask<T>(this: Value, otherwise: T, question: impl FnOnce(&Array) -> T) -> Result<T> {
-    RubyArray::with(this, |it| it.array.0.borrow().as_deref().map_or(otherwise, question))
+    RubyArray::with(this, |it| {
+        it.array.0.borrow().as_deref().map_or(otherwise, question)
+    })
 }
 
 fn upload(ruby: &Ruby, ty: Type, shape: Vec<usize>, from: Value) -> Result<Array> {
     // The binding reads a String's bytes as they are now, whatever is done to it later.
-    let (host, may_change) = (lend(from, Access::Source)?, RString::from_value(from).is_none());
-    with_session(ruby, None, |session| Array::upload(session, ty, &shape, host, may_change))
+    let (host, may_change) = (
+        lend(from, Access::Source)?,
+        RString::from_value(from).is_none(),
+    );
+    with_session(ruby, None, |session| {
+        Array::upload(session, ty, &shape, host, may_change)
+    })
 }
 
 fn download(ruby: &Ruby, given: Given, to: Value) -> Result<Value> {
     let host = lend(to, Access::Target)?;
-    with_session(ruby, Some(&given.array), |session| given.array.download(session, host)).map(|()| to)
+    with_session(ruby, Some(&given.array), |session| {
+        given.array.download(session, host)
+    })
+    .map(|()| to)
 }
 
 /// An array with no dimensions, in the context of the one that it is to go `beside`, if any.
@@ -50,24 +65,37 @@ fn number(ruby: &Ruby, ty: Type, value: Literal, beside: Option<Given>) -> Resul
 
 fn positions(ruby: &Ruby, ty: Type, shape: Vec<usize>) -> Result<Array> {
     with_session(ruby, None, |session| {
-        Array::new(session, &Operand::positions(Type::index_for(checked_size(&shape)?), &shape), ty)
+        Array::new(
+            session,
+            &Operand::positions(Type::index_for(checked_size(&shape)?), &shape),
+            ty,
+        )
     })
 }
 
 fn wrap(ruby: &Ruby, ty: Type, buffer: Arc<Mem>, shape: Vec<usize>) -> Result<Array> {
-    with_session(ruby, None, |session| Array::wrap(session, ty, &shape, buffer))
+    with_session(ruby, None, |session| {
+        Array::wrap(session, ty, &shape, buffer)
+    })
 }
 
 fn cast(ruby: &Ruby, Given { array, .. }: Given, ty: Type) -> Result<Array> {
-    with_session(ruby, Some(&array), |session| Array::new(session, &array.operand(session)?, ty))
+    with_session(ruby, Some(&array), |session| {
+        Array::new(session, &array.operand(session)?, ty)
+    })
 }
 
 fn element(ruby: &Ruby, Given { array, .. }: Given) -> Result<Number> {
-    with_session(ruby, Some(&array), |session| session.element(&array.operand(session)?))
+    with_session(ruby, Some(&array), |session| {
+        session.element(&array.operand(session)?)
+    })
 }
 
 fn store(ruby: &Ruby, Given { array, value, .. }: Given, source: Term) -> Result<Value> {
-    with_session(ruby, Some(&array), |session| array.store(session, || source.input(session))).map(|()| value)
+    with_session(ruby, Some(&array), |session| {
+        array.store(session, || source.input(session))
+    })
+    .map(|()| value)
 }
 
 fn evaluate(ruby: &Ruby, Given { array, value, .. }: Given) -> Result<Value> {
@@ -75,7 +103,9 @@ fn evaluate(ruby: &Ruby, Given { array, value, .. }: Given) -> Result<Value> {
 }
 
 fn own_queue(ruby: &Ruby, context: Arc<Context>, device: Arc<Device>) -> Result<Arc<Queue>> {
-    create(ruby, move || context.queue(&device, 0, &[], Some(trace::EVERY)))
+    create(ruby, move || {
+        context.queue(&device, 0, &[], Some(trace::EVERY))
+    })
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

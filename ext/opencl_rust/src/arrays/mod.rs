@@ -21,7 +21,12 @@ use magnus::Ruby;
 /// The Ruby side calls this once it has defined the classes.
 fn load(ruby: &Ruby) -> Result<()> {
     object::load(ruby);
-    let tables = [algorithms::define, compute::define, contents::define, views::define];
+    let tables = [
+        algorithms::define,
+        compute::define,
+        contents::define,
+        views::define,
+    ];
     Ok(tables.iter().try_for_each(|define| define(ruby))?)
 }
 

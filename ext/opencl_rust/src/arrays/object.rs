@@ -5,7 +5,8 @@ use crate::ruby::error::{Error, Result};
 use crate::ruby::object::{Held, define_allocator, peek, typed_data, wrap};
 use magnus::value::{Lazy, ReprValue};
 use magnus::{
-    Class, DataTypeFunctions, ExceptionClass, Fixnum, Float, Integer, RClass, RModule, Ruby, TryConvert, Value,
+    Class, DataTypeFunctions, ExceptionClass, Fixnum, Float, Integer, RClass, RModule, Ruby,
+    TryConvert, Value,
 };
 use opencl_arrays::{Array, Kind, Literal, Number, Type};
 use std::cell::Cell;
@@ -21,14 +22,17 @@ fn find<T: TryConvert>(ruby: &Ruby, path: &str) -> T {
         .into_iter()
         .chain(path.split_terminator("::"))
         .try_fold(ruby.class_object().as_value(), inner);
-    found.and_then(T::try_convert).expect("lib/ defines this before it loads the arrays")
+    found
+        .and_then(T::try_convert)
+        .expect("lib/ defines this before it loads the arrays")
 }
 
 pub static ARRAYS: Lazy<RModule> = Lazy::new(|ruby| find(ruby, ""));
 pub static NATIVE: Lazy<RModule> = Lazy::new(|ruby| find(ruby, "Native"));
 static NARRAY: Lazy<RClass> = Lazy::new(|ruby| find(ruby, "NArray"));
 static SHAPE_ERROR: Lazy<ExceptionClass> = Lazy::new(|ruby| find(ruby, "NArray::ShapeError"));
-static DIMENSION_ERROR: Lazy<ExceptionClass> = Lazy::new(|ruby| find(ruby, "NArray::DimensionError"));
+static DIMENSION_ERROR: Lazy<ExceptionClass> =
+    Lazy::new(|ruby| find(ruby, "NArray::DimensionError"));
 
 macro_rules! classes {
     ($($name:ident)*) => {
@@ -39,9 +43,16 @@ classes!(SFloat DFloat Bit Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64);
 
 /// Looks the constants up now: a lookup calls Ruby, which must not switch threads inside a `Lazy`.
 pub fn load(ruby: &Ruby) {
-    [&ARRAYS, &NATIVE].into_iter().for_each(|module| Lazy::force(module, ruby));
-    [&SHAPE_ERROR, &DIMENSION_ERROR].into_iter().for_each(|class| Lazy::force(class, ruby));
-    for class in [&NARRAY].into_iter().chain(CLASSES.iter().map(|(_, class)| class)) {
+    [&ARRAYS, &NATIVE]
+        .into_iter()
+        .for_each(|module| Lazy::force(module, ruby));
+    [&SHAPE_ERROR, &DIMENSION_ERROR]
+        .into_iter()
+        .for_each(|class| Lazy::force(class, ruby));
+    for class in [&NARRAY]
+        .into_iter()
+        .chain(CLASSES.iter().map(|(_, class)| class))
+    {
         define_allocator::<RubyArray>(ruby.get_inner(class));
     }
 }
@@ -67,7 +78,10 @@ impl DataTypeFunctions for RubyArray {}
 
 impl RubyArray {
     pub fn into_ruby(self, ruby: &Ruby, array: Array) -> Value {
-        let (_, class) = CLASSES.iter().find(|(ty, _)| *ty == array.ty()).expect("every type has a class");
+        let (_, class) = CLASSES
+            .iter()
+            .find(|(ty, _)| *ty == array.ty())
+            .expect("every type has a class");
         self.array.0.replace(Some(Arc::new(array)));
         wrap(ruby.get_inner(class), self)
     }
@@ -94,13 +108,29 @@ pub struct Given {
 impl Given {
     /// `None` if it is no array.
     pub fn find(value: Value) -> Option<Result<Self>> {
-        let (array, flags) = peek(value, |it: &RubyArray| (it.array.0.borrow().clone(), it.flags.get()))?;
-        let missing = || opencl_arrays::Error::new(Kind::Runtime, "cannot read unallocated NArray").into();
-        Some(array.map(|array| Self { value, array, flags }).ok_or_else(missing))
+        let (array, flags) = peek(value, |it: &RubyArray| {
+            (it.array.0.borrow().clone(), it.flags.get())
+        })?;
+        let missing =
+            || opencl_arrays::Error::new(Kind::Runtime, "cannot read unallocated NArray").into();
+        Some(
+            array
+                .map(|array| Self {
+                    value,
+                    array,
+                    flags,
+                })
+                .ok_or_else(missing),
+        )
     }
 
     pub fn view(&self, ruby: &Ruby, view: Array) -> Value {
-        RubyArray { flags: (self.flags & !INPLACE).into(), is_view: true, ..Default::default() }.into_ruby(ruby, view)
+        RubyArray {
+            flags: (self.flags & !INPLACE).into(),
+            is_view: true,
+            ..Default::default()
+        }
+        .into_ruby(ruby, view)
     }
 }
 
@@ -115,13 +145,18 @@ impl FromRuby for Type {
     fn from_ruby(value: Value, _: &str) -> Result<Self> {
         let (ruby, mut class) = (Ruby::get_with(value), RClass::from_value(value));
         while let Some(next) = class {
-            if let Some((ty, _)) = CLASSES.iter().find(|(_, known)| next.equal(ruby.get_inner(known)).unwrap_or(false))
+            if let Some((ty, _)) = CLASSES
+                .iter()
+                .find(|(_, known)| next.equal(ruby.get_inner(known)).unwrap_or(false))
             {
                 return Ok(*ty);
             }
             class = next.superclass().ok();
         }
-        Err(Error::new(ruby.exception_type_error(), format!("{value} has no element type; use one such as SFloat")))
+        Err(Error::new(
+            ruby.exception_type_error(),
+            format!("{value} has no element type; use one such as SFloat"),
+        ))
     }
 }
 
@@ -132,7 +167,10 @@ impl FromRuby for Literal {
         } else if let Some(float) = Float::from_value(value) {
             Ok(Self::Float(float.to_f64()))
         } else if let Some(integer) = Integer::from_value(value) {
-            Ok(integer.to_i128().map(Self::Integer).or_else(|_| f64::try_convert(value).map(Self::Huge))?)
+            Ok(integer
+                .to_i128()
+                .map(Self::Integer)
+                .or_else(|_| f64::try_convert(value).map(Self::Huge))?)
         } else {
             Err(Error::wrong_type(value, "an array, an Integer or a Float"))
         }
@@ -154,7 +192,9 @@ impl From<opencl_arrays::Error> for Error {
         let (kind, text) = match error {
             opencl_arrays::Error::Refusal(kind, text) => (kind, text),
             opencl_arrays::Error::OpenCl(error) => return error.into(),
-            opencl_arrays::Error::Runtime(error) => return *error.downcast().expect("the runtime is ours"),
+            opencl_arrays::Error::Runtime(error) => {
+                return *error.downcast().expect("the runtime is ours");
+            }
         };
         let ruby = Ruby::get().expect("errors are converted in Ruby's methods");
         let class = match kind {

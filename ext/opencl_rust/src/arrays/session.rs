@@ -18,7 +18,12 @@ struct Binding<'a> {
 
 impl Runtime for Binding<'_> {
     fn call(&self, attempt: Attempt) -> opencl_arrays::Result<Outcome> {
-        Ok(commands::submit(self.ruby, self.queue.clone(), WaitList(Vec::new()), move |_, _| attempt())?)
+        Ok(commands::submit(
+            self.ruby,
+            self.queue.clone(),
+            WaitList(Vec::new()),
+            move |_, _| attempt(),
+        )?)
     }
 
     fn compile(&self, attempt: Attempt) -> opencl_arrays::Result<Outcome> {
@@ -36,9 +41,13 @@ impl Runtime for Binding<'_> {
         size: usize,
         host: HostMemory,
     ) -> opencl_arrays::Result<()> {
-        commands::transfer(self.ruby, self.queue.clone(), WaitList(events), true, move |command| {
-            command.transfer(Direction::Read, (&mem, offset), size, &host)
-        })?;
+        commands::transfer(
+            self.ruby,
+            self.queue.clone(),
+            WaitList(events),
+            true,
+            move |command| command.transfer(Direction::Read, (&mem, offset), size, &host),
+        )?;
         Ok(())
     }
 
@@ -49,8 +58,15 @@ impl Runtime for Binding<'_> {
 
 /// The queue that the program has chosen; but for an array of another context, the one that it was made on.
 pub fn queue_for(ruby: &Ruby, array: Option<&Array>) -> Result<Arc<Queue>> {
-    let chosen = Arc::<Queue>::from_ruby(ruby.get_inner(&ARRAYS).funcall(**id!("queue"), ())?, "the arrays' queue")?;
-    Ok(array.map(Array::queue).filter(|own| !Arc::ptr_eq(&own.context, &chosen.context)).cloned().unwrap_or(chosen))
+    let chosen = Arc::<Queue>::from_ruby(
+        ruby.get_inner(&ARRAYS).funcall(**id!("queue"), ())?,
+        "the arrays' queue",
+    )?;
+    Ok(array
+        .map(Array::queue)
+        .filter(|own| !Arc::ptr_eq(&own.context, &chosen.context))
+        .cloned()
+        .unwrap_or(chosen))
 }
 
 /// Runs `work` on the queue for `array`, or for a new one.
@@ -59,8 +75,13 @@ pub fn with_session<T>(
     array: Option<&Array>,
     work: impl FnOnce(&Session) -> opencl_arrays::Result<T>,
 ) -> Result<T> {
-    let binding = Binding { ruby, queue: queue_for(ruby, array)? };
-    Session::new(binding.queue.clone(), &binding).and_then(|session| work(&session)).map_err(Error::from)
+    let binding = Binding {
+        ruby,
+        queue: queue_for(ruby, array)?,
+    };
+    Session::new(binding.queue.clone(), &binding)
+        .and_then(|session| work(&session))
+        .map_err(Error::from)
 }
 
 /// A new array with what `work` makes of the value of the given one.

@@ -15,12 +15,28 @@ use std::sync::Arc;
 impl FromRuby for Part {
     fn from_ruby(value: Value, what: &str) -> Result<Self> {
         if RArray::from_value(value).is_none() {
-            return if value.is_nil() { Ok(Self::New) } else { usize::from_ruby(value, what).map(Self::At) };
+            return if value.is_nil() {
+                Ok(Self::New)
+            } else {
+                usize::from_ruby(value, what).map(Self::At)
+            };
         }
         // An empty run may start anywhere, and one of a single element may have any step.
         let (start, count, step): (Value, usize, Value) = TryConvert::try_convert(value)?;
-        let start = if count > 0 { usize::from_ruby(start, what)? } else { 0 };
-        Ok(Self::Run { start, count, step: if count > 1 { isize::try_convert(step)? } else { 1 } })
+        let start = if count > 0 {
+            usize::from_ruby(start, what)?
+        } else {
+            0
+        };
+        Ok(Self::Run {
+            start,
+            count,
+            step: if count > 1 {
+                isize::try_convert(step)?
+            } else {
+                1
+            },
+        })
     }
 }
 
@@ -34,7 +50,10 @@ impl FromRuby for List {
     fn from_ruby(value: Value, _: &str) -> Result<Self> {
         match Given::find(value) {
             Some(given) => Ok(Self::Array(given?.array)),
-            None => list(value, |index| Ok(integer(index, "an index")?.unwrap_or(i128::MAX))).map(Self::Integers),
+            None => list(value, |index| {
+                Ok(integer(index, "an index")?.unwrap_or(i128::MAX))
+            })
+            .map(Self::Integers),
         }
     }
 }
@@ -51,27 +70,50 @@ impl List {
 fn index(ruby: &Ruby, given: &Given, lists: impl Iterator<Item = (usize, List)>) -> Result<Value> {
     let view = with_session(ruby, Some(&given.array), |session| {
         let indexes = lists.map(|(axis, list)| Ok((axis, list.index(session)?)));
-        given.array.index(session, indexes.collect::<opencl_arrays::Result<_>>()?)
+        given
+            .array
+            .index(session, indexes.collect::<opencl_arrays::Result<_>>()?)
     });
     Ok(given.view(ruby, view?))
 }
 
 /// Converts each item of an Array, which unlike `list` this does not flatten.
 fn items<T: FromRuby>(array: Value) -> Result<Vec<T>> {
-    RArray::try_convert(array)?.into_iter().map(|item| T::from_ruby(item, "an index")).collect()
+    RArray::try_convert(array)?
+        .into_iter()
+        .map(|item| T::from_ruby(item, "an index"))
+        .collect()
 }
 
 fn reshape(ruby: &Ruby, given: Given, shape: Vec<usize>) -> Result<Value> {
-    Ok(given.view(ruby, with_session(ruby, Some(&given.array), |session| given.array.reshape(session, &shape))?))
+    Ok(given.view(
+        ruby,
+        with_session(ruby, Some(&given.array), |session| {
+            given.array.reshape(session, &shape)
+        })?,
+    ))
 }
 
 /// Unlike a view, it may be a copy, which costs less than a list of positions.
 fn reshape_copy(ruby: &Ruby, given: Given, shape: Vec<usize>) -> Result<Value> {
-    compute(ruby, &given, |session, operand| session.reshape(&operand, &shape))
+    compute(ruby, &given, |session, operand| {
+        session.reshape(&operand, &shape)
+    })
 }
 
-fn diagonal(ruby: &Ruby, given: Given, offset: Value, rows: usize, columns: usize) -> Result<Value> {
-    Ok(given.view(ruby, given.array.diagonal(isize::try_convert(offset)?, [rows, columns])?))
+fn diagonal(
+    ruby: &Ruby,
+    given: Given,
+    offset: Value,
+    rows: usize,
+    columns: usize,
+) -> Result<Value> {
+    Ok(given.view(
+        ruby,
+        given
+            .array
+            .diagonal(isize::try_convert(offset)?, [rows, columns])?,
+    ))
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

@@ -9,8 +9,8 @@ use magnus::{DataTypeFunctions, RClass, Ruby, Value};
 use opencl_core::command::CommandBuffer;
 use opencl_core::generated as cl;
 use opencl_core::{
-    Accelerator, Class, Context, Device, Event, Kernel, Mem, Memory, Object, Owner, Platform, Program, Queue,
-    RawHandle, Sampler,
+    Accelerator, Class, Context, Device, Event, Kernel, Mem, Memory, Object, Owner, Platform,
+    Program, Queue, RawHandle, Sampler,
 };
 use std::any::Any;
 use std::cell::Cell;
@@ -44,7 +44,9 @@ impl RubyHandle {
 
     /// Gives the former owner.
     pub fn replace(&self, owner: Option<Owner>) -> Option<TypedOwner> {
-        owner.iter().for_each(|owner| self.address.set(owner.object().handle().address()));
+        owner
+            .iter()
+            .for_each(|owner| self.address.set(owner.object().handle().address()));
         self.owner.0.replace(owner.map(TypedOwner::new))
     }
 }
@@ -87,13 +89,18 @@ kinds! {
 }
 
 pub fn kind_of(value: Value) -> Result<&'static Kind> {
-    let kind = KINDS.iter().find(|kind| value.is_kind_of(Ruby::get_with(value).get_inner(kind.class)));
+    let kind = KINDS
+        .iter()
+        .find(|kind| value.is_kind_of(Ruby::get_with(value).get_inner(kind.class)));
     kind.ok_or_else(|| Error::wrong_type(value, "an OpenCL object"))
 }
 
 impl<T: Wrapped> ToRuby for Arc<T> {
     fn to_ruby(self, ruby: &Ruby) -> Value {
-        let class = match (&*self as &dyn Any).downcast_ref::<Mem>().map(|mem| mem.raw().kind()) {
+        let class = match (&*self as &dyn Any)
+            .downcast_ref::<Mem>()
+            .map(|mem| mem.raw().kind())
+        {
             None => T::CLASS,
             Some(cl::MEM_OBJECT_BUFFER) => &constants::BUFFER,
             Some(cl::MEM_OBJECT_PIPE) => &constants::PIPE,
@@ -118,8 +125,11 @@ impl<T: Wrapped> FromRuby for Arc<T> {
 
 #[cold]
 fn coerce<T: Wrapped>(value: Value) -> Result<Arc<T>> {
-    let handle = Ruby::get_with(value).get_inner(T::CLASS).funcall("coerce_handle", (value,))?;
-    downcast(AnyObject::from_ruby(handle, "")?.0).ok_or_else(|| Error::wrong_type(value, T::class().noun))
+    let handle = Ruby::get_with(value)
+        .get_inner(T::CLASS)
+        .funcall("coerce_handle", (value,))?;
+    downcast(AnyObject::from_ruby(handle, "")?.0)
+        .ok_or_else(|| Error::wrong_type(value, T::class().noun))
 }
 
 /// The core object behind a handle of any class.
@@ -131,6 +141,9 @@ impl FromRuby for AnyObject {
             return Ok(Self(object));
         }
         let class = (kind_of(value)?.core)();
-        Err(Error::refusal(class.invalid, format!("{} was used after its release", class.noun)))
+        Err(Error::refusal(
+            class.invalid,
+            format!("{} was used after its release", class.noun),
+        ))
     }
 }

@@ -15,14 +15,21 @@ const DEEPEST: usize = 64;
 /// Converts what `[value].flatten` holds. The results must not be Ruby values, which a `Vec` hides from the collector.
 pub fn list<T>(value: Value, convert: impl Fn(Value) -> Result<T>) -> Result<Vec<T>> {
     fn walk(value: Value, depth: usize, visit: &mut dyn FnMut(Value) -> Result<()>) -> Result<()> {
-        let Some(array) = RArray::from_value(value) else { return visit(value) };
+        let Some(array) = RArray::from_value(value) else {
+            return visit(value);
+        };
         if depth == DEEPEST {
-            return Err(Error::new(Ruby::get_with(value).exception_arg_error(), "the list is nested too deeply"));
+            return Err(Error::new(
+                Ruby::get_with(value).exception_arg_error(),
+                "the list is nested too deeply",
+            ));
         }
         (0..array.len()).try_for_each(|at| walk(array.entry(at as isize)?, depth + 1, visit))
     }
     let mut items = Vec::new();
-    walk(value, 0, &mut |item| convert(item).map(|item| items.push(item)))?;
+    walk(value, 0, &mut |item| {
+        convert(item).map(|item| items.push(item))
+    })?;
     Ok(items)
 }
 
@@ -35,8 +42,12 @@ impl<T: FromRuby + Send> FromRuby for Vec<T> {
 /// An Array, or another collection as one.
 fn sequence(value: Value) -> Result<Option<RArray>> {
     match RArray::from_value(value) {
-        None if Fixnum::from_value(value).is_some() || RHash::from_value(value).is_some() => Ok(None),
-        None if responds(value, id!("each"))? => Ok(try_send(value, id!("to_a"))?.and_then(RArray::from_value)),
+        None if Fixnum::from_value(value).is_some() || RHash::from_value(value).is_some() => {
+            Ok(None)
+        }
+        None if responds(value, id!("each"))? => {
+            Ok(try_send(value, id!("to_a"))?.and_then(RArray::from_value))
+        }
         array => Ok(array),
     }
 }
@@ -53,17 +64,35 @@ impl Flags {
 
 impl FromRuby for Flags {
     fn from_ruby(value: Value, _: &str) -> Result<Self> {
-        let flags = Option::<Vec<u64>>::from_ruby(sequence(value)?.map_or(value, ReprValue::as_value), "a flag")?;
-        Ok(Self(flags.into_iter().flatten().fold(0, |bits, flag| bits | flag)))
+        let flags = Option::<Vec<u64>>::from_ruby(
+            sequence(value)?.map_or(value, ReprValue::as_value),
+            "a flag",
+        )?;
+        Ok(Self(
+            flags
+                .into_iter()
+                .flatten()
+                .fold(0, |bits, flag| bits | flag),
+        ))
     }
 }
 
 /// Up to `most` leading sizes of a list, padded with `rest`, and the list's length. A lone number is a list of one.
-pub fn sizes(value: Value, most: usize, rest: usize, what: &str, code: i32) -> Result<(Triple, usize)> {
+pub fn sizes(
+    value: Value,
+    most: usize,
+    rest: usize,
+    what: &str,
+    code: i32,
+) -> Result<(Triple, usize)> {
     let (array, mut sizes) = (sequence(value)?, [rest; 3]);
     let length = array.map_or(1, RArray::len);
     for (at, size) in sizes.iter_mut().enumerate().take(length.min(most)) {
-        *size = number(array.map_or(Ok(value), |array| array.entry(at as isize))?, what, code)?;
+        *size = number(
+            array.map_or(Ok(value), |array| array.entry(at as isize))?,
+            what,
+            code,
+        )?;
     }
     Ok((sizes, length))
 }
@@ -89,9 +118,16 @@ impl FromRuby for WaitList {
 
     fn from_ruby(value: Value, what: &str) -> Result<Self> {
         let event = |item: Value| match item.is_nil() {
-            true => Err(Error::refusal(cl::INVALID_EVENT_WAIT_LIST, "the wait list holds nil")),
+            true => Err(Error::refusal(
+                cl::INVALID_EVENT_WAIT_LIST,
+                "the wait list holds nil",
+            )),
             false => FromRuby::from_ruby(item, what),
         };
-        Ok(Self(if value.to_bool() { list(value, event)? } else { Vec::new() }))
+        Ok(Self(if value.to_bool() {
+            list(value, event)?
+        } else {
+            Vec::new()
+        }))
     }
 }

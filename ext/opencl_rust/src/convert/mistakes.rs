@@ -11,5 +11,8 @@ pub static STRICT: AtomicBool = AtomicBool::new(false);
 
 /// Warns once for each line of the program, or raises in strict mode.
 pub fn report(ruby: &Ruby, message: String) -> Result<()> {
-    Ok(ruby.get_inner(&MISTAKES).funcall::<_, _, Value>("report", (message,)).map(drop)?)
+    Ok(ruby
+        .get_inner(&MISTAKES)
+        .funcall::<_, _, Value>("report", (message,))
+        .map(drop)?)
 }

@@ -53,10 +53,14 @@ impl Reader {
     pub fn get<T: FromRuby + Default>(&mut self, names: &[&LazyId], what: &str) -> Result<T> {
         let ruby = Ruby::get_with(self.options);
         // A subclass may have a `[]` of its own.
-        let plain = RHash::from_value(self.options).filter(|hash| hash.class().as_raw() == ruby.class_hash().as_raw());
+        let plain = RHash::from_value(self.options)
+            .filter(|hash| hash.class().as_raw() == ruby.class_hash().as_raw());
         for name in names {
             let name = StaticSymbol::from(LazyId::get_inner_with(name, &ruby));
-            let value: Value = plain.map_or_else(|| self.options.funcall("[]", (name,)), |hash| hash.aref(name))?;
+            let value: Value = plain.map_or_else(
+                || self.options.funcall("[]", (name,)),
+                |hash| hash.aref(name),
+            )?;
             self.found += usize::from(!value.is_nil());
             if value.to_bool() {
                 return T::from_ruby(value, what);
@@ -70,7 +74,8 @@ impl Reader {
         if RHash::from_value(self.options).is_some_and(|hash| hash.len() > self.found) {
             let ruby = Ruby::get_with(self.options);
             let known = ruby.ary_from_iter(known.iter().map(|name| ruby.sym_new(*name)));
-            ruby.get_inner(&MISTAKES).funcall::<_, _, Value>("check_options", (self.options, known))?;
+            ruby.get_inner(&MISTAKES)
+                .funcall::<_, _, Value>("check_options", (self.options, known))?;
         }
         Ok(())
     }

@@ -17,7 +17,9 @@ pub struct Binary(pub Vec<u8>);
 impl FromRuby for Binary {
     fn from_ruby(value: Value, _: &str) -> Result<Self> {
         let string = try_send(value, id!("to_str"))?.and_then(RString::from_value);
-        string.map(|string| Self(bytes_of(string))).ok_or_else(|| Error::wrong_type(value, "a String"))
+        string
+            .map(|string| Self(bytes_of(string)))
+            .ok_or_else(|| Error::wrong_type(value, "a String"))
     }
 }
 
@@ -31,10 +33,21 @@ impl ToRuby for Binary {
 impl FromRuby for CString {
     fn from_ruby(value: Value, what: &str) -> Result<Self> {
         let Binary(mut text) = Binary::from_ruby(value, what)?;
-        let end = text.iter().position(|byte| *byte == 0).unwrap_or(text.len());
-        if text.drain(end..).any(|byte| byte != 0 && !byte.is_ascii_whitespace()) {
-            let message = format!("the text has a NUL byte at offset {end}, which would hide what follows it");
-            return Err(Error::new(Ruby::get_with(value).exception_arg_error(), message));
+        let end = text
+            .iter()
+            .position(|byte| *byte == 0)
+            .unwrap_or(text.len());
+        if text
+            .drain(end..)
+            .any(|byte| byte != 0 && !byte.is_ascii_whitespace())
+        {
+            let message = format!(
+                "the text has a NUL byte at offset {end}, which would hide what follows it"
+            );
+            return Err(Error::new(
+                Ruby::get_with(value).exception_arg_error(),
+                message,
+            ));
         }
         Ok(Self::new(text).expect("it was cut at the first NUL"))
     }
@@ -44,7 +57,9 @@ impl FromRuby for CString {
 pub fn bytes(value: Value, size: Option<usize>) -> Result<Vec<u8>> {
     let host = host_memory::lend(value, Access::Inspect)?;
     match size.or(ffi::struct_size(value)).unwrap_or(host.length()) {
-        size if size > LONGEST_VALUE => Err(Error::invalid("the value is too long, or a pointer of unknown size")),
+        size if size > LONGEST_VALUE => Err(Error::invalid(
+            "the value is too long, or a pointer of unknown size",
+        )),
         size => Ok(host.read(size)?),
     }
 }
@@ -53,7 +68,10 @@ pub fn bytes(value: Value, size: Option<usize>) -> Result<Vec<u8>> {
 pub fn pattern(value: Value, size: Option<usize>) -> Result<Vec<u8>> {
     let pattern = bytes(value, size)?;
     if !pattern.len().is_power_of_two() || pattern.len() > 128 {
-        return Err(Error::invalid(format!("a pattern is 1, 2, 4 ... or 128 bytes long, not {}", pattern.len())));
+        return Err(Error::invalid(format!(
+            "a pattern is 1, 2, 4 ... or 128 bytes long, not {}",
+            pattern.len()
+        )));
     }
     Ok(pattern)
 }

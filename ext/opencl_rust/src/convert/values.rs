@@ -35,7 +35,10 @@ impl<T: FromRuby> FromRuby for Option<T> {
     const OPTIONAL: bool = true;
 
     fn from_ruby(value: Value, what: &str) -> Result<Self> {
-        value.to_bool().then(|| T::from_ruby(value, what)).transpose()
+        value
+            .to_bool()
+            .then(|| T::from_ruby(value, what))
+            .transpose()
     }
 }
 
@@ -46,21 +49,30 @@ pub fn integer(value: Value, what: &str) -> Result<Option<i128>> {
         return Ok(Some(small.to_i64().into()));
     }
     let converted = try_send(value, id!("to_int"))?.and_then(Integer::from_value);
-    let integer = converted.ok_or_else(|| Error::wrong_type(value, &format!("an Integer for {what}")))?;
-    Ok(integer.to_i64().map(i128::from).or_else(|_| integer.to_u64().map(i128::from)).ok())
+    let integer =
+        converted.ok_or_else(|| Error::wrong_type(value, &format!("an Integer for {what}")))?;
+    Ok(integer
+        .to_i64()
+        .map(i128::from)
+        .or_else(|_| integer.to_u64().map(i128::from))
+        .ok())
 }
 
 /// A number that C takes as a `T`. Where it is negative and must not be, the error is `code`, as drivers gave it.
 #[inline(always)]
 pub fn number<T: TryFrom<i128>>(value: Value, what: &str, code: i32) -> Result<T> {
     let number = integer(value, what)?;
-    number.and_then(|number| T::try_from(number).ok()).ok_or_else(|| match number {
-        Some(number @ ..0) if T::try_from(-1).is_err() => Error::refusal(code, format!("{what} is negative: {number}")),
-        _ => Error::new(
-            Ruby::get_with(value).exception_range_error(),
-            format!("{what} is out of range: {}", value.inspect()),
-        ),
-    })
+    number
+        .and_then(|number| T::try_from(number).ok())
+        .ok_or_else(|| match number {
+            Some(number @ ..0) if T::try_from(-1).is_err() => {
+                Error::refusal(code, format!("{what} is negative: {number}"))
+            }
+            _ => Error::new(
+                Ruby::get_with(value).exception_range_error(),
+                format!("{what} is out of range: {}", value.inspect()),
+            ),
+        })
 }
 
 macro_rules! numbers {
@@ -83,7 +95,21 @@ macro_rules! plain_results {
         }
     )*};
 }
-plain_results!((), bool, i32, u32, i64, u64, isize, usize, f64, String, Value, RArray, RString);
+plain_results!(
+    (),
+    bool,
+    i32,
+    u32,
+    i64,
+    u64,
+    isize,
+    usize,
+    f64,
+    String,
+    Value,
+    RArray,
+    RString
+);
 
 impl<T: ToRuby> ToRuby for Option<T> {
     fn to_ruby(self, ruby: &Ruby) -> Value {
@@ -95,7 +121,8 @@ impl<T: ToRuby> ToRuby for Option<T> {
 impl<T: ToRuby> ToRuby for Vec<T> {
     fn to_ruby(self, ruby: &Ruby) -> Value {
         let array = ruby.ary_new_capa(self.len());
-        self.into_iter().for_each(|item| _ = array.push(item.to_ruby(ruby)));
+        self.into_iter()
+            .for_each(|item| _ = array.push(item.to_ruby(ruby)));
         array.as_value()
     }
 }

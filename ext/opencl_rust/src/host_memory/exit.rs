@@ -11,14 +11,19 @@ use std::ffi::c_void;
 /// None can be used afterwards, so only the last finalizer calls this, and Rust code cannot.
 fn abandon(ruby: &Ruby, arrays: RArray) {
     let held = Root::all(ruby);
-    for object in arrays.into_iter().chain(held.iter().map(|root| root.get(ruby))).filter(|_| !opencl_core::is_live()) {
+    for object in arrays
+        .into_iter()
+        .chain(held.iter().map(|root| root.get(ruby)))
+        .filter(|_| !opencl_core::is_live())
+    {
         forget_memory(object, data(object, ruby.class_object()));
     }
 }
 
 fn forget_memory(object: Value, data: *mut c_void) {
     // A data object keeps its pointer after the header and two more words, unless the data itself lies there.
-    let slot = (object.as_raw() as usize + size_of::<rb_sys::RBasic>() + 2 * size_of::<usize>()) as *mut *mut c_void;
+    let slot = (object.as_raw() as usize + size_of::<rb_sys::RBasic>() + 2 * size_of::<usize>())
+        as *mut *mut c_void;
     // SAFETY: having data, it is a data object, and so that long. Ruby skips one whose pointer is null.
     unsafe {
         if !data.is_null() && *slot == data {
@@ -28,5 +33,6 @@ fn forget_memory(object: Value, data: *mut c_void) {
 }
 
 pub(super) fn define(ruby: &Ruby) -> Result<(), magnus::Error> {
-    ruby.get_inner(&NATIVE).define_singleton_method("abandon", magnus::function!(abandon, 1))
+    ruby.get_inner(&NATIVE)
+        .define_singleton_method("abandon", magnus::function!(abandon, 1))
 }

@@ -83,7 +83,11 @@ fn parts(value: Value) -> Option<(Value, Memory, usize)> {
     // SAFETY: this is a Struct's C struct; it marks its pointer and its layout, which are checked for null.
     unsafe {
         let fields: Struct = place(value, &FFI_STRUCT)?.read();
-        Some((Value::from_raw(fields.pointer), *fields.memory.as_ref()?, *fields.layout.as_ref()?.size))
+        Some((
+            Value::from_raw(fields.pointer),
+            *fields.memory.as_ref()?,
+            *fields.layout.as_ref()?.size,
+        ))
     }
 }
 
@@ -95,13 +99,16 @@ pub fn struct_size(value: Value) -> Option<usize> {
 pub fn struct_bytes(value: Value) -> Option<Bytes> {
     let (owner, memory, size) = parts(value)?;
     // SAFETY: the struct's pointer owns storage that has not been freed, and that is long enough.
-    (pointer(owner)?.0.allocated && memory.size as usize >= size)
-        .then(|| Bytes::new(unsafe { std::slice::from_raw_parts(memory.address as *const u8, size) }))
+    (pointer(owner)?.0.allocated && memory.size as usize >= size).then(|| {
+        Bytes::new(unsafe { std::slice::from_raw_parts(memory.address as *const u8, size) })
+    })
 }
 
 /// The pointer in `bytes`, if they were read from `value` and that is memory for exactly one pointer.
 pub fn foreign_word(value: Value, bytes: &[u8]) -> Option<ForeignWord> {
-    memory(value).filter(|memory| [memory.size as usize, memory.type_size as usize] == [size_of::<usize>(); 2])?;
+    memory(value).filter(|memory| {
+        [memory.size as usize, memory.type_size as usize] == [size_of::<usize>(); 2]
+    })?;
     // SAFETY: a bare address is its giver's promise, as it is everywhere in FFI; docs/safety.md says so.
     Some(unsafe { ForeignWord::new(usize::from_ne_bytes(bytes.try_into().ok()?)) })
 }
@@ -112,7 +119,15 @@ pub(super) fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option
         Some((pointer, memory, _)) => (pointer, Some(memory)),
         None => (value, memory(value)),
     };
-    let Some(Memory { address, size, flags, .. }) = memory else { return Ok(None) };
+    let Some(Memory {
+        address,
+        size,
+        flags,
+        ..
+    }) = memory
+    else {
+        return Ok(None);
+    };
     pin.root(value);
     let origin = secure(value, access, pin)?;
     // Device memory is sealed against the host, but commands may still name it.
@@ -120,8 +135,16 @@ pub(super) fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option
     if address != 0 && flags & READABLE == 0 && !sealed {
         return Err(Error::invalid("the host cannot read the pointer's memory"));
     }
-    let (length, writable) = (usize::try_from(size).unwrap_or(0), flags & WRITABLE != 0 || sealed || address == 0);
-    Ok(Some(Span { address, length, writable, origin }))
+    let (length, writable) = (
+        usize::try_from(size).unwrap_or(0),
+        flags & WRITABLE != 0 || sealed || address == 0,
+    );
+    Ok(Some(Span {
+        address,
+        length,
+        writable,
+        origin,
+    }))
 }
 
 /// Follows a pointer up to what owns its memory, and keeps that from being freed.
@@ -138,12 +161,20 @@ fn secure(mut value: Value, access: Access, pin: &mut Pin) -> Result<Origin> {
             return freed();
         }
         if value.is_kind_of(ruby.get_inner(&FFI_AUTO_POINTER)) {
-            let Some(hold) = ruby.get_inner(&HOST_OBJECTS).funcall("hold_auto_pointer", (value,))? else {
+            let Some(hold) = ruby
+                .get_inner(&HOST_OBJECTS)
+                .funcall("hold_auto_pointer", (value,))?
+            else {
                 return freed();
             };
             let hold = pin.root(hold);
             pin.may_run_releaser = true;
-            pin.on_drop(move |ruby| _ = hold.get(ruby).funcall::<_, _, Value>("call", ()).map_err(Error::defer));
+            pin.on_drop(move |ruby| {
+                _ = hold
+                    .get(ruby)
+                    .funcall::<_, _, Value>("call", ())
+                    .map_err(Error::defer)
+            });
         }
         let owner = ivar(value, id!("@opencl_owner"));
         if owner.is_kind_of(ruby.get_inner(&HANDLE)) {
@@ -156,7 +187,11 @@ fn secure(mut value: Value, access: Access, pin: &mut Pin) -> Result<Origin> {
             }
             Some(None) => return freed(),
             None if owner.is_nil() => (value, unowned) = (parent, Origin::Foreign),
-            None => return Ok(narray::span(owner, access, pin)?.map_or(Origin::Ordinary, |span| span.origin)),
+            None => {
+                return Ok(
+                    narray::span(owner, access, pin)?.map_or(Origin::Ordinary, |span| span.origin)
+                );
+            }
         }
     }
     Ok(unowned)
@@ -195,16 +230,27 @@ pub fn verify(ruby: &Ruby) -> std::result::Result<(), magnus::Error> {
         ruby.get_inner(&HOST_OBJECTS).funcall("ffi_samples", ())?;
     let as_expected = || {
         let ((own, _), (slice, parent)) = (pointer(whole)?, pointer(part)?);
-        let Memory { size, flags, type_size, .. } = own.memory;
-        let fields =
-            (own.memory.address, size, flags, type_size, own.allocated) == (address, 24, READABLE | WRITABLE, 4, true);
-        let links = own.storage.abs_diff(address) < 8 && slice.storage == 0 && parent.as_raw() == whole.as_raw();
+        let Memory {
+            size,
+            flags,
+            type_size,
+            ..
+        } = own.memory;
+        let fields = (own.memory.address, size, flags, type_size, own.allocated)
+            == (address, 24, READABLE | WRITABLE, 4, true);
+        let links = own.storage.abs_diff(address) < 8
+            && slice.storage == 0
+            && parent.as_raw() == whole.as_raw();
         (fields
             && links
-            && parts(record).is_some_and(|(pointer, _, size)| (pointer.as_raw(), size) == (part.as_raw(), 8)))
+            && parts(record)
+                .is_some_and(|(pointer, _, size)| (pointer.as_raw(), size) == (part.as_raw(), 8)))
         .then_some(())
     };
     as_expected().ok_or_else(|| {
-        magnus::Error::new(ruby.exception_load_error(), format!("opencl_ruby_ffi does not support ffi {version}"))
+        magnus::Error::new(
+            ruby.exception_load_error(),
+            format!("opencl_ruby_ffi does not support ffi {version}"),
+        )
     })
 }

@@ -25,18 +25,29 @@ fn lock(buffer: Value, pin: &mut Pin) -> Result<()> {
     // SAFETY: the pin roots the buffer until after the lock is undone.
     unsafe {
         let close = || Ok(protect(|| rb_io_buffer_lock(raw)).map(drop)?);
-        pin.lock(raw as usize, close, move |_| _ = protect(|| rb_io_buffer_unlock(raw)))
+        pin.lock(raw as usize, close, move |_| {
+            _ = protect(|| rb_io_buffer_unlock(raw))
+        })
     }
 }
 
 pub(super) fn span(buffer: Value, access: Access, pin: &mut Pin) -> Result<Span> {
     let (ruby, writable) = (Ruby::get_with(buffer), access == Access::Target);
     // A slice does not stop what lies under it from being resized or freed.
-    let under: Option<Value> = ruby.get_inner(&HOST_OBJECTS).funcall("under_buffer", (buffer, writable))?;
+    let under: Option<Value> = ruby
+        .get_inner(&HOST_OBJECTS)
+        .funcall("under_buffer", (buffer, writable))?;
     let text = under.and_then(RString::from_value);
-    [buffer].into_iter().chain(under.filter(|_| text.is_none())).try_for_each(|buffer| lock(buffer, pin))?;
+    [buffer]
+        .into_iter()
+        .chain(under.filter(|_| text.is_none()))
+        .try_for_each(|buffer| lock(buffer, pin))?;
     let (mut address, mut length) = (0, 0);
-    let get = if writable { rb_io_buffer_get_bytes_for_writing } else { rb_io_buffer_get_bytes_for_reading };
+    let get = if writable {
+        rb_io_buffer_get_bytes_for_writing
+    } else {
+        rb_io_buffer_get_bytes_for_reading
+    };
     protect(|| {
         // SAFETY: the outputs are locals.
         unsafe { get(buffer.as_raw(), &raw mut address, &raw mut length) };
@@ -44,12 +55,20 @@ pub(super) fn span(buffer: Value, access: Access, pin: &mut Pin) -> Result<Span>
     })?;
     // Freeing another buffer over the String unlocks it, so its bytes are kept alive by a snapshot.
     if let Some(text) = text {
-        let (own, kept) = (string::address(text), string::address(string::snapshot(text, pin)));
+        let (own, kept) = (
+            string::address(text),
+            string::address(string::snapshot(text, pin)),
+        );
         if writable && kept != own {
             let reason = "a slice of a buffer over a short String cannot be written to; use the buffer or the String";
             return Err(Error::new(ruby.exception_arg_error(), reason));
         }
         address = kept + (address - own);
     }
-    Ok(Span { address, length, writable, origin: Origin::Ordinary })
+    Ok(Span {
+        address,
+        length,
+        writable,
+        origin: Origin::Ordinary,
+    })
 }

@@ -53,11 +53,16 @@ pub(super) fn span(value: Value, pin: &mut Pin) -> Result<Option<Span>> {
     let contiguous = is_contiguous(&view);
     let view = Box::into_raw(view) as usize;
     // SAFETY: the box is released once, while the pin still roots its exporter.
-    let release = move || unsafe { rb_memory_view_release(&raw mut *Box::from_raw(view as *mut View)) }.into();
+    let release = move || {
+        unsafe { rb_memory_view_release(&raw mut *Box::from_raw(view as *mut View)) }.into()
+    };
     pin.on_drop(move |_| _ = protect(release));
     if !contiguous {
         let reason = "the memory view is not contiguous: its elements have gaps between them, or are out of order";
-        return Err(Error::new(Ruby::get_with(value).exception_arg_error(), reason));
+        return Err(Error::new(
+            Ruby::get_with(value).exception_arg_error(),
+            reason,
+        ));
     }
     Ok(Some(span))
 }
@@ -68,9 +73,14 @@ fn is_contiguous(view: &View) -> bool {
         return view.sub_offsets.is_null();
     }
     // SAFETY: the shape and the strides have one entry for each dimension.
-    let axes = (0..view.rank).map(|axis| unsafe { (*view.shape.offset(axis), *view.strides.offset(axis)) });
-    let packed =
-        |step: isize, (size, stride): (isize, isize)| (size <= 1 || stride == step).then(|| step.saturating_mul(size));
-    let dense = axes.clone().try_fold(view.item_size, packed).or(axes.rev().try_fold(view.item_size, packed));
+    let axes = (0..view.rank)
+        .map(|axis| unsafe { (*view.shape.offset(axis), *view.strides.offset(axis)) });
+    let packed = |step: isize, (size, stride): (isize, isize)| {
+        (size <= 1 || stride == step).then(|| step.saturating_mul(size))
+    };
+    let dense = axes
+        .clone()
+        .try_fold(view.item_size, packed)
+        .or(axes.rev().try_fold(view.item_size, packed));
     dense.is_some() && view.sub_offsets.is_null()
 }

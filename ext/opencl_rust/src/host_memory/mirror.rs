@@ -45,25 +45,39 @@ struct Mirrors {
     watched: BTreeMap<usize, Arc<Mirror>>,
 }
 
-static MIRRORS: Mutex<Mirrors> = Mutex::new(Mirrors { by_string: BTreeMap::new(), watched: BTreeMap::new() });
+static MIRRORS: Mutex<Mirrors> = Mutex::new(Mirrors {
+    by_string: BTreeMap::new(),
+    watched: BTreeMap::new(),
+});
 
 /// The String's mirror, if it has or needs one.
 pub(super) fn lend(string: RString, access: Access) -> Option<HostMemory> {
-    let known = lock(&MIRRORS).by_string.get(&string.as_raw()).and_then(Weak::upgrade);
-    let known = known.filter(|mirror| lock(&mirror.agreed).len() == string.len() && !string.is_frozen());
+    let known = lock(&MIRRORS)
+        .by_string
+        .get(&string.as_raw())
+        .and_then(Weak::upgrade);
+    let known =
+        known.filter(|mirror| lock(&mirror.agreed).len() == string.len() && !string.is_frozen());
     let needed = access == Access::Storage && !string.is_frozen() && !string.is_empty();
     let mirror = known.or_else(|| needed.then(|| Mirror::new(string)))?;
     mirror.take_changes(&Ruby::get_with(string));
     let start = mirror.chunks.as_ptr() as usize;
     // SAFETY: the chunks have room for the String, and last as long as the mirror.
-    Some(unsafe { HostMemory::new(start, string.len(), true, Origin::Ordinary, mirror.clone()) }.as_copy(mirror))
+    Some(
+        unsafe { HostMemory::new(start, string.len(), true, Origin::Ordinary, mirror.clone()) }
+            .as_copy(mirror),
+    )
 }
 
 /// Brings up to date the Strings whose mirrors can change without a command.
 pub fn refresh_watched(ruby: &Ruby) {
     let mut watched = take(&mut lock(&MIRRORS).watched);
-    watched.values().for_each(|mirror| mirror.give_changes(ruby));
-    watched.retain(|_, mirror| Arc::strong_count(&mirror.watchers) > 1 && Arc::strong_count(mirror) > 1);
+    watched
+        .values()
+        .for_each(|mirror| mirror.give_changes(ruby));
+    watched.retain(|_, mirror| {
+        Arc::strong_count(&mirror.watchers) > 1 && Arc::strong_count(mirror) > 1
+    });
     lock(&MIRRORS).watched.append(&mut watched);
 }
 
@@ -72,15 +86,28 @@ impl Mirror {
         let (key, mut pin) = (string.as_raw(), Pin::default());
         pin.on_drop(move |_| {
             let by_string = &mut lock(&MIRRORS).by_string;
-            if by_string.get(&key).is_some_and(|mirror| mirror.strong_count() == 0) {
+            if by_string
+                .get(&key)
+                .is_some_and(|mirror| mirror.strong_count() == 0)
+            {
                 by_string.remove(&key);
             }
         });
-        let chunks = (0..string.len().div_ceil(CHUNK)).map(|_| Chunk([0; CHUNK].into())).collect();
+        let chunks = (0..string.len().div_ceil(CHUNK))
+            .map(|_| Chunk([0; CHUNK].into()))
+            .collect();
         let (agreed, (former, watchers)) = (vec![0; string.len()].into(), Default::default());
-        let mirror =
-            Arc::new(Self { string: pin.root(string.as_value()), chunks, agreed, former, watchers, _pin: pin });
-        lock(&MIRRORS).by_string.insert(key, Arc::downgrade(&mirror));
+        let mirror = Arc::new(Self {
+            string: pin.root(string.as_value()),
+            chunks,
+            agreed,
+            former,
+            watchers,
+            _pin: pin,
+        });
+        lock(&MIRRORS)
+            .by_string
+            .insert(key, Arc::downgrade(&mirror));
         mirror
     }
 
@@ -93,9 +120,17 @@ impl Mirror {
         let (string, mut agreed) = (self.string(ruby), lock(&self.agreed));
         // SAFETY: Ruby does not run while the slice is used.
         let text = unsafe { string.as_slice() };
-        let pieces = text.chunks(CHUNK).zip(agreed.chunks_mut(CHUNK)).zip(&self.chunks);
+        let pieces = text
+            .chunks(CHUNK)
+            .zip(agreed.chunks_mut(CHUNK))
+            .zip(&self.chunks);
         for ((text, agreed), chunk) in pieces.filter(|((text, agreed), _)| text != agreed) {
-            for (at, (new, old)) in text.iter().zip(agreed).enumerate().filter(|(_, (new, old))| new != old) {
+            for (at, (new, old)) in text
+                .iter()
+                .zip(agreed)
+                .enumerate()
+                .filter(|(_, (new, old))| new != old)
+            {
                 *old = *new;
                 // SAFETY: the place lies in the chunk.
                 unsafe { chunk.0.get().cast::<u8>().add(at).write(*new) };
@@ -107,9 +142,17 @@ impl Mirror {
     fn give_changes(&self, ruby: &Ruby) {
         self.take_changes(ruby);
         // SAFETY: the chunk is copied, since a device may be writing to it.
-        let now = || self.chunks.iter().map(|chunk| unsafe { chunk.0.get().read() });
+        let now = || {
+            self.chunks
+                .iter()
+                .map(|chunk| unsafe { chunk.0.get().read() })
+        };
         let string = self.string(ruby);
-        if string.is_frozen() || lock(&self.agreed).chunks(CHUNK).zip(now()).all(|(old, new)| *old == new[..old.len()])
+        if string.is_frozen()
+            || lock(&self.agreed)
+                .chunks(CHUNK)
+                .zip(now())
+                .all(|(old, new)| *old == new[..old.len()])
         {
             return;
         }
@@ -123,9 +166,16 @@ impl Mirror {
         }
         if unshare(string).is_ok() {
             let mut agreed = lock(&self.agreed);
-            agreed.chunks_mut(CHUNK).zip(now()).for_each(|(old, new)| old.copy_from_slice(&new[..old.len()]));
+            agreed
+                .chunks_mut(CHUNK)
+                .zip(now())
+                .for_each(|(old, new)| old.copy_from_slice(&new[..old.len()]));
             // SAFETY: the String now owns its bytes alone, and both are that long.
-            unsafe { agreed.as_ptr().copy_to(address(string) as *mut u8, agreed.len().min(string.len())) };
+            unsafe {
+                agreed
+                    .as_ptr()
+                    .copy_to(address(string) as *mut u8, agreed.len().min(string.len()))
+            };
         }
     }
 }
@@ -142,7 +192,9 @@ impl HostCopy for Mirror {
     }
 
     fn watch(self: Arc<Self>) -> Keep {
-        lock(&MIRRORS).watched.insert(Arc::as_ptr(&self) as usize, self.clone());
+        lock(&MIRRORS)
+            .watched
+            .insert(Arc::as_ptr(&self) as usize, self.clone());
         self.watchers.clone()
     }
 }

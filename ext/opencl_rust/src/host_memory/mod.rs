@@ -26,8 +26,7 @@ use pin::Pin;
 use span::Span;
 use std::sync::Arc;
 
-const KINDS: &str =
-    "a String, NArray, Numo::NArray, IO::Buffer, FFI pointer, MemoryView, or a struct such as OpenCL::Int1";
+const KINDS: &str = "a String, NArray, Numo::NArray, IO::Buffer, FFI pointer, MemoryView, or a struct such as OpenCL::Int1";
 
 pub fn install(ruby: &Ruby) -> std::result::Result<(), magnus::Error> {
     ffi::verify(ruby)?;
@@ -41,9 +40,13 @@ pub fn lend(value: Value, access: Access) -> Result<HostMemory> {
     if value.is_nil() {
         return Err(Error::invalid("nil was given for host memory"));
     }
-    let advice =
-        if RArray::from_value(value).is_some() { r#"; pack an Array first, as in array.pack("f*")"# } else { "" };
-    try_lend(value, access)?.ok_or_else(|| Error::wrong_type(value, &format!("host memory ({KINDS}{advice})")))
+    let advice = if RArray::from_value(value).is_some() {
+        r#"; pack an Array first, as in array.pack("f*")"#
+    } else {
+        ""
+    };
+    try_lend(value, access)?
+        .ok_or_else(|| Error::wrong_type(value, &format!("host memory ({KINDS}{advice})")))
 }
 
 /// `None` if the object is not memory at all.
@@ -51,18 +54,41 @@ pub fn try_lend(value: Value, access: Access) -> Result<Option<HostMemory>> {
     if let Some(host) = RString::from_value(value).and_then(|string| mirror::lend(string, access)) {
         return Ok(Some(host));
     }
-    let (access, mut pin) = (if access == Access::Storage { Access::Target } else { access }, Pin::default());
-    let Some(Span { address, mut length, writable, origin }) = span(value, access, &mut pin)? else { return Ok(None) };
+    let (access, mut pin) = (
+        if access == Access::Storage {
+            Access::Target
+        } else {
+            access
+        },
+        Pin::default(),
+    );
+    let Some(Span {
+        address,
+        mut length,
+        writable,
+        origin,
+    }) = span(value, access, &mut pin)?
+    else {
+        return Ok(None);
+    };
     if access == Access::Target && !writable {
         let message = format!("can't write to a frozen or read-only {}", class_name(value));
-        return Err(Error::new(Ruby::get_with(value).exception_frozen_error(), message));
+        return Err(Error::new(
+            Ruby::get_with(value).exception_frozen_error(),
+            message,
+        ));
     }
-    if let Some(allocation) = (origin == Origin::Foreign).then(|| Allocation::around(address)).flatten() {
+    if let Some(allocation) = (origin == Origin::Foreign)
+        .then(|| Allocation::around(address))
+        .flatten()
+    {
         length = length.min(allocation.end() - address);
     }
     // SAFETY: each kind of span is measured from its object, and has put in the pin what keeps it in place. A bare
     // address is its giver's promise, as it is everywhere in FFI; docs/safety.md says so.
-    Ok(Some(unsafe { HostMemory::new(address, length, writable, origin, Arc::new(pin)) }))
+    Ok(Some(unsafe {
+        HostMemory::new(address, length, writable, origin, Arc::new(pin))
+    }))
 }
 
 fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option<Span>> {
@@ -78,6 +104,10 @@ fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option<Span>> {
             return Ok(Some(span));
         }
     }
-    let Some(pointer) = try_send(value, id!("to_ptr"))? else { return memory_view::span(value, pin) };
-    ffi::span(pointer, access, pin)?.map(Some).ok_or_else(|| Error::wrong_type(pointer, "an FFI pointer from to_ptr"))
+    let Some(pointer) = try_send(value, id!("to_ptr"))? else {
+        return memory_view::span(value, pin);
+    };
+    ffi::span(pointer, access, pin)?
+        .map(Some)
+        .ok_or_else(|| Error::wrong_type(pointer, "an FFI pointer from to_ptr"))
 }

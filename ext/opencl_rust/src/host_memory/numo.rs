@@ -18,10 +18,15 @@ fn call(name: &str, array: Value) -> Result<usize> {
     if CLASS.data(array)?.is_null() {
         return Err(Error::wrong_type(array, "a Numo::NArray"));
     }
-    let (process, ruby, mut word) = (libloading::os::unix::Library::this(), Ruby::get_with(array), 0);
+    let (process, ruby, mut word) = (
+        libloading::os::unix::Library::this(),
+        Ruby::get_with(array),
+        0,
+    );
     // SAFETY: these functions have that signature, and Numo is never unloaded.
     let function = unsafe { process.get::<unsafe extern "C" fn(VALUE) -> usize>(name) };
-    let function = function.map_err(|error| Error::new(ruby.exception_load_error(), error.to_string()))?;
+    let function =
+        function.map_err(|error| Error::new(ruby.exception_load_error(), error.to_string()))?;
     protect(|| {
         // SAFETY: it is a Numo::NArray.
         word = unsafe { function(array.as_raw()) };
@@ -34,13 +39,29 @@ pub(super) fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option
     if CLASS.data(value)?.is_null() {
         return Ok(None);
     }
-    let (objects, writable) = (Ruby::get_with(value).get_inner(&HOST_OBJECTS), access == Access::Target);
-    let (array, length, borrowed): (Value, usize, Value) = objects.funcall("numo_parts", (value, writable))?;
+    let (objects, writable) = (
+        Ruby::get_with(value).get_inner(&HOST_OBJECTS),
+        access == Access::Target,
+    );
+    let (array, length, borrowed): (Value, usize, Value) =
+        objects.funcall("numo_parts", (value, writable))?;
     pin.root(borrowed);
     // A view reports the address of the array that it looks into.
-    let base = call(if writable { "nary_get_pointer_for_write" } else { "nary_get_pointer_for_read" }, array)?;
+    let base = call(
+        if writable {
+            "nary_get_pointer_for_write"
+        } else {
+            "nary_get_pointer_for_read"
+        },
+        array,
+    )?;
     pin.lock(base, || Ok(()), |_| ())?;
-    Ok(Some(Span { address: base + call("nary_get_offset", array)?, length, writable, origin: Origin::Ordinary }))
+    Ok(Some(Span {
+        address: base + call("nary_get_offset", array)?,
+        length,
+        writable,
+        origin: Origin::Ordinary,
+    }))
 }
 
 /// Whether a command or a buffer is using the memory of the array.

@@ -41,7 +41,9 @@ impl DataTypeFunctions for Roots {
         let mut roots = lock(&PINS.roots);
         prune(&mut roots);
         // SAFETY: each has been marked in every collection since it was rooted. Marking this way also pins it.
-        roots.iter().for_each(|root| marker.mark(unsafe { Value::from_raw(**root) }));
+        roots
+            .iter()
+            .for_each(|root| marker.mark(unsafe { Value::from_raw(**root) }));
     }
 }
 
@@ -112,10 +114,15 @@ impl Pin {
         if !is_locked(key) {
             close()?;
         }
-        lock(&PINS.locks).entry(key).or_insert_with(|| (0, Box::new(open))).0 += 1;
+        lock(&PINS.locks)
+            .entry(key)
+            .or_insert_with(|| (0, Box::new(open)))
+            .0 += 1;
         self.on_drop(move |ruby| {
             let mut locks = lock(&PINS.locks);
-            let last = locks.get_mut(&key).is_some_and(|(count, _)| replace(count, *count - 1) == 1);
+            let last = locks
+                .get_mut(&key)
+                .is_some_and(|(count, _)| replace(count, *count - 1) == 1);
             let open = last.then(|| locks.remove(&key)).flatten();
             drop(locks);
             open.into_iter().for_each(|(_, open)| open(ruby));
@@ -127,7 +134,11 @@ impl Pin {
 impl Drop for Pin {
     fn drop(&mut self) {
         if !self.undo.is_empty() {
-            lock(&PINS.dropped).push((take(&mut self.undo), take(&mut self.roots), self.may_run_releaser));
+            lock(&PINS.dropped).push((
+                take(&mut self.undo),
+                take(&mut self.roots),
+                self.may_run_releaser,
+            ));
             PINS.any_dropped.store(true, Ordering::Release);
         }
     }

@@ -38,11 +38,15 @@ impl OptionalClass {
     pub fn data(&self, value: Value) -> Result<*mut c_void> {
         let ruby = Ruby::get_with(value);
         if self.1.get().is_none()
-            && let Some(class) = ruby.get_inner(&HOST_OBJECTS).funcall::<_, _, Option<RClass>>("loaded", (self.0,))?
+            && let Some(class) = ruby
+                .get_inner(&HOST_OBJECTS)
+                .funcall::<_, _, Option<RClass>>("loaded", (self.0,))?
         {
             ruby.gc_register_mark_object(class);
             let _ = self.1.set(class.into());
         }
-        Ok(self.1.get().map_or(std::ptr::null_mut(), |class| data(value, ruby.get_inner(*class))))
+        Ok(self.1.get().map_or(std::ptr::null_mut(), |class| {
+            data(value, ruby.get_inner(*class))
+        }))
     }
 }

@@ -36,7 +36,10 @@ pub(super) fn unshare(string: RString) -> Result<()> {
 fn lock(string: RString, pin: &mut Pin) -> Result<()> {
     let (raw, root) = (string.as_raw(), pin.root(string.as_value()));
     // SAFETY: `raw` is a String.
-    let close = || unshare(string).and_then(|()| Ok(protect(|| unsafe { rb_sys::rb_str_locktmp(raw) }).map(drop)?));
+    let close = || {
+        unshare(string)
+            .and_then(|()| Ok(protect(|| unsafe { rb_sys::rb_str_locktmp(raw) }).map(drop)?))
+    };
     // These fail only if the program has broken the lock, which is its affair.
     pin.lock(raw as usize, close, move |ruby: &Ruby| {
         // SAFETY: the String is still rooted.
@@ -54,5 +57,10 @@ pub(super) fn span(mut string: RString, access: Access, pin: &mut Pin) -> Result
     } else {
         string = snapshot(string, pin);
     }
-    Ok(Span { address: address(string), length: string.len(), writable, origin: Origin::Ordinary })
+    Ok(Span {
+        address: address(string),
+        length: string.len(),
+        writable,
+        origin: Origin::Ordinary,
+    })
 }

@@ -6,7 +6,9 @@ use magnus::{Module, RClass, RModule, Ruby, TryConvert};
 fn find<T: TryConvert>(ruby: &Ruby, outer: &str, name: &str) -> T {
     // Called as a method, since the C function refuses private constants.
     let outer = ruby.class_object().const_get::<_, magnus::Value>(outer);
-    outer.and_then(|outer| outer.funcall("const_get", (name,))).expect("lib/ defines this before the extension loads")
+    outer
+        .and_then(|outer| outer.funcall("const_get", (name,)))
+        .expect("lib/ defines this before the extension loads")
 }
 
 macro_rules! constants {

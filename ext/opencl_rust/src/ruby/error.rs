@@ -45,8 +45,15 @@ impl Error {
 
     #[cold]
     pub fn wrong_type(value: Value, wanted: &str) -> Self {
-        let given = if value.is_nil() { "nil".into() } else { class_name(value) };
-        Self::new(Ruby::get_with(value).exception_type_error(), format!("expected {wanted}, not {given}"))
+        let given = if value.is_nil() {
+            "nil".into()
+        } else {
+            class_name(value)
+        };
+        Self::new(
+            Ruby::get_with(value).exception_type_error(),
+            format!("expected {wanted}, not {given}"),
+        )
     }
 
     /// Keeps an interrupt, `exit` or `throw` that cannot be passed on here, for the next wait or the method's end.
@@ -61,5 +68,7 @@ impl Error {
 }
 
 pub fn class_name(value: Value) -> String {
-    value.funcall::<_, _, Value>("class", ()).map_or_else(|_| "that object".into(), |class| class.inspect())
+    value
+        .funcall::<_, _, Value>("class", ())
+        .map_or_else(|_| "that object".into(), |class| class.inspect())
 }

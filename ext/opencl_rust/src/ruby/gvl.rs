@@ -17,8 +17,16 @@ pub fn without<F: FnOnce() -> T + Send, T>(_: &Ruby, work: F) -> Option<T> {
     }
     let mut job: Job<F, T> = (Some(work), None);
     // SAFETY: this variant never handles interrupts itself, so no exception passes through these frames.
-    unsafe { rb_sys::rb_thread_call_without_gvl2(Some(run::<F, T>), (&raw mut job).cast(), None, ptr::null_mut()) };
-    job.1.map(|result| result.unwrap_or_else(|panic| resume_unwind(panic)))
+    unsafe {
+        rb_sys::rb_thread_call_without_gvl2(
+            Some(run::<F, T>),
+            (&raw mut job).cast(),
+            None,
+            ptr::null_mut(),
+        )
+    };
+    job.1
+        .map(|result| result.unwrap_or_else(|panic| resume_unwind(panic)))
 }
 
 /// Ruby, if this thread holds the GVL right now. It may be a driver's thread.

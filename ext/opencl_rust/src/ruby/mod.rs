@@ -12,9 +12,23 @@ macro_rules! id {
 macro_rules! variadic {
     ($name:ident) => {{
         #[allow(unsafe_code)]
-        unsafe extern "C" fn entry(count: i32, args: *const magnus::Value, this: magnus::Value) -> magnus::Value {
+        unsafe extern "C" fn entry(
+            count: i32,
+            args: *const magnus::Value,
+            this: magnus::Value,
+        ) -> magnus::Value {
             // SAFETY: these are Ruby's own arguments, and nothing is read where it gave none.
-            unsafe { magnus::method!($name, -1)(count, if count == 0 { std::ptr::dangling() } else { args }, this) }
+            unsafe {
+                magnus::method!($name, -1)(
+                    count,
+                    if count == 0 {
+                        std::ptr::dangling()
+                    } else {
+                        args
+                    },
+                    this,
+                )
+            }
         }
         entry as unsafe extern "C" fn(_, _, _) -> _
     }};

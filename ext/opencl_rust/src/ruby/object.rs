@@ -5,7 +5,9 @@ use magnus::rb_sys::{AsRawId, AsRawValue, FromRawValue};
 use magnus::value::{LazyId, ReprValue};
 use magnus::{RClass, RString, Ruby, TypedData, Value};
 use opencl_core::{Object, Owner};
-use rb_sys::{RB_TYPE_P, RTYPEDDATA_GET_DATA, RTYPEDDATA_P, RTYPEDDATA_TYPE, ruby_value_type::RUBY_T_DATA};
+use rb_sys::{
+    RB_TYPE_P, RTYPEDDATA_GET_DATA, RTYPEDDATA_P, RTYPEDDATA_TYPE, ruby_value_type::RUBY_T_DATA,
+};
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::ffi::c_void;
@@ -63,7 +65,8 @@ impl TypedOwner {
 
     pub fn get<T: Object>(&self) -> Option<Arc<T>> {
         // SAFETY: the object is a `T`, so this is what `Arc::downcast` does.
-        (self.1 == TypeId::of::<T>()).then(|| unsafe { Arc::from_raw(Arc::into_raw(self.any()).cast()) })
+        (self.1 == TypeId::of::<T>())
+            .then(|| unsafe { Arc::from_raw(Arc::into_raw(self.any()).cast()) })
     }
 }
 
@@ -86,7 +89,8 @@ pub fn peek<T: TypedData, R>(value: Value, look: impl FnOnce(&T) -> R) -> Option
     let (raw, wanted) = (value.as_raw(), ptr::from_ref(T::data_type()).cast());
     // SAFETY: a `DataType` is an `rb_data_type_t`, and an object of that type holds a `T`.
     let held = unsafe {
-        let matches = RB_TYPE_P(raw, RUBY_T_DATA) && RTYPEDDATA_P(raw) && RTYPEDDATA_TYPE(raw) == wanted;
+        let matches =
+            RB_TYPE_P(raw, RUBY_T_DATA) && RTYPEDDATA_P(raw) && RTYPEDDATA_TYPE(raw) == wanted;
         matches.then(|| RTYPEDDATA_GET_DATA(raw).cast::<T>().as_ref())?
     };
     let result = held.map(look);
@@ -119,14 +123,27 @@ pub fn try_send(value: Value, name: &LazyId) -> Result<Option<Value>> {
 /// The name of the method that is running, as a Symbol.
 pub fn current_method(_: &Ruby) -> Option<Value> {
     // SAFETY: this only reads the current frame, and a name that it gives is a live ID.
-    unsafe { Some(rb_sys::rb_frame_this_func()).filter(|id| *id != 0).map(|id| Value::from_raw(rb_sys::rb_id2sym(id))) }
+    unsafe {
+        Some(rb_sys::rb_frame_this_func())
+            .filter(|id| *id != 0)
+            .map(|id| Value::from_raw(rb_sys::rb_id2sym(id)))
+    }
 }
 
 /// A new object of `class` around `data`.
 pub fn wrap<T: TypedData>(class: RClass, data: T) -> Value {
-    let (data, kind) = (Box::into_raw(Box::new(data)).cast(), ptr::from_ref(T::data_type()).cast());
+    let (data, kind) = (
+        Box::into_raw(Box::new(data)).cast(),
+        ptr::from_ref(T::data_type()).cast(),
+    );
     // SAFETY: magnus's data type frees a box of `T`, which the new object now owns.
-    unsafe { Value::from_raw(rb_sys::rb_data_typed_object_wrap(class.as_raw(), data, kind)) }
+    unsafe {
+        Value::from_raw(rb_sys::rb_data_typed_object_wrap(
+            class.as_raw(),
+            data,
+            kind,
+        ))
+    }
 }
 
 /// Makes `class.allocate` give an empty `T`. magnus does this only for the one class of the type.
@@ -134,7 +151,9 @@ pub fn define_allocator<T: TypedData + Default>(class: RClass) {
     unsafe extern "C" fn allocate<T: TypedData + Default>(class: rb_sys::VALUE) -> rb_sys::VALUE {
         // SAFETY: Ruby passes the class to allocate.
         let class = RClass::from_value(unsafe { Value::from_raw(class) });
-        class.map_or(rb_sys::Qnil as _, |class| wrap(class, T::default()).as_raw())
+        class.map_or(rb_sys::Qnil as _, |class| {
+            wrap(class, T::default()).as_raw()
+        })
     }
     // SAFETY: it is a class, and the function is an allocator.
     unsafe { rb_sys::rb_define_alloc_func(class.as_raw(), Some(allocate::<T>)) };

@@ -12,7 +12,10 @@ use crate::ruby::object::responds;
 use magnus::value::ReprValue;
 use magnus::{Fixnum, Float, RArray, Ruby, TryConvert, Value};
 use opencl_core::generated as cl;
-use opencl_core::{Allocation, Argument, Bytes, HostMemory, Kernel, Mem, Param, ParamKind, Scalar, Sharing, TypeInfo};
+use opencl_core::{
+    Allocation, Argument, Bytes, HostMemory, Kernel, Mem, Param, ParamKind, Scalar, Sharing,
+    TypeInfo,
+};
 use std::sync::atomic::Ordering::Relaxed;
 
 const WORD: usize = size_of::<usize>();
@@ -33,8 +36,13 @@ pub fn all(ruby: &Ruby, kernel: &Kernel, values: &[Value]) -> Result<Vec<Argumen
         let parameter = Parameter::new(ruby, kernel, index)?;
         arguments.push(match RArray::from_value(*value) {
             None => parameter.take(*value, None)?,
-            Some(pair) if matches!(pair.len(), 1 | 2) => parameter.take(pair.entry(0)?, pair.entry(1)?)?,
-            Some(_) => return Err(parameter.refuse("an Array must be a [value, size] pair; pack data into a buffer")),
+            Some(pair) if matches!(pair.len(), 1 | 2) => {
+                parameter.take(pair.entry(0)?, pair.entry(1)?)?
+            }
+            Some(_) => {
+                return Err(parameter
+                    .refuse("an Array must be a [value, size] pair; pack data into a buffer"));
+            }
         });
     }
     Ok(arguments)
@@ -50,15 +58,21 @@ pub struct Parameter<'a> {
 
 impl<'a> Parameter<'a> {
     pub fn new(ruby: &'a Ruby, kernel: &'a Kernel, index: usize) -> Result<Self> {
-        Ok(Self { ruby, kernel, index, param: kernel.param(index)? })
+        Ok(Self {
+            ruby,
+            kernel,
+            index,
+            param: kernel.param(index)?,
+        })
     }
 
     pub fn take(&self, value: Value, size: Option<Value>) -> Result<Argument> {
         if let Some(mem) = object_in::<Mem>(value) {
             return Ok(Argument::Mem(mem));
         }
-        let size =
-            size.filter(|size| size.to_bool()).map(|size| number(size, "an argument's size", cl::INVALID_ARG_SIZE));
+        let size = size
+            .filter(|size| size.to_bool())
+            .map(|size| number(size, "an argument's size", cl::INVALID_ARG_SIZE));
         let size = size.transpose()?;
         if Fixnum::from_value(value).is_some() || Float::from_value(value).is_some() {
             return self.number(value);
@@ -68,14 +82,18 @@ impl<'a> Parameter<'a> {
         }
         match size.is_none().then(|| ffi::struct_bytes(value)).flatten() {
             Some(bytes) => self.by_value(value, bytes),
-            None if value.is_nil() => self.nothing(size.or((self.param.kind == ParamKind::Pointer).then_some(WORD))),
+            None if value.is_nil() => {
+                self.nothing(size.or((self.param.kind == ParamKind::Pointer).then_some(WORD)))
+            }
             None if value.is_kind_of(self.ruby.get_inner(&HANDLE)) => {
                 Ok(Argument::Object(AnyObject::from_ruby(value, "")?.0))
             }
             None if responds(value, id!("to_int"))? => self.number(value),
             None => match host_memory::try_lend(value, Access::Source)? {
                 Some(host) => self.memory(value, host, size),
-                None => Err(self.refuse(&format!("a {} is not a kernel argument", class_name(value)))),
+                None => {
+                    Err(self.refuse(&format!("a {} is not a kernel argument", class_name(value))))
+                }
             },
         }
     }
@@ -85,7 +103,9 @@ impl<'a> Parameter<'a> {
         match (size, self.param.kind) {
             (Some(WORD), ParamKind::Pointer) => Ok(Argument::Bytes(Bytes::new(&[0; WORD]))),
             (Some(size), _) => Ok(Argument::Empty(size)),
-            (None, _) => Err(self.refuse("nil needs a size: that of local memory, or of a null pointer")),
+            (None, _) => {
+                Err(self.refuse("nil needs a size: that of local memory, or of a null pointer"))
+            }
         }
     }
 
@@ -103,7 +123,11 @@ impl<'a> Parameter<'a> {
             // 1.3.13 read a pointer's worth of bytes.
             None if is_pointer && (by_value || host.length() <= WORD) => host.length().min(WORD),
             None if by_value => host.length(),
-            None => return Err(self.refuse("host memory must be copied to a buffer first, with context.create_buffer")),
+            None => {
+                return Err(self.refuse(
+                    "host memory must be copied to a buffer first, with context.create_buffer",
+                ));
+            }
         };
         let bytes = text::bytes(value, Some(length))?;
         match ffi::foreign_word(value, &bytes).filter(|_| size.is_some()) {
@@ -123,10 +147,18 @@ impl<'a> Parameter<'a> {
 
     /// The bytes of a struct or a vector. The driver checks neither their type nor, for a struct, their size.
     fn by_value(&self, value: Value, bytes: Bytes) -> Result<Argument> {
-        let info = if STRICT.load(Relaxed) { self.ask_compiler()? } else { None };
+        let info = if STRICT.load(Relaxed) {
+            self.ask_compiler()?
+        } else {
+            None
+        };
         let type_name = &self.param.type_name;
         if let Some(TypeInfo { size, .. }) = info.filter(|info| info.size != bytes.len()) {
-            self.report(&format!("{type_name} has {size} bytes, but this {} has {}", class_name(value), bytes.len()))?;
+            self.report(&format!(
+                "{type_name} has {size} bytes, but this {} has {}",
+                class_name(value),
+                bytes.len()
+            ))?;
         }
         if let Some(element) = self.param.element.or(info.and_then(|info| info.scalar))
             && element != Scalar::Half
@@ -136,7 +168,10 @@ impl<'a> Parameter<'a> {
                 &INTEGER_VECTOR
             }))
         {
-            self.report(&format!("the bits of this {} will be read as {type_name}, not converted", class_name(value)))?;
+            self.report(&format!(
+                "the bits of this {} will be read as {type_name}, not converted",
+                class_name(value)
+            ))?;
         }
         Ok(Argument::Bytes(bytes))
     }
@@ -147,10 +182,18 @@ impl<'a> Parameter<'a> {
             return Ok(None);
         }
         self.kernel.type_info(&self.param.type_name, || {
-            let question = (self.kernel.program_handle().address(), &*self.param.type_name);
-            let answer: Option<(usize, Option<String>)> =
-                self.ruby.get_inner(&NATIVE).funcall("measure_type", question)?;
-            Ok(answer.map(|(size, name)| TypeInfo { size, scalar: name.and_then(|name| Scalar::named(&name)) }))
+            let question = (
+                self.kernel.program_handle().address(),
+                &*self.param.type_name,
+            );
+            let answer: Option<(usize, Option<String>)> = self
+                .ruby
+                .get_inner(&NATIVE)
+                .funcall("measure_type", question)?;
+            Ok(answer.map(|(size, name)| TypeInfo {
+                size,
+                scalar: name.and_then(|name| Scalar::named(&name)),
+            }))
         })
     }
 
@@ -159,37 +202,51 @@ impl<'a> Parameter<'a> {
         let (ruby, type_name) = (self.ruby, &self.param.type_name);
         let scalar = match self.param.kind {
             ParamKind::Scalar(scalar) => scalar,
-            _ => self.ask_compiler()?.and_then(|info| info.scalar).ok_or_else(|| self.not_scalar())?,
+            _ => self
+                .ask_compiler()?
+                .and_then(|info| info.scalar)
+                .ok_or_else(|| self.not_scalar())?,
         };
         let bytes = match scalar {
             Scalar::Signed(_) | Scalar::Unsigned(_) => {
-                if !value.is_kind_of(ruby.class_integer()) && value.is_kind_of(ruby.class_numeric()) {
+                if !value.is_kind_of(ruby.class_integer()) && value.is_kind_of(ruby.class_numeric())
+                {
                     return Err(self.refuse(&format!("{type_name} takes an Integer, not {value}")));
                 }
-                integer(value, "a kernel argument")?.and_then(|integer| Bytes::integer(scalar, integer))
+                integer(value, "a kernel argument")?
+                    .and_then(|integer| Bytes::integer(scalar, integer))
             }
             Scalar::Double => Some(Bytes::new(&f64::try_convert(value)?.to_ne_bytes())),
             Scalar::Float => {
                 let double = f64::try_convert(value)?;
-                ((double as f32).is_finite() == double.is_finite()).then(|| Bytes::new(&(double as f32).to_ne_bytes()))
+                ((double as f32).is_finite() == double.is_finite())
+                    .then(|| Bytes::new(&(double as f32).to_ne_bytes()))
             }
             Scalar::Half => {
                 let bits: Option<u16> = ruby.get_inner(&NATIVE).funcall("half_bits", (value,))?;
                 bits.map(|bits| Bytes::new(&bits.to_ne_bytes()))
             }
         };
-        let unfit =
-            || Error::new(ruby.exception_range_error(), self.about(&format!("{value} does not fit {type_name}")));
+        let unfit = || {
+            Error::new(
+                ruby.exception_range_error(),
+                self.about(&format!("{value} does not fit {type_name}")),
+            )
+        };
         bytes.map(Argument::Bytes).ok_or_else(unfit)
     }
 
     fn not_scalar(&self) -> Error {
-        let (type_name, advice) =
-            (&self.param.type_name, "use a class such as OpenCL::Int1 or OpenCL::Float4, or a struct");
+        let (type_name, advice) = (
+            &self.param.type_name,
+            "use a class such as OpenCL::Int1 or OpenCL::Float4, or a struct",
+        );
         self.refuse(&match self.param.kind {
             ParamKind::Unknown => format!("the driver withholds its type, so {advice}"),
             ParamKind::Value => format!("{type_name} is not a built-in scalar type, so {advice}"),
-            ParamKind::Local => "local memory is given as nil and a size in bytes: [nil, bytes]".into(),
+            ParamKind::Local => {
+                "local memory is given as nil and a size in bytes: [nil, bytes]".into()
+            }
             _ => format!("a number cannot be passed as {type_name}"),
         })
     }

@@ -13,7 +13,9 @@ use std::sync::Arc;
 /// The pool, once it has the buffers of finished commands back.
 fn pool(ruby: &Ruby, lease: Value) -> Result<Arc<Pool>> {
     wait::settle(ruby, &[]);
-    let pool = peek(lease, Lease::get).flatten().and_then(|pool| pool.downcast().ok());
+    let pool = peek(lease, Lease::get)
+        .flatten()
+        .and_then(|pool| pool.downcast().ok());
     pool.ok_or_else(|| Error::wrong_type(lease, "an initialized pool"))
 }
 
@@ -22,7 +24,9 @@ fn allocate(ruby: &Ruby, lease: Value, size: Value) -> Result<Arc<Mem>> {
     match pool.reuse(size)? {
         Some(idle) => Ok(idle),
         // Checked again after any collection, which may have brought a buffer back.
-        None => gc_pressure::create(ruby, move || pool.reuse(size)?.map_or_else(|| pool.allocate(size), Ok)),
+        None => gc_pressure::create(ruby, move || {
+            pool.reuse(size)?.map_or_else(|| pool.allocate(size), Ok)
+        }),
     }
 }
 

@@ -13,16 +13,40 @@ use opencl_core::command::CommandBuffer;
 use opencl_core::{Event, Mem, Queue};
 use std::sync::Arc;
 
-fn copy(ruby: &Ruby, this: Value, from: Arc<Mem>, to: Arc<Mem>, options: CopyOptions) -> Result<Value> {
+fn copy(
+    ruby: &Ruby,
+    this: Value,
+    from: Arc<Mem>,
+    to: Arc<Mem>,
+    options: CopyOptions,
+) -> Result<Value> {
     refuse_events(&options.event_wait_list)?;
-    let (commands, size) = (Arc::<CommandBuffer>::from_ruby(this, "")?, options.size_for(&from, &to));
-    call(ruby, move || commands.copy((&from, options.src_offset), (&to, options.dst_offset), size)).map(|()| this)
+    let (commands, size) = (
+        Arc::<CommandBuffer>::from_ruby(this, "")?,
+        options.size_for(&from, &to),
+    );
+    call(ruby, move || {
+        commands.copy((&from, options.src_offset), (&to, options.dst_offset), size)
+    })
+    .map(|()| this)
 }
 
-fn fill(ruby: &Ruby, this: Value, mem: Arc<Mem>, pattern: Value, options: FillOptions) -> Result<Value> {
+fn fill(
+    ruby: &Ruby,
+    this: Value,
+    mem: Arc<Mem>,
+    pattern: Value,
+    options: FillOptions,
+) -> Result<Value> {
     refuse_events(&options.event_wait_list)?;
-    let (commands, (pattern, size)) = (Arc::<CommandBuffer>::from_ruby(this, "")?, options.pattern_for(&mem, pattern)?);
-    call(ruby, move || commands.fill((&mem, options.offset), &pattern, size)).map(|()| this)
+    let (commands, (pattern, size)) = (
+        Arc::<CommandBuffer>::from_ruby(this, "")?,
+        options.pattern_for(&mem, pattern)?,
+    );
+    call(ruby, move || {
+        commands.fill((&mem, options.offset), &pattern, size)
+    })
+    .map(|()| this)
 }
 
 fn replay(ruby: &Ruby, commands: Arc<CommandBuffer>, options: WaitOptions) -> Result<Arc<Event>> {

@@ -19,14 +19,28 @@ options! {
 
 type Properties = Option<Vec<usize>>;
 
-fn context(ruby: &Ruby, devices: Vec<Arc<Device>>, list: Properties, on_error: Option<usize>) -> Result<Arc<Context>> {
+fn context(
+    ruby: &Ruby,
+    devices: Vec<Arc<Device>>,
+    list: Properties,
+    on_error: Option<usize>,
+) -> Result<Arc<Context>> {
     let on_error = on_error.map(|id| Arc::new(CallbackId::new(id)));
-    create(ruby, move || Context::new(list.as_deref(), &devices, on_error.clone()))
+    create(ruby, move || {
+        Context::new(list.as_deref(), &devices, on_error.clone())
+    })
 }
 
-fn context_of_type(ruby: &Ruby, kind: Flags, list: Properties, on_error: Option<usize>) -> Result<Arc<Context>> {
+fn context_of_type(
+    ruby: &Ruby,
+    kind: Flags,
+    list: Properties,
+    on_error: Option<usize>,
+) -> Result<Arc<Context>> {
     let on_error = on_error.map(|id| Arc::new(CallbackId::new(id)));
-    create(ruby, move || Context::of_type(list.as_deref(), kind.0, on_error.clone()))
+    create(ruby, move || {
+        Context::of_type(list.as_deref(), kind.0, on_error.clone())
+    })
 }
 
 fn queue(
@@ -37,7 +51,14 @@ fn queue(
     pairs: Vec<u64>,
     traced: bool,
 ) -> Result<Arc<Queue>> {
-    create(ruby, move || context.queue(&device, flags.0, pairs.as_chunks().0, traced.then(trace::current)))
+    create(ruby, move || {
+        context.queue(
+            &device,
+            flags.0,
+            pairs.as_chunks().0,
+            traced.then(trace::current),
+        )
+    })
 }
 
 fn sampler(
@@ -48,7 +69,9 @@ fn sampler(
     filter: u32,
     more: Vec<u64>,
 ) -> Result<Arc<Sampler>> {
-    create(ruby, move || context.sampler([normalized, addressing, filter], &more))
+    create(ruby, move || {
+        context.sampler([normalized, addressing, filter], &more)
+    })
 }
 
 /// `[lease, address, size]`
@@ -57,26 +80,47 @@ fn describe(ruby: &Ruby, allocation: Arc<Allocation>) -> Value {
     ruby.into_value((Lease::on(ruby, allocation), address, end - address))
 }
 
-fn allocate_svm(ruby: &Ruby, context: Arc<Context>, size: usize, options: SvmOptions) -> Result<Value> {
-    create(ruby, move || context.svm(options.flags.0, size, options.alignment)).map(|it| describe(ruby, it))
+fn allocate_svm(
+    ruby: &Ruby,
+    context: Arc<Context>,
+    size: usize,
+    options: SvmOptions,
+) -> Result<Value> {
+    create(ruby, move || {
+        context.svm(options.flags.0, size, options.alignment)
+    })
+    .map(|it| describe(ruby, it))
 }
 
 fn allocate_usm(
     ruby: &Ruby,
     context: Arc<Context>,
     size: usize,
-    UsmOptions { properties, alignment }: UsmOptions,
+    UsmOptions {
+        properties,
+        alignment,
+    }: UsmOptions,
     device: Option<Arc<Device>>,
     shared: bool,
 ) -> Result<Value> {
-    let allocate = move || context.usm((device.as_deref(), shared), properties.as_deref(), size, alignment);
+    let allocate = move || {
+        context.usm(
+            (device.as_deref(), shared),
+            properties.as_deref(),
+            size,
+            alignment,
+        )
+    };
     create(ruby, allocate).map(|allocation| describe(ruby, allocation))
 }
 
 /// Gives the address.
 fn free_shared(ruby: &Ruby, context: Arc<Context>, pointer: Value, usm: bool) -> Result<usize> {
-    let allocation = context.allocation_at(Sharing::usm_if(usm), &lend(pointer, Access::Source)?)?;
-    call(ruby, move || command::free(&allocation).map(|()| allocation.address()))
+    let allocation =
+        context.allocation_at(Sharing::usm_if(usm), &lend(pointer, Access::Source)?)?;
+    call(ruby, move || {
+        command::free(&allocation).map(|()| allocation.address())
+    })
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

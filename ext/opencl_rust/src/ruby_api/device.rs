@@ -9,13 +9,25 @@ use opencl_core::{Device, HasHandle, Platform, Program};
 use std::ffi::CString;
 use std::sync::Arc;
 
-fn partition(ruby: &Ruby, device: Arc<Device>, properties: Vec<usize>, fission: bool) -> Result<Vec<Arc<Device>>> {
+fn partition(
+    ruby: &Ruby,
+    device: Arc<Device>,
+    properties: Vec<usize>,
+    fission: bool,
+) -> Result<Vec<Arc<Device>>> {
     gc_pressure::create(ruby, move || device.partition(&properties, fission))
 }
 
-fn global_variable(ruby: &Ruby, device: Arc<Device>, program: Arc<Program>, name: CString) -> Result<(usize, usize)> {
+fn global_variable(
+    ruby: &Ruby,
+    device: Arc<Device>,
+    program: Arc<Program>,
+    name: CString,
+) -> Result<(usize, usize)> {
     let busy = [program.clone()];
-    compiler::run(ruby, &busy, move || device.handle().global_variable(program.handle(), &name))
+    compiler::run(ruby, &busy, move || {
+        device.handle().global_variable(program.handle(), &name)
+    })
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

@@ -21,7 +21,11 @@ fn status(ruby: &Ruby, event: Arc<Event>) -> Result<i32> {
 
 /// A driver may run nothing until it is flushed, and a program that polls or waits for a callback would wait for ever.
 fn send_on_its_way(event: &Event) {
-    event.queue.as_deref().into_iter().for_each(command::try_flush);
+    event
+        .queue
+        .as_deref()
+        .into_iter()
+        .for_each(command::try_flush);
 }
 
 fn on_status(_: &Ruby, event: Arc<Event>, status: i32, callback: usize) -> Result<()> {
@@ -35,7 +39,9 @@ fn set_status(ruby: &Ruby, event: Arc<Event>, status: i32) -> Result<()> {
         return Ok(event.set_status(status)?);
     }
     // PoCL fails a chain of commands recursively, which needs more stack than a Ruby thread has.
-    compiler::join(compiler::with_large_stack(ruby, move || event.set_status(status))?)?;
+    compiler::join(compiler::with_large_stack(ruby, move || {
+        event.set_status(status)
+    })?)?;
     wait::settle(ruby, &[]);
     Ok(())
 }

@@ -22,10 +22,23 @@ fn with<T>(handle: Value, use_it: impl FnOnce(&RubyHandle) -> T) -> Result<T> {
 
 /// Makes `handle` an owner of the object at an address that Ruby code supplied. Rust code cannot call this.
 #[allow(unsafe_code)]
-fn adopt(_: &Ruby, handle: Value, address: usize, retain: bool, context: Option<Arc<Context>>) -> Result<()> {
+fn adopt(
+    _: &Ruby,
+    handle: Value,
+    address: usize,
+    retain: bool,
+    context: Option<Arc<Context>>,
+) -> Result<()> {
     let kind = kind_of(handle)?;
     // SAFETY: a bare address is its giver's promise, as it is everywhere in FFI; docs/safety.md says so.
-    let raw = unsafe { RawHandle::foreign((kind.core)(), address, retain, context.as_deref().map(Context::handle)) }?;
+    let raw = unsafe {
+        RawHandle::foreign(
+            (kind.core)(),
+            address,
+            retain,
+            context.as_deref().map(Context::handle),
+        )
+    }?;
     let owner = (kind.adopt)(raw)?;
     owner.object().expose();
     with(handle, |handle| handle.replace(Some(owner))).map(drop)
@@ -47,15 +60,27 @@ fn release(ruby: &Ruby, handle: Value) -> Result<()> {
 }
 
 fn same(_: &Ruby, this: Value, other: Value) -> Result<bool> {
-    let identity = |value| peek(value, RubyHandle::any)?.map(|it| (it.handle().address(), it.handle().class().noun));
-    Ok(this.as_raw() == other.as_raw() || identity(this).is_some_and(|this| Some(this) == identity(other)))
+    let identity = |value| {
+        peek(value, RubyHandle::any)?.map(|it| (it.handle().address(), it.handle().class().noun))
+    };
+    Ok(this.as_raw() == other.as_raw()
+        || identity(this).is_some_and(|this| Some(this) == identity(other)))
 }
 
 /// The bytes of a query's answer. `function` names the `clGet...Info`; its `subject` is a device or an index.
-fn info(ruby: &Ruby, AnyObject(this): AnyObject, function: Value, param: u32, subject: Value) -> Result<Binary> {
+fn info(
+    ruby: &Ruby,
+    AnyObject(this): AnyObject,
+    function: Value,
+    param: u32,
+    subject: Value,
+) -> Result<Binary> {
     let name = Symbol::try_convert(function)?.name()?;
     let per_device = ["build", "work_group"].contains(&&*name);
-    let device = per_device.then(|| Option::<Arc<Device>>::from_ruby(subject, "")).transpose()?.flatten();
+    let device = per_device
+        .then(|| Option::<Arc<Device>>::from_ruby(subject, ""))
+        .transpose()?
+        .flatten();
     let query = match (&*name, device.as_deref().map(Device::handle)) {
         ("own", _) => Query::Own,
         ("image", _) => Query::Image,
@@ -63,15 +88,24 @@ fn info(ruby: &Ruby, AnyObject(this): AnyObject, function: Value, param: u32, su
         ("arg", _) => Query::Arg(u32::from_ruby(subject, "an argument index")?),
         ("work_group", device) => Query::WorkGroup(device),
         (_, Some(device)) => Query::Build(device),
-        (_, None) => return Err(Error::refusal(cl::INVALID_DEVICE, "nil or a null pointer was given for a device")),
+        (_, None) => {
+            return Err(Error::refusal(
+                cl::INVALID_DEVICE,
+                "nil or a null pointer was given for a device",
+            ));
+        }
     };
     let program = downcast::<Program>(this.clone());
     if param == cl::PROGRAM_BINARY_SIZES {
         // Drivers compile to answer this.
-        return compiler::run(ruby, program.as_slice(), move || this.handle().info(Query::Own, param).map(Binary));
+        return compiler::run(ruby, program.as_slice(), move || {
+            this.handle().info(Query::Own, param).map(Binary)
+        });
     }
     compiler::wait_for(ruby, program.as_slice())?;
-    downcast::<Mem>(this.clone()).filter(|_| param == cl::MEM_HOST_PTR).inspect(|mem| mem.watch_for_good());
+    downcast::<Mem>(this.clone())
+        .filter(|_| param == cl::MEM_HOST_PTR)
+        .inspect(|mem| mem.watch_for_good());
     Ok(Binary(this.handle().info(query, param)?))
 }
 
@@ -82,15 +116,25 @@ fn binaries(ruby: &Ruby, AnyObject(this): AnyObject, kind: Value) -> Result<Vec<
         "debug_info" => Binaries::DEBUG_INFO_INTEL,
         _ => Binaries::KERNEL_INTEL,
     };
-    let found = compiler::run(ruby, downcast(this.clone()).as_slice(), move || this.handle().binaries(kind))?;
+    let found = compiler::run(ruby, downcast(this.clone()).as_slice(), move || {
+        this.handle().binaries(kind)
+    })?;
     Ok(found.into_iter().map(Binary).collect())
 }
 
 /// For `OpenCL::DriverCall`: the address of an entry point, and a lease that keeps the handles' objects alive.
-fn entry_point(ruby: &Ruby, handles: Vec<AnyObject>, name: CString, since: Option<u32>) -> Result<(usize, Value)> {
+fn entry_point(
+    ruby: &Ruby,
+    handles: Vec<AnyObject>,
+    name: CString,
+    since: Option<u32>,
+) -> Result<(usize, Value)> {
     blocking_call::wait_for_worker(ruby)?;
     let raw: Vec<_> = handles.iter().map(|object| object.0.handle()).collect();
-    Ok((RawHandle::entry_point(&raw, &name.to_string_lossy(), since)?, Lease::on(ruby, Arc::new(handles))))
+    Ok((
+        RawHandle::entry_point(&raw, &name.to_string_lossy(), since)?,
+        Lease::on(ruby, Arc::new(handles)),
+    ))
 }
 
 fn on_destruction(ruby: &Ruby, AnyObject(this): AnyObject, callback: usize) -> Result<()> {
@@ -102,7 +146,11 @@ fn on_destruction(ruby: &Ruby, AnyObject(this): AnyObject, callback: usize) -> R
 
 pub fn define(ruby: &Ruby) -> Defined {
     // Ruby copies an allocator when a subclass is defined, and these were defined first.
-    for class in KINDS.iter().map(|kind| kind.class).chain([&HANDLE, &BUFFER, &IMAGE, &PIPE]) {
+    for class in KINDS
+        .iter()
+        .map(|kind| kind.class)
+        .chain([&HANDLE, &BUFFER, &IMAGE, &PIPE])
+    {
         define_allocator::<RubyHandle>(ruby.get_inner(class));
     }
     methods!(ruby, HANDLE,

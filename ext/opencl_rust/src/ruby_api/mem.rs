@@ -32,26 +32,83 @@ pub fn buffer_size(value: Value) -> Result<usize> {
     number(value, "a buffer's size", cl::INVALID_BUFFER_SIZE)
 }
 
-fn buffer(ruby: &Ruby, context: Arc<Context>, size: Value, options: StorageOptions) -> Result<Arc<Mem>> {
+fn buffer(
+    ruby: &Ruby,
+    context: Arc<Context>,
+    size: Value,
+    options: StorageOptions,
+) -> Result<Arc<Mem>> {
     let (size, flags) = (buffer_size(size)?, options.flags.for_memory());
-    let host = options.host_ptr.map(|host| storage(host, flags)).transpose()?;
-    create(ruby, move || context.buffer(options.properties.as_deref(), flags, size, host.as_ref()))
+    let host = options
+        .host_ptr
+        .map(|host| storage(host, flags))
+        .transpose()?;
+    create(ruby, move || {
+        context.buffer(options.properties.as_deref(), flags, size, host.as_ref())
+    })
 }
 
-fn sub_buffer(ruby: &Ruby, parent: Arc<Mem>, flags: Flags, kind: u32, origin: usize, size: usize) -> Result<Arc<Mem>> {
-    create(ruby, move || parent.sub_buffer(flags.for_memory(), kind, [origin, size]))
+fn sub_buffer(
+    ruby: &Ruby,
+    parent: Arc<Mem>,
+    flags: Flags,
+    kind: u32,
+    origin: usize,
+    size: usize,
+) -> Result<Arc<Mem>> {
+    create(ruby, move || {
+        parent.sub_buffer(flags.for_memory(), kind, [origin, size])
+    })
 }
 
 /// `fields` are those of an `ImageFormat` and then of an `ImageDesc`.
-fn image(ruby: &Ruby, context: Arc<Context>, fields: Vec<usize>, options: StorageOptions) -> Result<Arc<Mem>> {
-    let [order, data_type, kind, width, height, depth, array_size, row_pitch, slice_pitch, levels, samples, buffer] =
-        fields.try_into().expect("every field is given");
-    let [order, data_type, kind, mip_levels, samples] = [order, data_type, kind, levels, samples].map(|it| it as u32);
-    let desc =
-        ImageDesc { kind, width, height, depth, array_size, row_pitch, slice_pitch, mip_levels, samples, buffer };
+fn image(
+    ruby: &Ruby,
+    context: Arc<Context>,
+    fields: Vec<usize>,
+    options: StorageOptions,
+) -> Result<Arc<Mem>> {
+    let [
+        order,
+        data_type,
+        kind,
+        width,
+        height,
+        depth,
+        array_size,
+        row_pitch,
+        slice_pitch,
+        levels,
+        samples,
+        buffer,
+    ] = fields.try_into().expect("every field is given");
+    let [order, data_type, kind, mip_levels, samples] =
+        [order, data_type, kind, levels, samples].map(|it| it as u32);
+    let desc = ImageDesc {
+        kind,
+        width,
+        height,
+        depth,
+        array_size,
+        row_pitch,
+        slice_pitch,
+        mip_levels,
+        samples,
+        buffer,
+    };
     let (format, flags) = (ImageFormat { order, data_type }, options.flags.for_memory());
-    let host = options.host_ptr.map(|host| storage(host, flags)).transpose()?;
-    create(ruby, move || context.image(options.properties.as_deref(), flags, (format, &desc), host.as_ref()))
+    let host = options
+        .host_ptr
+        .map(|host| storage(host, flags))
+        .transpose()?;
+    create(ruby, move || {
+        context.image(
+            options.properties.as_deref(),
+            flags,
+            (format, &desc),
+            host.as_ref(),
+        )
+    })
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

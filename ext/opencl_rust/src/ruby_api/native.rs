@@ -25,7 +25,11 @@ fn open(ruby: &Ruby, path: CString) -> Result<()> {
 /// Ends the trace, and gives `[event, bytes, [kernel name, work size]]` for each command.
 fn stop_trace(ruby: &Ruby) -> Result<magnus::RArray> {
     let row = |record: trace::Record| (record.event.to_ruby(ruby), record.bytes, record.kernel);
-    trace::stop().into_iter().try_fold(ruby.ary_new(), |rows, record| Ok(rows.push(row(record)).map(|()| rows)?))
+    trace::stop()
+        .into_iter()
+        .try_fold(ruby.ary_new(), |rows, record| {
+            Ok(rows.push(row(record)).map(|()| rows)?)
+        })
 }
 
 /// Waits up to that long for the driver to become idle, and says whether it is.
@@ -33,11 +37,19 @@ fn quiesce(_: &Ruby, milliseconds: u64) -> Result<bool> {
     if !opencl_core::is_live() {
         return Ok(true);
     }
-    in_flight::busy_queues().iter().for_each(|queue| command::try_flush(queue));
-    Ok(wait::poll(Instant::now(), Duration::from_millis(milliseconds), &mut || {
-        in_flight::retire(&[], usize::MAX);
-        in_flight::busy_queues().is_empty() && !blocking_call::is_under_way() && !compiler::is_running()
-    }))
+    in_flight::busy_queues()
+        .iter()
+        .for_each(|queue| command::try_flush(queue));
+    Ok(wait::poll(
+        Instant::now(),
+        Duration::from_millis(milliseconds),
+        &mut || {
+            in_flight::retire(&[], usize::MAX);
+            in_flight::busy_queues().is_empty()
+                && !blocking_call::is_under_way()
+                && !compiler::is_running()
+        },
+    ))
 }
 
 fn options(ruby: &Ruby, options: Value) -> Result<Value> {

@@ -17,13 +17,20 @@ use std::sync::Arc;
 
 type Devices = Vec<Arc<Device>>;
 
-fn create<T: Send + 'static>(ruby: &Ruby, make: impl FnOnce() -> opencl_core::Result<T> + Send + 'static) -> Result<T> {
+fn create<T: Send + 'static>(
+    ruby: &Ruby,
+    make: impl FnOnce() -> opencl_core::Result<T> + Send + 'static,
+) -> Result<T> {
     gc_pressure::relieve(ruby)?;
     compiler::run(ruby, &[], make)
 }
 
 fn from_source(ruby: &Ruby, context: Arc<Context>, sources: Vec<CString>) -> Result<Arc<Program>> {
-    create(ruby, move || context.program_from_source(&Vec::from_iter(sources.into_iter().map(CString::into_bytes))))
+    create(ruby, move || {
+        context.program_from_source(&Vec::from_iter(
+            sources.into_iter().map(CString::into_bytes),
+        ))
+    })
 }
 
 /// The program, and the status of each binary.
@@ -33,15 +40,27 @@ fn from_binaries(
     devices: Devices,
     binaries: Vec<Binary>,
 ) -> Result<(Arc<Program>, Vec<i32>)> {
-    create(ruby, move || context.program_from_binaries(&devices, &Vec::from_iter(binaries.into_iter().map(|it| it.0))))
+    create(ruby, move || {
+        context.program_from_binaries(
+            &devices,
+            &Vec::from_iter(binaries.into_iter().map(|it| it.0)),
+        )
+    })
 }
 
 fn from_il(ruby: &Ruby, context: Arc<Context>, il: Binary) -> Result<Arc<Program>> {
     create(ruby, move || context.program_from_il(&il.0))
 }
 
-fn from_built_ins(ruby: &Ruby, context: Arc<Context>, devices: Devices, names: CString) -> Result<Arc<Program>> {
-    create(ruby, move || context.program_from_built_ins(&devices, &names))
+fn from_built_ins(
+    ruby: &Ruby,
+    context: Arc<Context>,
+    devices: Devices,
+    names: CString,
+) -> Result<Arc<Program>> {
+    create(ruby, move || {
+        context.program_from_built_ins(&devices, &names)
+    })
 }
 
 /// With a list of `header_names`, this only compiles.
@@ -54,8 +73,12 @@ fn build(
     headers: Option<Vec<Arc<Program>>>,
 ) -> Result<()> {
     let mut programs = headers.unwrap_or_default();
-    let headers = header_names.map(|names| names.into_iter().zip(programs.clone()).collect::<Vec<_>>());
-    let build = Build { devices: devices.unwrap_or_default(), options };
+    let headers =
+        header_names.map(|names| names.into_iter().zip(programs.clone()).collect::<Vec<_>>());
+    let build = Build {
+        devices: devices.unwrap_or_default(),
+        options,
+    };
     programs.push(program.clone());
     compiler::wait_for(ruby, &programs)?;
     blocking_call::releasing(ruby, || program.forget_kernels())?;
@@ -72,13 +95,24 @@ fn link(
     options: CString,
     inputs: Vec<Arc<Program>>,
 ) -> Result<Arc<Program>> {
-    let build = Build { devices: devices.unwrap_or_default(), options };
+    let build = Build {
+        devices: devices.unwrap_or_default(),
+        options,
+    };
     compiler::run(ruby, &inputs.clone(), move || context.link(&build, &inputs))
 }
 
-fn specialize(ruby: &Ruby, program: Arc<Program>, id: u32, value: Value, size: Option<usize>) -> Result<()> {
+fn specialize(
+    ruby: &Ruby,
+    program: Arc<Program>,
+    id: u32,
+    value: Value,
+    size: Option<usize>,
+) -> Result<()> {
     let value = bytes(value, size)?;
-    when_built(ruby, program, move |program| program.handle().specialize(id, &value))
+    when_built(ruby, program, move |program| {
+        program.handle().specialize(id, &value)
+    })
 }
 
 /// Makes a call on a program, once no build is using it.
@@ -98,17 +132,25 @@ fn create_kernel(ruby: &Ruby, program: Arc<Program>, name: Value) -> Result<Arc<
 
 /// The program's kernel for a method name, if it has one.
 fn kernel_named(ruby: &Ruby, program: Value, name: Value) -> Result<Option<Arc<Kernel>>> {
-    let (Some(program), Some(Ok(name))) = (object_in::<Program>(program), Symbol::from_value(name).map(Symbol::name))
-    else {
+    let (Some(program), Some(Ok(name))) = (
+        object_in::<Program>(program),
+        Symbol::from_value(name).map(Symbol::name),
+    ) else {
         return Ok(None);
     };
     if let Some(kernel) = program.known_kernel(name.as_bytes()) {
         return Ok(Some(kernel));
     }
     let name = name.as_bytes().to_vec();
-    match when_built(ruby, program, move |it| it.known_kernel(&name).map_or_else(|| it.kernel_named(&name), Ok)) {
+    match when_built(ruby, program, move |it| {
+        it.known_kernel(&name)
+            .map_or_else(|| it.kernel_named(&name), Ok)
+    }) {
         Err(Error::OpenCl(error))
-            if matches!(error.code(), cl::INVALID_KERNEL_NAME | cl::INVALID_PROGRAM_EXECUTABLE) =>
+            if matches!(
+                error.code(),
+                cl::INVALID_KERNEL_NAME | cl::INVALID_PROGRAM_EXECUTABLE
+            ) =>
         {
             Ok(None)
         }
@@ -117,7 +159,9 @@ fn kernel_named(ruby: &Ruby, program: Value, name: Value) -> Result<Option<Arc<K
 }
 
 fn method_missing(ruby: &Ruby, this: Value, args: &[Value]) -> Result<Value> {
-    let [name, rest @ ..] = args else { return Ok(ruby.call_super(args)?) };
+    let [name, rest @ ..] = args else {
+        return Ok(ruby.call_super(args)?);
+    };
     if !rest.is_empty()
         && let Some(kernel) = kernel_named(ruby, this, *name)?
     {

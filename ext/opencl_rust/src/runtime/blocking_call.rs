@@ -40,7 +40,8 @@ pub fn repeat<T: Send + 'static>(ruby: &Ruby, attempt: Arc<dyn Attempt<T>>) -> R
         }
     };
     let outcome = nvidia::run_on_worker(driver, move || attempt());
-    let outcome = outcome.map_err(|error| Error::new(ruby.exception_thread_error(), error.to_string()))?;
+    let outcome =
+        outcome.map_err(|error| Error::new(ruby.exception_thread_error(), error.to_string()))?;
     wait::until(ruby, || lock(&outcome).is_some())?;
     let result = lock(&outcome).take().expect("the worker has reported");
     Ok(result.unwrap_or_else(|panic| resume_unwind(panic))?)
@@ -57,5 +58,9 @@ pub fn releasing(ruby: &Ruby, release: impl FnOnce()) -> Result<()> {
     let before = nvidia::postponed_releases();
     release();
     wait::settle(ruby, &[]);
-    if nvidia::postponed_releases() > before { finish_releases(ruby) } else { Ok(()) }
+    if nvidia::postponed_releases() > before {
+        finish_releases(ruby)
+    } else {
+        Ok(())
+    }
 }

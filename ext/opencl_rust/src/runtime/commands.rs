@@ -26,14 +26,24 @@ pub fn submit<T: Send + 'static>(
     send: impl Fn(&Arc<Queue>, &[Arc<Event>]) -> opencl_core::Result<T> + Send + Sync + 'static,
 ) -> Result<T> {
     if trace::misses(&queue) {
-        mistakes::report(ruby, "OpenCL.trace does not show this queue: create the queue inside the block".into())?;
+        mistakes::report(
+            ruby,
+            "OpenCL.trace does not show this queue: create the queue inside the block".into(),
+        )?;
     }
     call(ruby, move || send(&queue, &events))
 }
 
 /// [`submit`] for a command that needs no more than the driver's call.
-pub fn enqueue(ruby: &Ruby, queue: Arc<Queue>, events: WaitList, command: impl Command) -> Result<Arc<Event>> {
-    submit(ruby, queue, events, move |queue, events| command::submit(queue, events, &command))
+pub fn enqueue(
+    ruby: &Ruby,
+    queue: Arc<Queue>,
+    events: WaitList,
+    command: impl Command,
+) -> Result<Arc<Event>> {
+    submit(ruby, queue, events, move |queue, events| {
+        command::submit(queue, events, &command)
+    })
 }
 
 /// [`enqueue`] for a transfer, which is waited for if it is `blocking`.
@@ -62,7 +72,9 @@ pub fn wait_if(ruby: &Ruby, blocking: bool, event: Arc<Event>) -> Result<Arc<Eve
     match blocking.then(|| wait::events(ruby, slice::from_ref(&event))) {
         // The program never gets the event of an interrupted call, so another thread must see the command end.
         Some(Err(Error::Ruby(interrupt))) => {
-            let _ = ruby.get_inner(&NATIVE).funcall::<_, _, Value>("unlock_after", (event.to_ruby(ruby),));
+            let _ = ruby
+                .get_inner(&NATIVE)
+                .funcall::<_, _, Value>("unlock_after", (event.to_ruby(ruby),));
             Err(interrupt.into())
         }
         waited => waited.transpose().map(|_| event),

@@ -40,7 +40,9 @@ pub fn with_large_stack<T: Send + 'static>(
 }
 
 pub fn join<T>(thread: JoinHandle<opencl_core::Result<T>>) -> Result<T> {
-    Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
+    Ok(thread
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
 }
 
 /// Runs `work`, with `programs` marked busy until it returns. If the wait is interrupted, it goes on.
@@ -51,7 +53,10 @@ pub fn run<T: Send + 'static>(
 ) -> Result<T> {
     wait_for(ruby, programs)?;
     RUNNING.fetch_add(1, Ordering::Relaxed);
-    let marks = (programs.iter().map(Program::occupy).collect::<Vec<_>>(), Running);
+    let marks = (
+        programs.iter().map(Program::occupy).collect::<Vec<_>>(),
+        Running,
+    );
     let thread = with_large_stack(ruby, move || {
         let _marks = marks;
         work()

@@ -17,7 +17,9 @@ static LOWEST: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
 
 pub fn collect(ruby: &Ruby, full: bool) -> Result<()> {
     wait::settle(ruby, &[]);
-    let _: Value = ruby.module_gc().funcall("start", (kwargs!(ruby, "full_mark" => full),))?;
+    let _: Value = ruby
+        .module_gc()
+        .funcall("start", (kwargs!(ruby, "full_mark" => full),))?;
     blocking_call::finish_releases(ruby)
 }
 
@@ -43,8 +45,16 @@ pub fn call<T: Send + 'static>(ruby: &Ruby, attempt: impl Attempt<T>) -> Result<
     attempt().or_else(|error| recover(ruby, error, Arc::new(attempt)))
 }
 
-fn recover<T: Send + 'static>(ruby: &Ruby, error: opencl_core::Error, attempt: Arc<dyn Attempt<T>>) -> Result<T> {
-    match if error.would_block() { blocking_call::repeat(ruby, attempt.clone()) } else { Err(error.into()) } {
+fn recover<T: Send + 'static>(
+    ruby: &Ruby,
+    error: opencl_core::Error,
+    attempt: Arc<dyn Attempt<T>>,
+) -> Result<T> {
+    match if error.would_block() {
+        blocking_call::repeat(ruby, attempt.clone())
+    } else {
+        Err(error.into())
+    } {
         Err(Error::OpenCl(error)) if error.is_shortage() => {
             collect(ruby, true)?;
             Pool::clear_all();

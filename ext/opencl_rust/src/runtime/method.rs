@@ -63,18 +63,29 @@ pub struct Variadic<R>(pub fn(&Ruby, Value, &[Value]) -> Result<R>);
 
 impl<R: ToRuby> Method<Self> for Variadic<R> {
     fn call(self, ruby: &Ruby, this: Option<Value>, args: &[Value]) -> Result<Value> {
-        self.0(ruby, this.unwrap_or(ruby.qnil().as_value()), args).map(|result| result.to_ruby(ruby))
+        self.0(ruby, this.unwrap_or(ruby.qnil().as_value()), args)
+            .map(|result| result.to_ruby(ruby))
     }
 }
 
 /// `optional` says for each parameter whether it may be left out.
 #[inline(always)]
 fn check_count(ruby: &Ruby, optional: &[bool], given: usize) -> Result<()> {
-    let (least, most) = (optional.iter().rposition(|optional| !optional).map_or(0, |last| last + 1), optional.len());
+    let (least, most) = (
+        optional
+            .iter()
+            .rposition(|optional| !optional)
+            .map_or(0, |last| last + 1),
+        optional.len(),
+    );
     if (least..=most).contains(&given) {
         return Ok(());
     }
-    let expected = if least == most { least.to_string() } else { format!("{least}..{most}") };
+    let expected = if least == most {
+        least.to_string()
+    } else {
+        format!("{least}..{most}")
+    };
     Err(Error::new(
         ruby.exception_arg_error(),
         format!("wrong number of arguments (given {given}, expected {expected})"),
@@ -82,7 +93,10 @@ fn check_count(ruby: &Ruby, optional: &[bool], given: usize) -> Result<()> {
 }
 
 /// Runs a method's `body`. A panic becomes a RuntimeError; magnus would make it a `fatal`, which ends the process.
-pub fn run(ruby: &Ruby, body: impl FnOnce() -> Result<Value>) -> std::result::Result<Value, magnus::Error> {
+pub fn run(
+    ruby: &Ruby,
+    body: impl FnOnce() -> Result<Value>,
+) -> std::result::Result<Value, magnus::Error> {
     let result = catch_unwind(AssertUnwindSafe(|| {
         let result = body();
         // Also after an error, so that nothing stays locked for a command that does not exist.
@@ -94,7 +108,10 @@ pub fn run(ruby: &Ruby, body: impl FnOnce() -> Result<Value>) -> std::result::Re
         (None, Ok(Ok(value))) => Ok(value),
         (None, Ok(Err(Error::OpenCl(error)))) => Err(exception(ruby, &error)),
         (None, Err(panic)) => {
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let text = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
             let message = format!("a bug in opencl_ruby_ffi: {}", text.unwrap_or("panic"));
             Err(magnus::Error::new(ruby.exception_runtime_error(), message))
         }
@@ -104,6 +121,15 @@ pub fn run(ruby: &Ruby, body: impl FnOnce() -> Result<Value>) -> std::result::Re
 /// A driver's error names the entry point, and a refusal the Ruby method, unless that is only how a kernel was reached.
 fn exception(ruby: &Ruby, error: &opencl_core::Error) -> magnus::Error {
     let method = || current_method(ruby).filter(|name| name.to_string() != "method_missing");
-    let parts = (error.code(), error.call().map(|call| ruby.str_new(call).as_value()).or_else(method), error.detail());
-    ruby.get_inner(&ERROR).funcall::<_, _, Exception>("failure", parts).map_or_else(|error| error, Into::into)
+    let parts = (
+        error.code(),
+        error
+            .call()
+            .map(|call| ruby.str_new(call).as_value())
+            .or_else(method),
+        error.detail(),
+    );
+    ruby.get_inner(&ERROR)
+        .funcall::<_, _, Exception>("failure", parts)
+        .map_or_else(|error| error, Into::into)
 }

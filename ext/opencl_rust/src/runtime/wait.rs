@@ -44,12 +44,21 @@ pub fn poll(start: Instant, slice: Duration, done: &mut impl FnMut() -> bool) ->
 
 pub fn until(ruby: &Ruby, mut done: impl FnMut() -> bool + Send) -> Result<()> {
     let start = Instant::now();
-    let mut over = poll(start, if command::needs_caller() { Duration::ZERO } else { KEEP_GVL }, &mut done);
+    let mut over = poll(
+        start,
+        if command::needs_caller() {
+            Duration::ZERO
+        } else {
+            KEEP_GVL
+        },
+        &mut done,
+    );
     while !over {
         // A deferred interrupt must end the wait, or the method might never return to raise it.
         Error::take_deferred().map_or_else(|| ruby.thread_check_ints(), Err)?;
         over = if gvl::has_scheduler(ruby) {
-            ruby.module_kernel().funcall::<_, _, Value>("sleep", (sleep_after(start.elapsed()).as_secs_f64(),))?;
+            ruby.module_kernel()
+                .funcall::<_, _, Value>("sleep", (sleep_after(start.elapsed()).as_secs_f64(),))?;
             done()
         } else {
             gvl::without(ruby, || poll(start, SLICE, &mut done)) == Some(true)
@@ -73,11 +82,18 @@ pub fn flush(ruby: &Ruby, queue: &Queue) -> Result<opencl_core::Result<()>> {
 pub fn done(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
     for event in events {
         while !event.is_done() {
-            let retry_at = match event.queue.as_ref().map(|queue| flush(ruby, queue)).transpose()? {
+            let retry_at = match event
+                .queue
+                .as_ref()
+                .map(|queue| flush(ruby, queue))
+                .transpose()?
+            {
                 Some(Err(error)) if error.would_block() => Some(Instant::now() + SLICE),
                 flushed => flushed.transpose().map(|_| None)?,
             };
-            until(ruby, || event.is_done() || retry_at.is_some_and(|at| Instant::now() > at))?;
+            until(ruby, || {
+                event.is_done() || retry_at.is_some_and(|at| Instant::now() > at)
+            })?;
         }
     }
     settle(ruby, events);

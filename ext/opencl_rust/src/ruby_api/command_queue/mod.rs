@@ -28,7 +28,9 @@ fn finish(ruby: &Ruby, this: Value) -> Result<Value> {
 fn flush(ruby: &Ruby, this: Value) -> Result<Value> {
     let queue = Arc::<Queue>::from_ruby(this, "")?;
     match wait::flush(ruby, &queue)? {
-        Err(error) if error.would_block() => gc_pressure::call(ruby, move || queue.handle().flush())?,
+        Err(error) if error.would_block() => {
+            gc_pressure::call(ruby, move || queue.handle().flush())?
+        }
         flushed => flushed?,
     }
     Ok(this)
@@ -37,11 +39,19 @@ fn flush(ruby: &Ruby, this: Value) -> Result<Value> {
 /// Gives no event before OpenCL 1.2.
 fn barrier(ruby: &Ruby, queue: Arc<Queue>, events: WaitList) -> Result<Option<Arc<Event>>> {
     let has_event = queue.handle().version() >= 12;
-    enqueue(ruby, queue, events, |command| command.barrier()).map(|event| has_event.then_some(event))
+    enqueue(ruby, queue, events, |command| command.barrier())
+        .map(|event| has_event.then_some(event))
 }
 
-fn migrate(ruby: &Ruby, queue: Arc<Queue>, mems: Vec<Arc<Mem>>, options: MigrateOptions) -> Result<Arc<Event>> {
-    enqueue(ruby, queue, options.event_wait_list, move |command| command.migrate(&mems, options.flags.0))
+fn migrate(
+    ruby: &Ruby,
+    queue: Arc<Queue>,
+    mems: Vec<Arc<Mem>>,
+    options: MigrateOptions,
+) -> Result<Arc<Event>> {
+    enqueue(ruby, queue, options.event_wait_list, move |command| {
+        command.migrate(&mems, options.flags.0)
+    })
 }
 
 fn gl_objects<const ACQUIRE: bool>(
@@ -50,7 +60,9 @@ fn gl_objects<const ACQUIRE: bool>(
     mems: Vec<Arc<Mem>>,
     options: WaitOptions,
 ) -> Result<Arc<Event>> {
-    enqueue(ruby, queue, options.event_wait_list, move |command| command.hand_over_gl(&mems, ACQUIRE))
+    enqueue(ruby, queue, options.event_wait_list, move |command| {
+        command.hand_over_gl(&mems, ACQUIRE)
+    })
 }
 
 fn native_kernel(
@@ -62,13 +74,20 @@ fn native_kernel(
     buffers: Vec<Arc<Mem>>,
     offsets: Vec<usize>,
 ) -> Result<Arc<Event>> {
-    let (callback, arguments) = (Arc::new(CallbackId::blocking(callback)), bytes(arguments, None)?);
+    let (callback, arguments) = (
+        Arc::new(CallbackId::blocking(callback)),
+        bytes(arguments, None)?,
+    );
     let buffers: Vec<_> = buffers.into_iter().zip(offsets).collect();
-    enqueue(ruby, queue, options.event_wait_list, move |command| command.native_kernel(&callback, &arguments, &buffers))
+    enqueue(ruby, queue, options.event_wait_list, move |command| {
+        command.native_kernel(&callback, &arguments, &buffers)
+    })
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
-    [contents::define, shared_memory::define, transfers::define].iter().try_for_each(|define| define(ruby))?;
+    [contents::define, shared_memory::define, transfers::define]
+        .iter()
+        .try_for_each(|define| define(ruby))?;
     methods!(ruby, QUEUE,
         "finish" => finish,
         "flush" => flush,

@@ -28,28 +28,67 @@ options! {
 }
 
 fn source(value: Value, blocking: bool) -> Result<HostMemory> {
-    lend(value, if blocking { Access::BlockingSource } else { Access::Source })
+    lend(
+        value,
+        if blocking {
+            Access::BlockingSource
+        } else {
+            Access::Source
+        },
+    )
 }
 
-fn read(ruby: &Ruby, queue: Arc<Queue>, mem: Arc<Mem>, target: Value, options: ReadOptions) -> Done {
-    let ReadOptions { offset, size, blocking, event_wait_list } = options;
-    let (host, available) = (lend(target, Access::Target)?, mem.size().saturating_sub(offset));
+fn read(
+    ruby: &Ruby,
+    queue: Arc<Queue>,
+    mem: Arc<Mem>,
+    target: Value,
+    options: ReadOptions,
+) -> Done {
+    let ReadOptions {
+        offset,
+        size,
+        blocking,
+        event_wait_list,
+    } = options;
+    let (host, available) = (
+        lend(target, Access::Target)?,
+        mem.size().saturating_sub(offset),
+    );
     if size.is_none() && host.length() == 0 && host.address() != 0 {
-        mistakes::report(ruby, format!("the target is empty, so none of the buffer's {available} bytes are read"))?;
+        mistakes::report(
+            ruby,
+            format!("the target is empty, so none of the buffer's {available} bytes are read"),
+        )?;
     }
     let size = size.unwrap_or(available.min(host.length()));
-    transfer(ruby, queue, event_wait_list, blocking, move |command| command.transfer(Read, (&mem, offset), size, &host))
+    transfer(ruby, queue, event_wait_list, blocking, move |command| {
+        command.transfer(Read, (&mem, offset), size, &host)
+    })
 }
 
-fn write(ruby: &Ruby, queue: Arc<Queue>, mem: Arc<Mem>, from: Value, options: WriteOptions) -> Done {
-    let WriteOptions { offset, size, blocking, event_wait_list } = options;
+fn write(
+    ruby: &Ruby,
+    queue: Arc<Queue>,
+    mem: Arc<Mem>,
+    from: Value,
+    options: WriteOptions,
+) -> Done {
+    let WriteOptions {
+        offset,
+        size,
+        blocking,
+        event_wait_list,
+    } = options;
     let (host, room) = (source(from, blocking)?, mem.size().saturating_sub(offset));
     // A pointer of unknown size claims the largest.
     if size.is_none() && (room + 1..isize::MAX as usize).contains(&host.length()) {
         let length = host.length();
         mistakes::report(
             ruby,
-            format!("only {room} of the source's {length} bytes fit the buffer; give :size if that is meant"),
+            format!(
+                "only {room} of the source's {length} bytes fit the buffer; give :size if that is meant"
+            ),
         )?;
     }
     let size = size.unwrap_or(room.min(host.length()));
@@ -59,10 +98,22 @@ fn write(ruby: &Ruby, queue: Arc<Queue>, mem: Arc<Mem>, from: Value, options: Wr
 }
 
 fn host_side(value: Value, reads: bool, blocking: bool) -> Result<(Direction, HostMemory)> {
-    Ok(if reads { (Read, lend(value, Access::Target)?) } else { (Write, source(value, blocking)?) })
+    Ok(if reads {
+        (Read, lend(value, Access::Target)?)
+    } else {
+        (Write, source(value, blocking)?)
+    })
 }
 
-fn rect(ruby: &Ruby, on: Arc<Queue>, reads: bool, mem: Arc<Mem>, host: Value, size: Region, it: RectOptions) -> Done {
+fn rect(
+    ruby: &Ruby,
+    on: Arc<Queue>,
+    reads: bool,
+    mem: Arc<Mem>,
+    host: Value,
+    size: Region,
+    it: RectOptions,
+) -> Done {
     let (direction, host) = host_side(host, reads, it.blocking)?;
     let in_buffer = layout(it.buffer_origin, it.buffer_row_pitch, it.buffer_slice_pitch);
     let in_host = layout(it.host_origin, it.host_row_pitch, it.host_slice_pitch);
@@ -71,13 +122,24 @@ fn rect(ruby: &Ruby, on: Arc<Queue>, reads: bool, mem: Arc<Mem>, host: Value, si
     })
 }
 
-fn image(ruby: &Ruby, queue: Arc<Queue>, reads: bool, image: Arc<Mem>, host: Value, options: ImageOptions) -> Done {
+fn image(
+    ruby: &Ruby,
+    queue: Arc<Queue>,
+    reads: bool,
+    image: Arc<Mem>,
+    host: Value,
+    options: ImageOptions,
+) -> Done {
     let at = layout(options.origin, options.row_pitch, options.slice_pitch);
     let region = region_in(&image, options.origin, options.region)?;
     let (direction, host) = host_side(host, reads, options.blocking)?;
-    transfer(ruby, queue, options.event_wait_list, options.blocking, move |command| {
-        command.transfer_image(direction, (&image, at), region, &host)
-    })
+    transfer(
+        ruby,
+        queue,
+        options.event_wait_list,
+        options.blocking,
+        move |command| command.transfer_image(direction, (&image, at), region, &host),
+    )
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
