@@ -18,7 +18,7 @@ end
 
 %w[types queues elements host nested operands ranges axes indexes narray creation filling indexing shapes operators
    math arithmetic reductions statistics sorting bits custom iteration binary marshal joining editing matrices
-   text].each do |name|
+   text parse percentile].each do |name|
   require_relative "arrays/#{name}"
 end
 

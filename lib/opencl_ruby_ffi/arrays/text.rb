@@ -2,11 +2,8 @@
 
 module OpenCL
   module Arrays
-    # Arrays as text, and numbers from text.
+    # Arrays as text.
     module Text
-      WORDS = { "true" => true, "false" => false, "nan" => ::Float::NAN, "inf" => ::Float::INFINITY,
-                "infinity" => ::Float::INFINITY, "-inf" => -::Float::INFINITY,
-                "-infinity" => -::Float::INFINITY }.freeze
       # The width of the shortest element with its separator, and of the mark for those left out.
       NARROWEST = 3
 
@@ -24,15 +21,6 @@ module OpenCL
 
         # As C's printf writes it.
         def element(number) = number.is_a?(::Float) ? format("%g", number).downcase : number.to_s
-
-        def number(word)
-          WORDS.fetch(word.downcase) do
-            Integer(word, exception: false) || Float(word, exception: false) ||
-              raise(ArgumentError, "#{word.inspect} is not a number")
-          end
-        end
-
-        def pieces(text, separator) = text.split(separator).map(&:strip).reject(&:empty?)
 
         # The first rows and columns, in nested brackets. Only those are read from the device.
         def table(array)
@@ -90,21 +78,6 @@ module OpenCL
         # Sets {inspect_rows}.
         def inspect_rows=(count)
           Text.rows = Text.limit(count)
-        end
-
-        # Reads a matrix, or several, from text. Only numbers are taken: nothing is evaluated.
-        # @example
-        #   OpenCL::Arrays::DFloat.parse("1 2; 3 4.5")
-        # @param split1d [Regexp, String] what separates numbers: by default, white space
-        # @param split2d [Regexp, String] what separates rows: a semicolon or a line end
-        # @param split3d [Regexp, String] what separates matrices: a blank line
-        # @return [NArray]
-        def parse(text, split1d: /\s+/, split2d: /[;\n]/, split3d: /\n\s*\n/)
-          text = String.new(text, encoding: "UTF-8").delete_prefix("\uFEFF")
-          matrices = Text.pieces(text, split3d).map do |matrix|
-            Text.pieces(matrix, split2d).map { |row| Text.pieces(row, split1d).map { Text.number(_1) } }
-          end
-          cast(matrices.one? ? matrices.first : matrices)
         end
       end
 
