@@ -1,7 +1,12 @@
 # frozen_string_literal: true
 
 require "json"
+require "open3"
 require "tempfile"
+require_relative "../support/pretend"
+
+ENV["OPENCL_ARRAYS_CACHE"] = Pretend.kernel_cache(ENV.fetch("PRETEND", nil))
+
 require "opencl_ruby_ffi/arrays"
 require_relative "../support/helpers"
 require_relative "../support/coverage"
@@ -22,8 +27,11 @@ module ArraySpecs
   rescue LoadError
     false
   end
+  HOST_LIMIT = ENV.fetch("OPENCL_ARRAYS_HOST_LIMIT", nil)
   # A need in an example's `needs:` => why it cannot be met here, or nil.
   LACKS = {
+    device: ("this takes OPENCL_ARRAYS_HOST_LIMIT=0" unless HOST_LIMIT == "0"),
+    host: ("this takes the default host limit" if HOST_LIMIT),
     doubles: ("this device has no doubles" unless DOUBLES),
     no_doubles: ("this device has doubles" if DOUBLES),
     numo: ("Numo is not installed" unless NUMO),
@@ -84,6 +92,19 @@ module ArraySpecs
       OpenCL.trace(file.path, &block)
       JSON.parse(File.read(file.path))["traceEvents"].select { _1["cat"] == "kernel" }.map { _1["name"] }
     end
+  end
+
+  # Runs code in a new process that has included OpenCL::Arrays, and gives what it printed. It must succeed.
+  # @param pretend [String, nil] words for support/pretend.c; by default, the device is that of the specs
+  # @param host_limit [Integer, nil] 0 sends all work to the device, and nil is the default limit
+  def run_script(code, pretend: nil, host_limit: 0, env: {}, flags: [])
+    settings = pretend ? Pretend.environment(pretend) : {}
+    settings["OPENCL_ARRAYS_HOST_LIMIT"] = host_limit&.to_s
+    ruby = [RbConfig.ruby, *flags, "-I", File.expand_path("../../lib", __dir__), "-ropencl_ruby_ffi/arrays"]
+    output, status = Open3.capture2e(settings.merge(env), *ruby, "-e", "include OpenCL::Arrays", "-e", code)
+    expect(status).to be_success, "the script ended with #{status}:\n#{output}"
+    expect(output).not_to include(Helpers::PANIC)
+    output
   end
 
   # A number as an element of the type holds it.

@@ -7,7 +7,7 @@ RSpec.describe "Fusion" do
 
   def builds = Arrays.const_get(:Native).builds
 
-  describe "is seen in the number of kernels" do
+  describe "is seen in the number of kernels", needs: :device do
     it "launches none until a value is needed, then one for a whole expression" do
       values
       result = nil

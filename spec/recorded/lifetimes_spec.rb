@@ -129,7 +129,7 @@ RSpec.describe "what the driver holds" do
     expect(gone).to eq([OpenCL::Program, OpenCL::Context].zip(addresses, [true, true]))
   end
 
-  it "turns a Rust panic into an exception" do
+  it "turns a Rust panic into an exception", :panics do
     native = OpenCL.const_get(:Native)
     expect { expect { native.create_image(context, []) }.to raise_error(RuntimeError, /a bug in opencl_ruby_ffi/) }
       .to output(/panicked/).to_stderr_from_any_process

@@ -21,8 +21,8 @@ def must_refuse(what)
   yield
 rescue NameError => e
   abort "#{what}: #{e.class} is an accident, not a refusal"
-rescue StandardError
-  nil
+rescue StandardError => e
+  abort "#{what}: #{e.message}" if e.message.start_with?("a bug in opencl_ruby_ffi")
 else
   abort "#{what}: accepted"
 end

@@ -20,7 +20,7 @@ class ProcessTest < Minitest::Test
       hung = !waiter.join(seconds) && Process.kill(:KILL, waiter.pid)
       text = reader.value.scrub
       refute hung, "#{command.last} hung:\n#{text}"
-      refute_includes text, "[BUG]"
+      refute_match(/\[BUG\]|panicked at/, text)
       [text, waiter.value]
     end
   end
