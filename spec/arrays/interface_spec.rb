@@ -1,27 +1,22 @@
 # frozen_string_literal: true
 
 require_relative "helper"
+require_relative "numo/interface"
 
-RSpec.describe "Numo's interface", needs: :numo do
-  debugging = %i[debug= debug_info profile profile=]
+RSpec.describe "Numo's interface" do
+  recorded = JSON.parse(File.read(File.join(__dir__, "numo/interface.json")))
+  debugging = %w[debug= debug_info profile profile=]
 
-  [Arrays::NArray, Bit, SFloat, DFloat, *ArraySpecs::INTEGERS].each do |type|
-    describe type do
-      let(:numo) { Numo.const_get(type.name[/\w+\z/]) }
-
-      it("has every method") { expect(numo.instance_methods - type.instance_methods - debugging).to be_empty }
-      it("has every class method") { expect(numo.methods - type.methods - debugging).to be_empty }
-      it("has every constant") { expect(numo.constants - type.constants - [:VERSION]).to be_empty }
-
-      it "promotes as Numo does", if: type != Arrays::NArray do
-        short = ->(table) { table.select { |key, _| key }.to_h { |*pair| pair.map { _1.name[/\w+\z/] } } }
-        expected = short.call(numo::UPCAST).reject { |*pair| pair.join.match?(/Complex|RObject/) }
-        expect(short.call(type::UPCAST)).to include(expected)
+  recorded.reject { |name, _| name.end_with?("Complex") }.each do |name, subjects|
+    subjects.each do |subject, words|
+      it "has the #{subject} of #{name}" do
+        expected = words.split.grep_v(/Complex/) - debugging
+        expect(expected - NumoInterface.describe(Arrays.const_get(name)).fetch(subject)).to be_empty
       end
     end
   end
 
-  it "has every function of NMath" do
-    expect(Numo::DFloat::Math.singleton_methods - (NMath.methods & SFloat::Math.methods & DFloat::Math.methods)).to be_empty
+  it "has every function in NMath" do
+    expect(recorded.dig("DFloat", "functions").split - NMath.methods.map(&:to_s)).to be_empty
   end
 end

@@ -1,137 +1,141 @@
 # frozen_string_literal: true
 
-# A random program on arrays, as lines of Ruby that any module with Numo's interface can run.
+require "digest"
+%w[term expressions reductions views writes loops normalizations result].each { require_relative "random_program/#{_1}" }
+
+# A random program on arrays, as Ruby code that any module with Numo's interface can run.
 #
-# It uses only operations whose results are exact, so that every way of running it must agree to the last bit.
+# The program depends only on its seed, and no array is needed to write it. Its results are exact, but for those of
+# Normalizations, so every way of running it must agree to the last bit.
 class RandomProgram
-  # On both sides of the vector widths and the work-group sizes.
-  LENGTHS = [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 63, 64, 65, 127, 129, 255, 256, 257, 1023, 1025].freeze
-  STEPS = %i[binary binary binary scalar unary convert view view write write reduce].freeze
+  include Expressions
+  include Reductions
+  include Views
+  include Writes
+  include Loops
+  include Normalizations
 
-  # Runs lines, and keeps what each gave in `v`.
-  class Run
-    attr_reader :xm, :v
-
-    def initialize(arrays, &after_step)
-      @xm = arrays
-      @v = []
-      @after_step = after_step
-    end
-
-    def step(line)
-      v << instance_eval(line)
-      @after_step&.call(v.last)
-    end
-
-    def numbers(type, shape, seed)
+  # The seeds whose results under Numo are in numo/programs.json.
+  RECORDED_SEEDS = (1..100)
+  STEP_COUNT = 9
+  MAX_SIZE = 200_000
+  # A step => how often it is chosen.
+  STEPS = { elementwise: 5, convert: 2, view: 5, gather: 1, common_parts: 2, siblings: 2, reduction: 2, stages: 4,
+            read_back: 1, product: 3, concatenation: 2, rotation: 1, scan_or_sort: 1, write: 8, repeated: 2,
+            long_chain: 1, many_operands: 1, normalization: 3, evaluate: 1 }.freeze
+  # Lengths on both sides of the vector widths and the work-group sizes.
+  SHORT = [1, 2, 3, 4, 5, 7, 9].freeze
+  MIDDLE = [15, 16, 17, 31, 33, 63, 64, 65].freeze
+  LONG = [127, 129, 255, 256, 257, 385, 771, 1023, 1025, 2049, 4099].freeze
+  SHAPES = [[SHORT, SHORT], [SHORT, MIDDLE], [MIDDLE, MIDDLE], [[5], [5]], [[33], [33]], [SHORT, LONG], [SHORT, LONG],
+            [MIDDLE, LONG.first(9)], [LONG, SHORT], [LONG.first(7), MIDDLE], [SHORT, SHORT, MIDDLE], [SHORT, MIDDLE, SHORT],
+            [[2, 3], SHORT, LONG.first(9)], [MIDDLE + LONG + [20_011]]].freeze
+  PRELUDE = <<~RUBY
+    numbers = lambda do |type, shape, seed, unit|
       random = Random.new(seed)
-      unit = type.method_defined?(:isnan) ? 0.3 : 1
-      type.cast(Array.new(shape.inject(:*)) { random.rand(-9..20) * unit }).reshape!(*shape)
+      type.cast(Array.new(shape.inject(:*)) { random.rand(-9..20) * unit }).reshape(*shape)
     end
-
     # Numo reads as it writes, so it needs a copy of whatever may overlap the target.
-    def read(array) = xm == Arrays ? array : array.dup
+    snapshot = ->(array) { xm.name == "Numo" ? array.dup : array }
+  RUBY
 
-    # Newest first, so that the intermediate results are still pending when the last is computed.
-    def results = v.reverse.map { [_1.class.name[/\w+\z/], _1.shape, _1.to_a] }.reverse
-  end
-
-  attr_reader :lines, :stepwise
-
-  # Each line is run and evaluated as it is made, since the next depends on the shapes and types so far.
-  def initialize(seed, steps)
+  def initialize(seed)
+    @seed = seed
     @random = Random.new(seed)
-    @types = (ArraySpecs::INTEGERS.sample(2, random: @random) + [pick(ArraySpecs::FLOATS)]).map { type_name(_1) }
-    @stepwise = Run.new(Arrays, &:evaluate)
+    @types = [*shuffled(Term::INTEGERS).first(pick(0..2)), pick(%i[SFloat SFloat DFloat])]
     @lines = []
-    fresh([pick([1, 2, 3, 17]), pick(LENGTHS)].shuffle(random: @random).then { pick([_1, _1, [2, *_1], [_1.max]]) })
-    steps.times { add(send(pick(STEPS), *choose)) }
+    @arrays = []
+    @unread = []
+    @inexact = []
+    fresh(pick(SHAPES).map { pick(_1) })
+    STEP_COUNT.times { step }
+    @outputs = shuffled(@unread | @inexact | [pick(@arrays).code])
   end
 
-  def run_on(arrays) = Run.new(arrays).tap { |run| lines.each { run.step(_1) } }
+  # A script that ends with its results, by name. They are read in that order.
+  def to_s = "# Seed #{@seed}\nrequire \"opencl_ruby_ffi/arrays\"\nxm = OpenCL::Arrays\n#{body}"
 
-  def to_s = lines.each_with_index.map { |line, index| "v[#{index}] = #{line}" }.join("\n")
+  def digest = Digest::SHA256.hexdigest(body)[0, 8]
+
+  # @param arrays [Module] OpenCL::Arrays or Numo
+  # @return [Hash{String => Result}]
+  def run_on(arrays)
+    scope = Object.new.instance_eval { binding }
+    scope.local_variable_set(:xm, arrays)
+    outputs = scope.eval(body, "seed #{@seed}", 4)
+    outputs.to_h { |name, array| [name.to_s, Result.of(array, exact: !@inexact.include?(name.to_s))] }
+  end
 
   private
 
-  def pick(choices) = choices.to_a.sample(random: @random)
+  def body = "#{PRELUDE}#{@lines.join("\n")}\n{ #{@outputs.map { "#{_1}:" }.join(", ")} }\n"
 
-  def type_name(type) = "xm::#{type.name[/\w+\z/]}"
+  # Array#sample and #shuffle are free to use a generator differently in another version of Ruby.
+  def pick(choices) = choices.to_a.then { _1[@random.rand(_1.size)] }
 
-  def float?(array) = ArraySpecs::FLOATS.include?(array.class)
+  def shuffled(items) = items.sort_by { @random.rand }
 
-  def add(line)
-    lines << line
-    stepwise.step(line)
-    "v[#{lines.size - 1}]"
+  def chance(probability) = @random.rand < probability
+
+  # Most steps go on from the newest array, so that the graph gets deep.
+  def step
+    array = chance(0.6) ? @arrays.last : pick(@arrays)
+    kind = pick(STEPS.flat_map { |name, weight| [name] * weight })
+    result = send(kind, array) or return step
+    assign(result) unless @arrays.include?(result)
   end
 
-  def fresh(shape) = add("numbers(#{pick(@types)}, #{shape}, #{@random.rand(1000)})")
+  def evaluate(array) = array.tap { emit("#{array}.evaluate if #{array}.respond_to?(:evaluate)") }
 
-  def choose
-    index = pick([lines.size - 1, @random.rand(lines.size)])
-    ["v[#{index}]", stepwise.v[index]]
+  def emit(line)
+    @unread -= line.scan(/\bv\d+/) unless line.include?(".evaluate")
+    @lines << line
   end
 
-  # An array that broadcasts to the shape: an old one if there is one, more often than not.
-  def partner(shape)
-    fitting = stepwise.v.each_index.select { fits?(stepwise.v[_1].shape, shape) }
-    return "v[#{pick(fitting)}]" if fitting.any? && @random.rand < 0.7
-
-    fresh(shape.last(@random.rand(1..shape.size)).map { pick([_1, _1, 1]) })
+  # Puts the value in a variable.
+  def name(term)
+    variable = "v#{@lines.size}"
+    emit("#{variable} = #{term}")
+    term.view(variable)
   end
 
-  def fits?(part, whole) = part.size <= whole.size && part.reverse.zip(whole.reverse).all? { [1, _2].include?(_1) }
-
-  def binary(name, array)
-    other = partner(array.shape)
-    pick(["#{name} #{pick(%w[+ - *])} #{other}", "#{other} - #{name}", "#{name} #{pick(%w[/ %])} #{other}.clip(1, 9)",
-          "#{name} * #{name}.#{pick(%w[lt ge eq])}(#{other})",
-          "#{type_name(array.class)}.maximum(#{name}, #{name}.reverse)"])
-  end
-
-  def scalar(name, array)
-    number = float?(array) ? @random.rand(1..99) / 10.0 : @random.rand(1..99)
-    pick(["#{name} #{pick(%w[+ - * /])} #{number}", "#{number} #{pick(%w[+ - *])} #{name}"])
-  end
-
-  def unary(name, array)
-    only = float?(array) ? ["#{name}.floor", "#{name}.round"] : ["~#{name}", "#{name} >> 1"]
-    pick(["-#{name}", "#{name}.abs", "#{name}**2", "#{name}.dup", *only])
-  end
-
-  # A float that an integer type cannot hold has no defined value there.
-  def convert(name, array) = "#{float?(array) ? "#{name}.clip(0, 99)" : name}.cast_to(#{pick(@types)})"
-
-  def view(name, array)
-    pick(["#{name}.transpose", "#{name}.reverse(#{@random.rand(array.ndim)})", "#{name}.flatten",
-          *["#{name}[#{indexes(array.shape)}]"] * 3])
-  end
-
-  def indexes(shape)
-    shape.map do |length|
-      first, last = Array.new(2) { @random.rand(length) }.sort
-      pick(["true", "#{first}..", "#{first}..#{last}", "(#{first}..) % 2", "#{last}.step(0, -1)",
-            [*0...length].sample(5, random: @random).inspect])
-    end.join(", ")
-  end
-
-  def write(name, array)
-    source = -> { "read(#{partner(array.shape)}.clip(0, 99).cast_to(#{type_name(array.class)}))" }
-    case @random.rand(5)
-    when 0 then "#{name}.store(#{source.call})"
-    when 1 then "(#{name}.inplace #{pick(%w[+ -])} #{source.call}).out_of_place!"
-    when 2 then "#{name}.store(read(#{name}.reverse))"
-    when 3 then "#{name}.tap { _1[#{indexes(array.shape)}] = #{@random.rand(9)} }"
-    else "#{name}.tap { _1[_1.gt(3)] = 1 }"
+  # Puts the value in a variable that later steps may use. It is a result of the program unless one does.
+  def assign(term)
+    name(term).tap do |array|
+      @arrays << array
+      @unread << array.code
     end
   end
 
-  # Sums of small whole numbers are exact in any order.
-  def reduce(name, array)
-    axis = @random.rand(array.ndim)
-    small = "#{name}.clip(0, 9).floor"
-    pick(["#{name}.#{pick(%w[min max])}(axis: #{axis}, keepdims: true)", "#{small}.sum(axis: #{axis}, keepdims: true)",
-          "#{small}.cumsum(axis: #{axis})", "#{name}.sort(axis: #{axis})"])
+  # Whatever shares the array's memory must show the write, and the oldest of those holds all of that memory.
+  def written(array)
+    owner = @arrays.find { _1.contents.equal?(array.contents) }
+    @unread |= [owner.code]
+  end
+
+  def fresh(shape, type = pick([*@types, @types.last]))
+    unit = Term::FLOATS.include?(type) ? pick([1, 0.3]) : 1
+    assign(Term.new("numbers[xm::#{type}, #{shape}, #{pick(0..999)}, #{unit}]", type, shape, Contents.new(20, unit == 1)))
+  end
+
+  # Another array that broadcasts to this one's shape: an old one if there is one, more often than not.
+  def partner(array)
+    fitting = @arrays.select { _1.code != array.code && _1.fits?(array.shape) }
+    return pick(fitting) if fitting.any? && chance(0.7)
+
+    fresh(array.shape.last(pick(1..array.ndim)).map { pick([_1, _1, 1]) })
+  end
+
+  def number(array) = array.float? && chance(0.5) ? pick(1..99) / 10.0 : pick(1..9)
+
+  def mask(array)
+    first = array.compare(pick(%i[lt ge gt ne]), chance(0.5) ? pick(0..9) : partner(array))
+    chance(0.7) ? first : first.result("(#{first} #{pick(%w[& | ^])} ~#{array.compare(:gt, pick(0..9))})")
+  end
+
+  # Mostly the last, as in real programs.
+  def some_axes(array)
+    all = [*0...array.ndim]
+    pick([all.last(1), all.last(1), all.last(1), [pick(all)], [pick(all)], shuffled(all).first(2).sort])
   end
 end
