@@ -53,7 +53,7 @@ impl Array {
         let bytes = session.device.bytes(ty, checked_size(shape)?)?;
         if mem.raw().kind() != cl::MEM_OBJECT_BUFFER {
             return Err(Error::new(Kind::Type, "only a Buffer can be wrapped"));
-        } else if !Arc::ptr_eq(&mem.context, &session.queue.context) {
+        } else if !Arc::ptr_eq(mem.context(), session.queue.context()) {
             return Err(Error::new(
                 Kind::Argument,
                 "the buffer belongs to another context than the arrays' queue",
@@ -114,7 +114,7 @@ impl Array {
 
     fn check_context(&self, session: &Session) -> Result<()> {
         let text = "arrays of different contexts cannot be mixed; copy one across with to_binary and from_binary";
-        let same = Arc::ptr_eq(&self.queue().context, &session.queue.context);
+        let same = Arc::ptr_eq(self.queue().context(), session.queue.context());
         if same {
             Ok(())
         } else {

@@ -54,7 +54,7 @@ impl Device {
     pub fn of(queue: &Queue) -> Result<Arc<Self>> {
         let mut devices = lock(&DEVICES);
         let serves = |it: &Arc<Self>| {
-            Arc::ptr_eq(&it.context, &queue.context) && Arc::ptr_eq(&it.device, &queue.device)
+            Arc::ptr_eq(&it.context, queue.context()) && Arc::ptr_eq(&it.device, queue.device())
         };
         let device = match devices.iter().rposition(serves) {
             Some(at) => devices.remove(at),
@@ -73,7 +73,7 @@ impl Device {
     }
 
     fn describe(queue: &Queue) -> Result<Self> {
-        let handle = queue.device.handle();
+        let handle = queue.device().handle();
         let small = |param| handle.number::<u32>(param).map(|value| value as usize);
         let large = |param| handle.number::<u64>(param).map(|value| value as usize);
         let kinds = large(cl::DEVICE_TYPE)? & !(cl::DEVICE_TYPE_DEFAULT as usize);
@@ -83,14 +83,14 @@ impl Device {
         );
         let exact = cl::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT as usize;
         Ok(Self {
-            context: queue.context.clone(),
-            device: queue.device.clone(),
+            context: queue.context().clone(),
+            device: queue.device().clone(),
             is_cpu,
             units: small(cl::DEVICE_MAX_COMPUTE_UNITS)?,
             most_group_size: handle.number(cl::DEVICE_MAX_WORK_GROUP_SIZE)?,
             local_memory: large(cl::DEVICE_LOCAL_MEM_SIZE)?,
             vector_bytes: 4 * small(cl::DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)?,
-            has_doubles: queue.device.offers("cl_khr_fp64"),
+            has_doubles: queue.device().has_extension("cl_khr_fp64"),
             divides_exactly: large(cl::DEVICE_SINGLE_FP_CONFIG)? & exact != 0,
             memory,
             most_allocation: large(cl::DEVICE_MAX_MEM_ALLOC_SIZE)?,

@@ -4,7 +4,8 @@
 //! queue follow them anyway, and those on another queue wait for their events.
 
 use opencl_core::{
-    Argument, Event, HasHandle, Kernel, Mem, Memory, Queue, Range, RawHandle, RawMem, command, lock,
+    Argument, Event, HasHandle, Kernel, Mem, Memory, NdRange, Queue, RawHandle, RawMem, command,
+    lock,
 };
 use std::collections::BTreeMap;
 use std::mem::take;
@@ -111,7 +112,7 @@ impl Loan {
         queue: &Arc<Queue>,
         events: &[Arc<Event>],
         kernel: &Arc<Kernel>,
-        range: &Range,
+        range: &NdRange,
         given: Option<&[Argument]>,
     ) -> opencl_core::Result<Arc<Event>> {
         let loans = kernel.memory_of::<Self>(given)?;

@@ -6,7 +6,7 @@ use crate::pool::{Block, size_class};
 use crate::types::{Number, Type};
 use opencl_core::command;
 use opencl_core::{
-    Argument, Build, Direction, Event, HostMemory, MemFlags, Program, Queue, Range, lock,
+    Argument, Build, Direction, Event, HostMemory, MemFlags, NdRange, Program, Queue, lock,
 };
 use std::any::Any;
 use std::hash::{Hash, Hasher};
@@ -108,7 +108,7 @@ fn ordered(
 
 impl<'a> Session<'a> {
     pub fn new(queue: Arc<Queue>, runtime: &'a dyn Runtime) -> Result<Self> {
-        if !queue.in_order {
+        if !queue.is_in_order() {
             return Err(Error::new(Kind::Argument, "arrays need an in-order queue"));
         }
         Ok(Self {
@@ -194,12 +194,12 @@ impl<'a> Session<'a> {
             return Ok(true);
         }
         let (program, queue) = (program.clone(), self.queue.clone());
-        let mut range = Range::new(1, [groups * group_size, 1, 1])?;
+        let mut range = NdRange::new(1, [groups * group_size, 1, 1])?;
         range.local = Some([group_size, 1, 1]);
         let launch = move || {
             let kernel = program
-                .known_kernel(name.as_bytes())
-                .map_or_else(|| program.kernel_named(name.as_bytes()), Ok)?;
+                .cached_kernel(name.as_bytes())
+                .map_or_else(|| program.create_cached_kernel(name.as_bytes()), Ok)?;
             let (mut blocks, mut arguments) = (
                 Vec::with_capacity(args.len()),
                 Vec::with_capacity(args.len()),
@@ -254,8 +254,7 @@ impl<'a> Session<'a> {
         drop(recent);
         let is_ours = |event: &Arc<Event>| {
             event
-                .queue
-                .as_ref()
+                .queue()
                 .is_some_and(|queue| Arc::ptr_eq(queue, &self.queue))
         };
         match oldest

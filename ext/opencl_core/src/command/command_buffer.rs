@@ -7,7 +7,7 @@ use crate::driver::handle::{HasHandle, RawHandle};
 use crate::driver::mem::Memory;
 use crate::error::{Error, Result};
 use crate::generated as cl;
-use crate::geometry::linear::Range;
+use crate::geometry::linear::NdRange;
 use crate::objects::event::Event;
 use crate::objects::kernel::Kernel;
 use crate::objects::mem::Mem;
@@ -42,7 +42,8 @@ object! { CommandBuffer, COMMAND_BUFFER, |this| &this.raw.handle,
 
 impl CommandBuffer {
     pub fn new(queue: &Arc<Queue>) -> Result<Arc<Self>> {
-        let raw = RawCommandBuffer::new(queue.handle(), queue.device.handle(), queue.in_order)?;
+        let raw =
+            RawCommandBuffer::new(queue.handle(), queue.device().handle(), queue.is_in_order())?;
         Ok(Arc::new(Self {
             raw,
             queue: queue.clone(),
@@ -70,17 +71,17 @@ impl CommandBuffer {
     pub fn launch(
         &self,
         kernel: &Arc<Kernel>,
-        range: &Range,
+        range: &NdRange,
         arguments: Option<&[Argument]>,
     ) -> Result<()> {
-        if !Arc::ptr_eq(&kernel.context, &self.queue.context) {
+        if !Arc::ptr_eq(kernel.context(), self.queue.context()) {
             return Err(Error::new(
                 cl::INVALID_CONTEXT,
                 "the kernel belongs to another context",
             ));
         }
         kernel.with_arguments(arguments, |locked| {
-            kernel.check_launch(locked, &self.queue.device)?;
+            kernel.check_launch(locked, self.queue.device())?;
             // PoCL 3.1 reads a kernel's arguments at each replay, so each launch gets a kernel of its own.
             let own = if self.handle().version() >= 21 {
                 Arc::new(kernel.duplicate_locked(locked)?)
@@ -90,7 +91,7 @@ impl CommandBuffer {
             self.record(locked.arguments().cloned().collect(), |after| {
                 self.raw.launch(&own.raw, range, after)
             })
-            .map_err(|error| kernel.explain(error, locked, &self.queue.device, range))?;
+            .map_err(|error| kernel.explain(error, locked, self.queue.device(), range))?;
             lock(&self.state).kernels.push(own);
             Ok(())
         })

@@ -10,7 +10,7 @@ use crate::nvidia::{self, SlotReservation};
 use crate::objects::context::Context;
 use crate::objects::event::Event;
 use crate::objects::queue::Queue;
-use crate::process::{Keep, is_live, lock};
+use crate::process::{KeepAlive, is_live, lock};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
@@ -27,7 +27,7 @@ struct Command {
     event: Arc<Event>,
     awaited: Box<[Arc<Event>]>,
     /// What must outlast the earlier commands of the queue too.
-    outlasting: Vec<Keep>,
+    outlasting: Vec<KeepAlive>,
 }
 
 struct InFlight {
@@ -48,9 +48,8 @@ static IN_FLIGHT: Mutex<InFlight> = Mutex::new(InFlight {
 
 fn key_of(event: &Event) -> Option<Key> {
     event
-        .queue
-        .as_ref()
-        .map(|queue| (queue.handle().address(), event.number))
+        .queue()
+        .map(|queue| (queue.handle().address(), event.number()))
 }
 
 fn up_to((queue, number): Key) -> RangeInclusive<Key> {
@@ -115,9 +114,8 @@ impl InFlight {
             };
             let in_order = command
                 .event
-                .queue
-                .as_ref()
-                .is_some_and(|queue| queue.in_order);
+                .queue()
+                .is_some_and(|queue| queue.is_in_order());
             self.cursor = (key.0, if in_order { u64::MAX } else { key.1 + 1 });
             self.retire(key, done);
         }
@@ -182,7 +180,7 @@ pub fn retire(events: &[Arc<Event>], most: usize) {
 pub fn newest(queue: &Queue, earlier: Option<&Event>) -> Option<Arc<Event>> {
     let last = (
         queue.handle().address(),
-        earlier.map_or(u64::MAX, |event| event.number.saturating_sub(1)),
+        earlier.map_or(u64::MAX, |event| event.number().saturating_sub(1)),
     );
     is_live().then(|| {
         lock(&IN_FLIGHT)
@@ -200,7 +198,7 @@ pub fn busy_queues() -> Vec<Arc<Queue>> {
         list.commands
             .range(key..)
             .next()
-            .and_then(|(_, command)| command.event.queue.clone())
+            .and_then(|(_, command)| command.event.queue().cloned())
     };
     std::iter::successors(after((0, 0)), |queue| {
         after((queue.handle().address(), u64::MAX))
@@ -209,9 +207,9 @@ pub fn busy_queues() -> Vec<Arc<Queue>> {
 }
 
 /// Holds `keep` until every command that `context` has now is done. Gives the queues that have any.
-pub(super) fn outlast(context: &Arc<Context>, keep: &Keep) -> Vec<Arc<Queue>> {
+pub(super) fn outlast(context: &Arc<Context>, keep: &KeepAlive) -> Vec<Arc<Queue>> {
     let mut queues = busy_queues();
-    queues.retain(|queue| Arc::ptr_eq(&queue.context, context));
+    queues.retain(|queue| Arc::ptr_eq(queue.context(), context));
     let mut list = lock(&IN_FLIGHT);
     for queue in &queues {
         let newest = list

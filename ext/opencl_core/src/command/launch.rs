@@ -4,7 +4,7 @@ use super::submit::submit;
 use super::trace;
 use crate::driver::argument::Argument;
 use crate::error::Result;
-use crate::geometry::linear::Range;
+use crate::geometry::linear::NdRange;
 use crate::objects::event::Event;
 use crate::objects::kernel::Kernel;
 use crate::objects::queue::Queue;
@@ -15,17 +15,18 @@ pub fn launch(
     queue: &Arc<Queue>,
     events: &[Arc<Event>],
     kernel: &Arc<Kernel>,
-    range: &Range,
+    range: &NdRange,
     arguments: Option<&[Argument]>,
 ) -> Result<Arc<Event>> {
     let event = submit(queue, events, |mut command| {
         command.hold(kernel.clone());
         kernel.with_arguments(arguments, |locked| {
-            let checked = kernel.check_launch(locked, &queue.device);
-            let launched = checked.and_then(|()| command.launch(locked, range));
-            launched.map_err(|error| kernel.explain(error, locked, &queue.device, range))
+            kernel
+                .check_launch(locked, queue.device())
+                .and_then(|()| command.launch(locked, range))
+                .map_err(|error| kernel.explain(error, locked, queue.device(), range))
         })
     })?;
-    trace::name(queue, &event, kernel.name(), range);
+    trace::record_kernel(queue, &event, kernel.name(), range);
     Ok(event)
 }

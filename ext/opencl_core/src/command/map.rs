@@ -3,7 +3,7 @@
 use super::submit::submit;
 use crate::driver::enqueue::{Enqueue, Enqueued};
 use crate::driver::handle::RawHandle;
-use crate::driver::host::{HostMemory, Origin};
+use crate::driver::host::{HostMemory, HostOrigin};
 use crate::driver::mem::Memory;
 use crate::driver::transfers::Mapping;
 use crate::error::{Error, Result};
@@ -43,7 +43,7 @@ pub fn unmap(
         .iter()
         .rfind(|it| it.address == address)
         .map(|it| it.event.clone());
-    if map.is_none() && host.origin() != Origin::Foreign {
+    if map.is_none() && host.origin() != HostOrigin::Foreign {
         return Err(Error::invalid(
             "the pointer is not a current mapping of the memory object",
         ));
@@ -57,7 +57,7 @@ pub fn unmap(
 }
 
 fn unmap_dropped(mem: &RawHandle, Mapped { address, event, .. }: &Mapped) {
-    if let Some(queue) = &event.queue {
+    if let Some(queue) = event.queue() {
         let _ = submit(queue, &after_map(&[], Some(event)), |command| {
             command.unmap_dropped(mem, *address)
         });

@@ -12,4 +12,4 @@ pub use command_buffer::CommandBuffer;
 pub use launch::launch;
 pub use map::{map, unmap};
 pub use shared::{enqueue_free, free};
-pub use submit::{conclude, flush_may_wait, last_command, needs_caller, submit, try_flush};
+pub use submit::{finish_if_idle, flush_may_wait, last_command, needs_caller, submit, try_flush};

@@ -8,13 +8,13 @@ use crate::error::Result;
 use crate::objects::event::Event;
 use crate::objects::queue::Queue;
 use crate::objects::shared::Allocation;
-use crate::process::{Keep, lock};
+use crate::process::{KeepAlive, lock};
 use std::sync::Arc;
 
 /// Other shared memory may hold its address, so any pending command may use it. It goes once they are all done.
 pub fn free(allocation: &Arc<Allocation>) -> Result<()> {
     allocation.context.handle().check_no_other_call()?;
-    in_flight::outlast(&allocation.context, &(allocation.clone() as Keep))
+    in_flight::outlast(&allocation.context, &(allocation.clone() as KeepAlive))
         .iter()
         .for_each(|queue| try_flush(queue));
     lock(&allocation.until_freed).take();

@@ -8,8 +8,7 @@ use crate::error::{Error, Result};
 use crate::generated as cl;
 use crate::objects::event::Event;
 use crate::objects::queue::Queue;
-use crate::process::PROCESS;
-use std::sync::{Arc, atomic::Ordering::Relaxed};
+use std::sync::Arc;
 
 /// Has `command` enqueue one command on `queue`, to run after `events`, and keeps track of it.
 pub fn submit(
@@ -17,7 +16,7 @@ pub fn submit(
     events: &[Arc<Event>],
     command: impl FnOnce(Enqueue) -> Result<Enqueued>,
 ) -> Result<Arc<Event>> {
-    let enqueue = Enqueue::new(queue.handle(), queue.device.handle(), events)?;
+    let enqueue = Enqueue::new(queue.handle(), queue.device().handle(), events)?;
     if queue.is_broken() {
         return Err(Error::unsupported(
             "this driver cannot use an out-of-order queue after a failed user event",
@@ -31,12 +30,17 @@ pub fn submit(
         ));
     }
     // A wait flushes only this queue, so commands on other queues must already be on their way.
-    let others = events.iter().filter_map(|event| event.queue.as_ref());
-    others
-        .filter(|other| !Arc::ptr_eq(other, queue))
-        .for_each(|other| try_flush(other));
+    for event in events {
+        if let Some(other) = event.queue()
+            && !Arc::ptr_eq(other, queue)
+        {
+            try_flush(other);
+        }
+    }
     let enqueued = command(enqueue)?;
-    events.iter().for_each(|event| event.note_waiter(queue));
+    for event in events {
+        event.note_waiter(queue);
+    }
     let bytes = enqueued.bytes;
     let event = in_flight::add(queue, enqueued, events);
     trace::record(queue, &event, bytes);
@@ -45,12 +49,12 @@ pub fn submit(
 
 /// Whether some command cannot finish until the program acts: sets a user event, or runs a native kernel.
 pub fn needs_caller() -> bool {
-    PROCESS.unset_user_events.load(Relaxed) > 0 || callback::any_blocking()
+    Event::any_unset() || callback::any_blocking()
 }
 
 /// Whether a flush of `queue` might wait for the program.
 pub fn flush_may_wait(queue: &Queue) -> bool {
-    needs_caller() && queue.device.runs_commands_in_flush()
+    needs_caller() && queue.device().runs_commands_in_flush()
 }
 
 /// Flushes, unless that might wait.
@@ -63,25 +67,19 @@ pub fn try_flush(queue: &Queue) {
 /// The newest command of `queue` that may be pending. Once other code can enqueue too, that is a new marker.
 pub fn last_command(queue: &Arc<Queue>) -> Result<Option<Arc<Event>>> {
     queue.handle().check_no_other_call()?;
-    if queue.exposed.load(Relaxed) && !queue.is_broken() {
-        return submit(queue, &[], |it| it.marker()).map(Some);
+    if queue.is_exposed() && !queue.is_broken() {
+        return submit(queue, &[], |command| command.marker()).map(Some);
     }
     Ok(in_flight::newest(queue, None))
 }
 
 /// Lets the driver tidy up after a finish (printf, reference counts), unless that would block.
-pub fn conclude(queue: &Queue) -> Result<()> {
-    let is_idle = in_flight::newest(queue, None).is_none() && !queue.is_broken();
-    let finished = if is_idle {
-        queue.handle().finish()
-    } else {
-        Ok(())
-    };
-    finished.or_else(|error| {
-        if error.would_block() {
-            Ok(())
-        } else {
-            Err(error)
-        }
-    })
+pub fn finish_if_idle(queue: &Queue) -> Result<()> {
+    if in_flight::newest(queue, None).is_some() || queue.is_broken() {
+        return Ok(());
+    }
+    match queue.handle().finish() {
+        Err(error) if error.would_block() => Ok(()),
+        result => result,
+    }
 }

@@ -1,9 +1,9 @@
 //! The commands of the queues that were made while a trace was on.
 
 use crate::error::{Error, Result};
-use crate::geometry::linear::Range;
+use crate::geometry::linear::NdRange;
 use crate::objects::event::Event;
-use crate::objects::queue::Queue;
+use crate::objects::queue::{Queue, Traced};
 use crate::process::lock;
 use std::mem::take;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -27,23 +27,28 @@ static TRACE: Trace = Trace {
     records: Mutex::new(Vec::new()),
 };
 
-/// In place of a number, for a queue that every trace shows.
-pub const EVERY: usize = usize::MAX;
+/// The number of the trace that is on.
+fn current() -> Option<usize> {
+    let changes = TRACE.changes.load(Relaxed);
+    (changes % 2 == 1).then_some(changes)
+}
 
-/// The number of the trace that is on, or 0.
-pub fn current() -> usize {
-    Some(TRACE.changes.load(Relaxed))
-        .filter(|changes| changes % 2 == 1)
-        .unwrap_or(0)
+/// Which traces are to show a queue that the program makes now.
+pub fn for_new_queue() -> Traced {
+    current().map_or(Traced::Missed, Traced::During)
 }
 
 /// Whether a trace is on that does not show this queue of the program's.
 pub fn misses(queue: &Queue) -> bool {
-    current() != 0 && queue.trace.is_some() && !shows(queue)
+    current().is_some() && queue.traced() != Traced::Never && !shows(queue)
 }
 
 fn shows(queue: &Queue) -> bool {
-    current() != 0 && [Some(current()), Some(EVERY)].contains(&queue.trace)
+    match queue.traced() {
+        Traced::Never | Traced::Missed => false,
+        Traced::During(number) => current() == Some(number),
+        Traced::Always => current().is_some(),
+    }
 }
 
 pub(super) fn record(queue: &Queue, event: &Arc<Event>, bytes: Option<usize>) {
@@ -57,7 +62,7 @@ pub(super) fn record(queue: &Queue, event: &Arc<Event>, bytes: Option<usize>) {
 }
 
 /// Says which kernel the command of `event` launched.
-pub(super) fn name(queue: &Queue, event: &Arc<Event>, kernel: &str, range: &Range) {
+pub(super) fn record_kernel(queue: &Queue, event: &Arc<Event>, kernel: &str, range: &NdRange) {
     if shows(queue)
         && let Some(record) = lock(&TRACE.records)
             .iter_mut()
@@ -68,7 +73,7 @@ pub(super) fn name(queue: &Queue, event: &Arc<Event>, kernel: &str, range: &Rang
 }
 
 pub fn start() -> Result<()> {
-    if current() != 0 {
+    if current().is_some() {
         return Err(Error::unsupported("a trace is already being recorded"));
     }
     TRACE.changes.fetch_add(1, Relaxed);
@@ -76,8 +81,8 @@ pub fn start() -> Result<()> {
 }
 
 pub fn stop() -> Vec<Record> {
-    TRACE
-        .changes
-        .fetch_add(usize::from(current() != 0), Relaxed);
+    if current().is_some() {
+        TRACE.changes.fetch_add(1, Relaxed);
+    }
     take(&mut *lock(&TRACE.records))
 }

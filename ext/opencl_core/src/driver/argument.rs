@@ -13,18 +13,18 @@ use std::sync::{Arc, Weak};
 /// The bytes of an argument; short ones need no allocation.
 #[derive(Clone)]
 pub enum Bytes {
-    Short([u8; 16], usize),
-    Long(Box<[u8]>),
+    Inline([u8; 16], usize),
+    Heap(Box<[u8]>),
 }
 
 impl Bytes {
     pub fn new(bytes: &[u8]) -> Self {
         let mut short = [0; 16];
         let Some(start) = short.get_mut(..bytes.len()) else {
-            return Self::Long(bytes.into());
+            return Self::Heap(bytes.into());
         };
         start.copy_from_slice(bytes);
-        Self::Short(short, bytes.len())
+        Self::Inline(short, bytes.len())
     }
 
     /// `value` as an integer of type `scalar`, if it is one and the value fits.
@@ -51,8 +51,8 @@ impl std::ops::Deref for Bytes {
 
     fn deref(&self) -> &[u8] {
         match self {
-            Self::Short(bytes, length) => &bytes[..*length],
-            Self::Long(bytes) => bytes,
+            Self::Inline(bytes, length) => &bytes[..*length],
+            Self::Heap(bytes) => bytes,
         }
     }
 }

@@ -6,7 +6,7 @@ use super::handle::{CONTEXT, EVENT, MEM, PROGRAM, RawHandle};
 use crate::callback::{CallbackId, CallbackMessage, post, post_and_wait};
 use crate::error::{Error, Result};
 use crate::generated as cl;
-use crate::process::{Keep, ignore_panic};
+use crate::process::{KeepAlive, ignore_panic};
 use std::ffi::{CStr, c_char, c_void};
 use std::{ptr, slice};
 
@@ -115,10 +115,10 @@ impl RawHandle {
     }
 
     /// Holds `keep` until the driver destroys this memory object; for good, if the driver cannot say when that is.
-    pub(super) fn keep_until_destroyed(&self, keep: Keep) -> Result<()> {
+    pub(super) fn keep_until_destroyed(&self, keep: KeepAlive) -> Result<()> {
         unsafe extern "system" fn destroyed(_mem: usize, keep: *mut c_void) {
             // SAFETY: this is the box from below, and the driver calls once.
-            ignore_panic(|| drop(unsafe { Box::from_raw(keep.cast::<Keep>()) }));
+            ignore_panic(|| drop(unsafe { Box::from_raw(keep.cast::<KeepAlive>()) }));
         }
         let (keep, mem) = (Box::into_raw(Box::new(keep)).cast(), self.address_as(&MEM)?);
         // SAFETY: the callback takes the box back.

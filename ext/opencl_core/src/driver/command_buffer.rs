@@ -9,7 +9,7 @@ use super::query::Query;
 use crate::entry::Entry;
 use crate::error::{Error, Result};
 use crate::generated as cl;
-use crate::geometry::linear::Range;
+use crate::geometry::linear::NdRange;
 use std::ffi::c_void;
 use std::ptr;
 
@@ -51,7 +51,7 @@ fn revision_of(device: &RawHandle) -> Result<u32> {
         )));
     }
     let listed = device
-        .info(Query::Own, cl::DEVICE_EXTENSIONS_WITH_VERSION)
+        .info(Query::Object, cl::DEVICE_EXTENSIONS_WITH_VERSION)
         .unwrap_or_default();
     let mut entries = listed.chunks_exact(4 + cl::NAME_VERSION_MAX_NAME_SIZE as usize);
     let entry = entries
@@ -110,7 +110,7 @@ impl RawCommandBuffer {
         })
     }
 
-    pub fn launch(&self, kernel: &RawKernel, range: &Range, after: Option<u32>) -> Result<u32> {
+    pub fn launch(&self, kernel: &RawKernel, range: &NdRange, after: Option<u32>) -> Result<u32> {
         range.check()?;
         let (kernel, count) = (
             self.handle.peer(kernel.handle(), &KERNEL)?,

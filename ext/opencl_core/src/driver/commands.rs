@@ -9,7 +9,7 @@ use super::mem::Memory;
 use crate::callback::CallbackId;
 use crate::error::Result;
 use crate::generated as cl;
-use crate::geometry::linear::{Range, fit};
+use crate::geometry::linear::{NdRange, fit};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -64,7 +64,7 @@ impl Enqueue<'_> {
     }
 
     /// What the kernel then does with its arguments is beyond any check.
-    pub(crate) fn launch(mut self, kernel: &LockedKernel, range: &Range) -> Result<Enqueued> {
+    pub(crate) fn launch(mut self, kernel: &LockedKernel, range: &NdRange) -> Result<Enqueued> {
         let kernel = self.kernel(kernel)?;
         if range.is_task && self.queue.version() < 20 {
             // SAFETY: only a handle is passed.

@@ -6,7 +6,7 @@
 use super::argument::{Argument, SharedOwner};
 use super::event::{CommandResources, RawEvent};
 use super::handle::{EVENT, HasHandle, KERNEL, MEM, QUEUE, RawHandle};
-use super::host::{HostCopy, HostMemory, Origin};
+use super::host::{HostCopy, HostMemory, HostOrigin};
 use super::kernel::LockedKernel;
 use super::library::Api;
 use super::list::List;
@@ -14,7 +14,7 @@ use super::mem::{Memory, RawMem};
 use crate::error::{Error, Result};
 use crate::geometry::linear::Triple;
 use crate::nvidia::{Estimate, LastDevice, SlotReservation};
-use crate::process::Keep;
+use crate::process::KeepAlive;
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -71,7 +71,7 @@ impl<'a> Enqueue<'a> {
         }
     }
 
-    pub(crate) fn hold(&mut self, keep: Keep) {
+    pub(crate) fn hold(&mut self, keep: KeepAlive) {
         self.resources.push(keep);
     }
 
@@ -136,8 +136,10 @@ impl<'a> Enqueue<'a> {
     fn note_host(&mut self, host: &HostMemory) {
         self.hold(host.keep());
         self.begin_copy(&host.copy);
-        if let Some(estimate) = &mut self.estimate {
-            estimate.pageable |= host.origin() != Origin::Driver;
+        if let Some(estimate) = &mut self.estimate
+            && host.origin() != HostOrigin::Driver
+        {
+            estimate.uses_pageable_memory();
         }
     }
 

@@ -3,14 +3,14 @@
 use super::handle::{EVENT, HasHandle, RawHandle};
 use crate::error::{Error, Result};
 use crate::generated as cl;
-use crate::process::{Keep, is_live, lock};
+use crate::process::{KeepAlive, is_live, lock};
 use std::mem::{forget, take};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, Mutex};
 
 /// The host memory, memory objects and kernel that a command uses.
-pub(super) type CommandResources = Vec<Keep>;
+pub(super) type CommandResources = Vec<KeepAlive>;
 
 pub(crate) struct RawEvent {
     handle: RawHandle,

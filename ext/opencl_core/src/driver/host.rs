@@ -2,13 +2,13 @@
 
 use crate::error::{Error, Result};
 use crate::geometry::linear::fit;
-use crate::process::Keep;
+use crate::process::KeepAlive;
 use std::ffi::c_void;
 use std::sync::Arc;
 
 /// Whose memory it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub enum HostOrigin {
     /// The program's own, and so not page-locked.
     Ordinary,
     /// The driver's: a mapping, or an SVM or USM allocation.
@@ -20,10 +20,10 @@ pub enum Origin {
 /// Memory that is a copy of one of the program's objects, and must be kept in step with it.
 pub trait HostCopy: Send + Sync {
     /// Called before each command that uses the memory. The result is dropped once the command is done.
-    fn begin_command(self: Arc<Self>) -> Keep;
+    fn begin_command(self: Arc<Self>) -> KeepAlive;
 
     /// Notes that the memory may change at any time, for as long as the result lives.
-    fn watch(self: Arc<Self>) -> Keep;
+    fn watch(self: Arc<Self>) -> KeepAlive;
 }
 
 /// A run of bytes on the host, with whatever keeps it in place.
@@ -32,8 +32,8 @@ pub struct HostMemory {
     address: usize,
     length: usize,
     writable: bool,
-    origin: Origin,
-    keep: Keep,
+    origin: HostOrigin,
+    keep: KeepAlive,
     pub(super) copy: Option<Arc<dyn HostCopy>>,
 }
 
@@ -44,8 +44,8 @@ impl HostMemory {
         address: usize,
         length: usize,
         writable: bool,
-        origin: Origin,
-        keep: Keep,
+        origin: HostOrigin,
+        keep: KeepAlive,
     ) -> Self {
         Self {
             address,
@@ -65,7 +65,7 @@ impl HostMemory {
                 bytes.as_mut_ptr() as usize,
                 bytes.len(),
                 true,
-                Origin::Ordinary,
+                HostOrigin::Ordinary,
                 Arc::new(bytes),
             )
         }
@@ -87,11 +87,11 @@ impl HostMemory {
         self.length
     }
 
-    pub fn origin(&self) -> Origin {
+    pub fn origin(&self) -> HostOrigin {
         self.origin
     }
 
-    pub fn keep(&self) -> Keep {
+    pub fn keep(&self) -> KeepAlive {
         self.keep.clone()
     }
 

@@ -109,7 +109,7 @@ impl RawKernel {
     pub fn label(&self, index: usize) -> String {
         let name = self
             .handle
-            .ask_text(Query::Arg(index as u32), cl::KERNEL_ARG_NAME);
+            .info_text(Query::Arg(index as u32), cl::KERNEL_ARG_NAME);
         format!(
             "argument {index}{} of kernel {}",
             name.map(|name| format!(" ({name})")).unwrap_or_default(),

@@ -8,7 +8,7 @@ use crate::generated as cl;
 use crate::geometry::image::{ImageDesc, ImageShape};
 use crate::geometry::linear::fit;
 use crate::nvidia::LastDevice;
-use crate::process::Keep;
+use crate::process::KeepAlive;
 use std::sync::Arc;
 
 pub trait Memory: HasHandle {
@@ -74,13 +74,13 @@ impl RawMem {
     }
 
     /// See [`HostCopy::watch`].
-    pub(crate) fn watch(&self) -> Option<Keep> {
+    pub(crate) fn watch(&self) -> Option<KeepAlive> {
         self.copy.clone().map(HostCopy::watch)
     }
 }
 
 fn shape_of(image: &RawHandle, kind: u32) -> Result<ImageShape> {
-    let size = |param| image.ask::<usize>(Query::Image, param);
+    let size = |param| image.info_number::<usize>(Query::Image, param);
     let modern = image.version() >= 12;
     let desc = ImageDesc {
         kind,
@@ -93,7 +93,7 @@ fn shape_of(image: &RawHandle, kind: u32) -> Result<ImageShape> {
             0
         },
         mip_levels: if modern {
-            image.ask(Query::Image, cl::IMAGE_NUM_MIP_LEVELS)?
+            image.info_number(Query::Image, cl::IMAGE_NUM_MIP_LEVELS)?
         } else {
             0
         },

@@ -21,7 +21,7 @@ pub(crate) const USM: &[&str] = &[
 #[derive(Clone, Copy)]
 pub enum Query<'a> {
     /// The one for the handle's class.
-    Own,
+    Object,
     Image,
     Profiling,
     Build(&'a RawHandle),
@@ -72,7 +72,7 @@ impl RawHandle {
         // SAFETY: the caller vouches for the outputs.
         unsafe {
             match query {
-                Query::Own => Error::check(
+                Query::Object => Error::check(
                     api.get(info)?(self.address(), param, size, value, returned),
                     info.name,
                 ),
@@ -114,7 +114,7 @@ impl RawHandle {
         Ok(bytes)
     }
 
-    pub fn ask<T: Number>(&self, query: Query, param: u32) -> Result<T> {
+    pub fn info_number<T: Number>(&self, query: Query, param: u32) -> Result<T> {
         let mut value = T::default();
         // SAFETY: the size is that of `value`, which is zero.
         unsafe {
@@ -129,14 +129,14 @@ impl RawHandle {
         Ok(value)
     }
 
-    pub fn ask_text(&self, query: Query, param: u32) -> Result<String> {
+    pub fn info_text(&self, query: Query, param: u32) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.info(query, param)?)
             .trim_end_matches('\0')
             .to_owned())
     }
 
     pub(crate) fn text(&self, param: u32) -> Result<String> {
-        self.ask_text(Query::Own, param)
+        self.info_text(Query::Object, param)
     }
 
     pub(crate) fn sizes(&self, query: Query, param: u32) -> Result<Vec<usize>> {
@@ -145,12 +145,12 @@ impl RawHandle {
 
     /// How many binaries a program has. Unlike a query of their sizes, this compiles nothing.
     pub(crate) fn binary_count(&self) -> Result<usize> {
-        Ok(self.answer_size(Query::Own, cl::PROGRAM_BINARY_SIZES)? / size_of::<usize>())
+        Ok(self.answer_size(Query::Object, cl::PROGRAM_BINARY_SIZES)? / size_of::<usize>())
     }
 
     pub fn binaries(&self, Binaries(sizes, param): Binaries) -> Result<Vec<Vec<u8>>> {
         let mut binaries: Vec<_> = self
-            .sizes(Query::Own, sizes)?
+            .sizes(Query::Object, sizes)?
             .into_iter()
             .map(|size| vec![0; size])
             .collect();
@@ -165,7 +165,7 @@ impl RawHandle {
         // SAFETY: each buffer has the size that the driver asked for.
         unsafe {
             self.get(
-                Query::Own,
+                Query::Object,
                 param,
                 size_of_val(&*starts),
                 starts.as_mut_ptr().cast(),
@@ -190,7 +190,7 @@ impl RawHandle {
             listed.map_or(0, |it| it.1)
         };
         let addresses = self
-            .sizes(Query::Own, param)?
+            .sizes(Query::Object, param)?
             .into_iter()
             .filter(|address| *address != 0);
         // SAFETY: the query answers with objects of that class, which live as long as this one.

@@ -1,7 +1,7 @@
 //! Making and freeing SVM and USM allocations.
 
 use super::handle::{CONTEXT, DEVICE, HasHandle, RawHandle};
-use super::host::{HostMemory, Origin};
+use super::host::{HostMemory, HostOrigin};
 use super::list::terminated;
 use super::query::USM;
 use crate::error::{Error, Result};
@@ -90,7 +90,7 @@ impl RawAllocation {
             .handle()
             .address_as(&CONTEXT)
             .ok()
-            .filter(|_| host.origin() == Origin::Foreign)?;
+            .filter(|_| host.origin() == HostOrigin::Foreign)?;
         Self::new(context, sharing, host.address() as _, 1).ok()
     }
 

@@ -85,10 +85,10 @@ impl Param {
     pub(super) fn of(kernel: &RawHandle, index: u32) -> Self {
         let query = Query::Arg(index);
         let describe = || -> Result<Self> {
-            let type_name = kernel.ask_text(query, cl::KERNEL_ARG_TYPE_NAME)?;
-            let space: u32 = kernel.ask(query, cl::KERNEL_ARG_ADDRESS_QUALIFIER)?;
-            let access: u32 = kernel.ask(query, cl::KERNEL_ARG_ACCESS_QUALIFIER)?;
-            let qualifiers: u64 = kernel.ask(query, cl::KERNEL_ARG_TYPE_QUALIFIER)?;
+            let type_name = kernel.info_text(query, cl::KERNEL_ARG_TYPE_NAME)?;
+            let space: u32 = kernel.info_number(query, cl::KERNEL_ARG_ADDRESS_QUALIFIER)?;
+            let access: u32 = kernel.info_number(query, cl::KERNEL_ARG_ACCESS_QUALIFIER)?;
+            let qualifiers: u64 = kernel.info_number(query, cl::KERNEL_ARG_TYPE_QUALIFIER)?;
             let kind = match type_name.as_str() {
                 _ if space == cl::KERNEL_ARG_ADDRESS_LOCAL => ParamKind::Local,
                 _ if qualifiers & u64::from(cl::KERNEL_ARG_TYPE_PIPE) != 0 => ParamKind::Pipe,

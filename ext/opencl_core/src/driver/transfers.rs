@@ -12,7 +12,7 @@ use super::query::USM;
 use super::shared::Sharing;
 use crate::error::{Error, Result};
 use crate::generated as cl;
-use crate::geometry::linear::{Layout, Triple, product};
+use crate::geometry::linear::{RectLayout, Triple, product};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -66,8 +66,8 @@ impl Enqueue<'_> {
     pub fn transfer_rect(
         mut self,
         direction: Direction,
-        (mem, at): At<impl Memory, Layout>,
-        (host, to): (&HostMemory, Layout),
+        (mem, at): At<impl Memory, RectLayout>,
+        (host, to): (&HostMemory, RectLayout),
         region: Triple,
     ) -> Done {
         let (buffer, start) = (
@@ -107,11 +107,11 @@ impl Enqueue<'_> {
     pub fn transfer_image(
         mut self,
         direction: Direction,
-        (mem, layout): At<impl Memory, Layout>,
+        (mem, layout): At<impl Memory, RectLayout>,
         region: Triple,
         host: &HostMemory,
     ) -> Done {
-        let Layout {
+        let RectLayout {
             origin,
             row_pitch: row,
             slice_pitch: slice,
@@ -151,8 +151,8 @@ impl Enqueue<'_> {
 
     pub fn copy_rect<M: Memory>(
         mut self,
-        (from, a): At<M, Layout>,
-        (to, b): At<M, Layout>,
+        (from, a): At<M, RectLayout>,
+        (to, b): At<M, RectLayout>,
         region: Triple,
     ) -> Done {
         let (from, to) = (

@@ -1,6 +1,6 @@
 //! The shape of images, and how much host memory their pixels take.
 
-use super::linear::{Layout, Triple, product};
+use super::linear::{RectLayout, Triple, product};
 use crate::error::{Error, Result};
 use crate::generated as cl;
 
@@ -134,15 +134,15 @@ impl ImageShape {
     ) -> Result<usize> {
         let layout = if self.kind == cl::MEM_OBJECT_IMAGE1D_ARRAY {
             // Drivers differ on which pitch separates the layers.
-            Layout {
+            RectLayout {
                 row_pitch: row_pitch.max(slice_pitch),
-                ..Layout::default()
+                ..RectLayout::default()
             }
         } else {
-            Layout {
+            RectLayout {
                 row_pitch,
                 slice_pitch,
-                ..Layout::default()
+                ..RectLayout::default()
             }
         };
         layout.end([

@@ -24,13 +24,13 @@ pub fn product(factors: &[usize]) -> Result<usize> {
 
 /// Where a box of bytes lies in linear memory. A pitch of 0 means tightly packed.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Layout {
+pub struct RectLayout {
     pub origin: Triple,
     pub row_pitch: usize,
     pub slice_pitch: usize,
 }
 
-impl Layout {
+impl RectLayout {
     /// The offset just past the last byte of `region` (bytes, rows, slices).
     pub fn end(&self, region: Triple) -> Result<usize> {
         if region.contains(&0) {
@@ -75,7 +75,7 @@ fn pitch(given: usize, packed: usize, count: usize, what: &str) -> Result<usize>
 
 /// The work sizes of a launch.
 #[derive(Debug, Clone, Copy)]
-pub struct Range {
+pub struct NdRange {
     dimensions: usize,
     pub global: Triple,
     pub local: Option<Triple>,
@@ -84,7 +84,7 @@ pub struct Range {
     pub is_task: bool,
 }
 
-impl Range {
+impl NdRange {
     pub fn new(dimensions: usize, global: Triple) -> Result<Self> {
         if !(1..=3).contains(&dimensions) {
             let detail = format!("a work size has 1 to 3 dimensions, not {dimensions}");
@@ -180,7 +180,7 @@ pub(crate) mod tests {
             let row = region[0] + dice.below(2) * dice.below(5);
             let slice = row * region[1] + dice.below(2) * dice.below(9);
             let given = |pitch, packed| if pitch == packed { 0 } else { pitch };
-            let layout = Layout {
+            let layout = RectLayout {
                 origin,
                 row_pitch: given(row, region[0]),
                 slice_pitch: given(slice, row * region[1]),
@@ -205,7 +205,7 @@ pub(crate) mod tests {
         let mut accepted = 0;
         for _ in 0..50_000 {
             let region = [(); 3].map(|()| dice.edgy());
-            let layout = Layout {
+            let layout = RectLayout {
                 origin: [(); 3].map(|()| dice.edgy()),
                 row_pitch: dice.edgy(),
                 slice_pitch: 0,
@@ -231,33 +231,33 @@ pub(crate) mod tests {
     #[test]
     fn overlapping_rows_and_empty_regions_are_refused() {
         assert!(
-            Layout {
+            RectLayout {
                 row_pitch: 3,
-                ..Layout::default()
+                ..RectLayout::default()
             }
             .end([4, 2, 1])
             .is_err()
         );
         assert!(
-            Layout {
+            RectLayout {
                 slice_pitch: 7,
-                ..Layout::default()
+                ..RectLayout::default()
             }
             .end([4, 2, 2])
             .is_err()
         );
-        assert!(Layout::default().end([4, 0, 1]).is_err());
+        assert!(RectLayout::default().end([4, 0, 1]).is_err());
     }
 
     #[test]
     fn ranges_that_wrap_are_refused() {
-        let range = |global| Range::new(2, global).unwrap();
+        let range = |global| NdRange::new(2, global).unwrap();
         assert!(range([1 << 20, 1 << 10, usize::MAX]).check().is_ok());
         assert_eq!(
             range([usize::MAX, 1, 1]).check().unwrap_err().code(),
             cl::INVALID_GLOBAL_WORK_SIZE
         );
-        let shifted = Range {
+        let shifted = NdRange {
             offset: Some([0, usize::MAX, 0]),
             ..range([1, 1, 1])
         };

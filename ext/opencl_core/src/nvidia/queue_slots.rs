@@ -79,7 +79,7 @@ pub(crate) struct Estimate {
     device: usize,
     /// The kernel and memory objects that the driver may have yet to move to the device.
     absent: Vec<LastDevice>,
-    pub pageable: bool,
+    pageable: bool,
     prints: bool,
 }
 
@@ -95,6 +95,10 @@ impl Estimate {
         if object.0.load(Relaxed) != self.device {
             self.absent.push(object.clone());
         }
+    }
+
+    pub fn uses_pageable_memory(&mut self) {
+        self.pageable = true;
     }
 
     /// The driver runs a kernel that calls printf inside the call that launches it.

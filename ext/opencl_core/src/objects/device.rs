@@ -60,7 +60,7 @@ impl Device {
     }
 
     /// Whether the device or its platform lists `extension`.
-    pub fn offers(&self, extension: &str) -> bool {
+    pub fn has_extension(&self, extension: &str) -> bool {
         [&self.extensions, &self.platform.extensions]
             .iter()
             .any(|list| list.split(' ').any(|name| name == extension))

@@ -14,9 +14,9 @@ use std::sync::{Arc, Mutex};
 pub struct Event {
     pub(crate) raw: RawEvent,
     /// The specification does not make an event keep its queue or context alive.
-    pub queue: Option<Arc<Queue>>,
+    queue: Option<Arc<Queue>>,
     /// The command's place among all that this library has enqueued; 0 for any other event.
-    pub(crate) number: u64,
+    number: u64,
     user: Option<Box<UserEvent>>,
 }
 
@@ -32,23 +32,25 @@ struct UserEvent {
 
 object! { Event, EVENT, |this| this.raw.handle(),
     fn describe(handle: RawHandle) -> Result<Self> {
-        let (queue, raw) = (relatives(&handle)?.pop(), RawEvent::new(handle, Vec::new()));
-        if queue.is_some() {
-            return Ok(Self { raw, queue, number: 0, user: None });
-        }
-        let (_context, (exposed, owners, at_risk)) = (relative(raw.handle())?, Default::default());
-        let unset = raw.handle().number::<u32>(cl::EVENT_COMMAND_TYPE)? == cl::COMMAND_USER && !raw.is_done();
-        PROCESS.unset_user_events.fetch_add(unset.into(), Relaxed);
-        let user = Some(Box::new(UserEvent { _context, unset: unset.into(), exposed, owners, at_risk }));
+        let queue = relatives(&handle)?.pop();
+        let raw = RawEvent::new(handle, Vec::new());
+        let user = match queue {
+            Some(_) => None,
+            None => Some(Box::new(UserEvent::of(&raw)?)),
+        };
         Ok(Self { raw, queue, number: 0, user })
     }
 
     fn expose(&self) {
-        self.user.iter().for_each(|user| user.exposed.store(true, Relaxed));
+        if let Some(user) = &self.user {
+            user.exposed.store(true, Relaxed);
+        }
     }
 
     fn count_owner(&self, change: isize) {
-        self.user.iter().for_each(|user| _ = user.owners.fetch_add(change, Relaxed));
+        if let Some(user) = &self.user {
+            user.owners.fetch_add(change, Relaxed);
+        }
     }
 }
 
@@ -66,6 +68,20 @@ impl Event {
             number,
             user: None,
         })
+    }
+
+    /// Whether any user event has yet to be set.
+    pub(crate) fn any_unset() -> bool {
+        PROCESS.unset_user_events.load(Relaxed) > 0
+    }
+
+    /// `None` for a user event.
+    pub fn queue(&self) -> Option<&Arc<Queue>> {
+        self.queue.as_ref()
+    }
+
+    pub(crate) fn number(&self) -> u64 {
+        self.number
     }
 
     pub fn status(&self) -> Result<i32> {
@@ -99,19 +115,21 @@ impl Event {
         if let Some(user) = &self.user {
             user.mark_set();
             let at_risk = std::mem::take(&mut *lock(&user.at_risk));
-            at_risk
-                .into_iter()
-                .filter(|_| status < cl::COMPLETE)
-                .for_each(Queue::mark_broken);
+            if status < cl::COMPLETE {
+                for queue in at_risk {
+                    queue.mark_broken();
+                }
+            }
         }
         Ok(())
     }
 
     /// Notes that a command of `queue` waits for this event.
     pub(crate) fn note_waiter(&self, queue: &Arc<Queue>) {
-        let unset = self.user.as_ref().filter(|user| user.unset.load(Relaxed));
-        if let Some(user) =
-            unset.filter(|_| !queue.in_order && queue.device.breaks_queues_on_failure())
+        if let Some(user) = &self.user
+            && user.unset.load(Relaxed)
+            && !queue.is_in_order()
+            && queue.device().breaks_queues_on_failure()
         {
             lock(&user.at_risk).push(queue.clone());
         }
@@ -119,19 +137,35 @@ impl Event {
 
     /// For an unset user event that no other library could set, how many [`super::registry::Owner`]s it has.
     pub fn owners_while_unset(&self) -> Option<isize> {
-        let user = self
-            .user
-            .as_ref()
-            .filter(|user| user.unset.load(Relaxed) && !user.exposed.load(Relaxed))?;
+        let user = self.user.as_ref()?;
+        if !user.unset.load(Relaxed) || user.exposed.load(Relaxed) {
+            return None;
+        }
         Some(user.owners.load(Relaxed))
     }
 }
 
 impl UserEvent {
+    fn of(raw: &RawEvent) -> Result<Self> {
+        let context = relative(raw.handle())?;
+        let command_type: u32 = raw.handle().number(cl::EVENT_COMMAND_TYPE)?;
+        let unset = command_type == cl::COMMAND_USER && !raw.is_done();
+        if unset {
+            PROCESS.unset_user_events.fetch_add(1, Relaxed);
+        }
+        Ok(Self {
+            _context: context,
+            unset: AtomicBool::new(unset),
+            exposed: AtomicBool::new(false),
+            owners: AtomicIsize::new(0),
+            at_risk: Mutex::default(),
+        })
+    }
+
     fn mark_set(&self) {
-        PROCESS
-            .unset_user_events
-            .fetch_sub(self.unset.swap(false, Relaxed).into(), Relaxed);
+        if self.unset.swap(false, Relaxed) {
+            PROCESS.unset_user_events.fetch_sub(1, Relaxed);
+        }
     }
 }
 

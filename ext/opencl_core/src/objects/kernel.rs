@@ -14,7 +14,7 @@ use crate::driver::shared::Sharing;
 use crate::driver::signature::Param;
 use crate::error::{Error, Result};
 use crate::generated as cl;
-use crate::geometry::linear::Range;
+use crate::geometry::linear::NdRange;
 use crate::process::lock;
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -22,9 +22,9 @@ use std::sync::{Arc, Mutex};
 
 pub struct Kernel {
     pub(crate) raw: RawKernel,
-    pub context: Arc<Context>,
+    context: Arc<Context>,
     /// Whether it holds its arguments between launches. Those that a program keeps for calls by name do not.
-    pub(crate) keeps_arguments: bool,
+    keeps_arguments: bool,
     /// For each device of the context that it can run on, the local memory that it declares.
     declared: Vec<(usize, u64)>,
     /// The devices that it has been found to be built for.
@@ -64,7 +64,7 @@ impl Kernel {
         // Asked now, since later the answer includes the arguments. Some drivers add a few bytes of their own.
         let declared = |device: &Arc<Device>| {
             let bytes: u64 = handle
-                .ask(
+                .info_number(
                     Query::WorkGroup(Some(device.handle())),
                     cl::KERNEL_LOCAL_MEM_SIZE,
                 )
@@ -101,6 +101,10 @@ impl Kernel {
             built_for,
             exposed,
         })
+    }
+
+    pub fn context(&self) -> &Arc<Context> {
+        &self.context
     }
 
     pub fn name(&self) -> &str {
@@ -259,7 +263,7 @@ impl Kernel {
         };
         let status = program
             .handle
-            .ask(Query::Build(device.handle()), cl::PROGRAM_BUILD_STATUS);
+            .info_number(Query::Build(device.handle()), cl::PROGRAM_BUILD_STATUS);
         if !only_for.map_or_else(listed, Ok)?.contains(&device.root)
             || matches!(status, Ok(cl::BUILD_NONE | cl::BUILD_ERROR))
         {
@@ -288,7 +292,7 @@ impl Kernel {
         error: Error,
         locked: &LockedKernel,
         device: &Device,
-        range: &Range,
+        range: &NdRange,
     ) -> Error {
         let cause = match error.code() {
             cl::INVALID_KERNEL_ARGS => locked
@@ -305,7 +309,7 @@ impl Kernel {
             .about(&format!("kernel {}", self.name()))
     }
 
-    fn local_size_fault(&self, device: &Device, range: &Range) -> Option<String> {
+    fn local_size_fault(&self, device: &Device, range: &NdRange) -> Option<String> {
         let (query, count) = (Query::WorkGroup(Some(device.handle())), range.dimensions());
         let required = self
             .handle()
@@ -324,12 +328,12 @@ impl Kernel {
         let (local, most) = (
             local?,
             self.handle()
-                .ask::<usize>(query, cl::KERNEL_WORK_GROUP_SIZE)
+                .info_number::<usize>(query, cl::KERNEL_WORK_GROUP_SIZE)
                 .ok()?,
         );
         let widest = device
             .handle()
-            .sizes(Query::Own, cl::DEVICE_MAX_WORK_ITEM_SIZES)
+            .sizes(Query::Object, cl::DEVICE_MAX_WORK_ITEM_SIZES)
             .ok()?;
         let items = local
             .iter()

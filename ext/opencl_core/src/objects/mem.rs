@@ -11,7 +11,7 @@ use crate::flags::MemFlags;
 use crate::generated as cl;
 use crate::geometry::image::{ImageDesc, ImageFormat};
 use crate::pressure::{self, Charge};
-use crate::process::{Keep, is_live, lock};
+use crate::process::{KeepAlive, is_live, lock};
 use std::mem::{forget, take};
 use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -21,7 +21,7 @@ type Recycle = Box<dyn FnOnce(&RawMem) + Send + Sync>;
 
 pub struct Mem {
     raw: RawMem,
-    pub context: Arc<Context>,
+    context: Arc<Context>,
     /// The buffer under a sub-buffer or an image.
     parent: Option<Arc<Mem>>,
     /// Gives the memory back to its pool.
@@ -37,7 +37,7 @@ pub(crate) struct Mapped {
     pub event: Arc<Event>,
     /// Ends it, if the object is dropped first. Drivers never free an object that is still mapped.
     pub unmap: fn(&RawHandle, &Mapped),
-    pub _watch: Option<Keep>,
+    pub _watch: Option<KeepAlive>,
 }
 
 object! { Mem, MEM, |this| &this.raw.handle,
@@ -46,8 +46,8 @@ object! { Mem, MEM, |this| &this.raw.handle,
     }
 
     fn expose(&self) {
-        self.bar_reuse();
-        self.watch_for_good();
+        self.prevent_reuse();
+        self.watch_forever();
     }
 }
 
@@ -122,18 +122,22 @@ impl Mem {
         own(self.raw.sub_buffer(flags, kind, region)?)
     }
 
+    pub fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
     pub fn size(&self) -> usize {
         self.raw.size()
     }
 
     /// Keeps a pool from taking the memory back.
-    pub fn bar_reuse(&self) {
+    pub fn prevent_reuse(&self) {
         self.reusable.store(false, Relaxed);
-        self.parent.iter().for_each(|parent| parent.bar_reuse());
+        self.parent.iter().for_each(|parent| parent.prevent_reuse());
     }
 
     /// Notes that the host memory under it may change at any time from now on.
-    pub fn watch_for_good(&self) {
+    pub fn watch_forever(&self) {
         forget(self.raw.watch());
     }
 }

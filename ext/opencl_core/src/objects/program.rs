@@ -38,9 +38,9 @@ object! { Program, PROGRAM, |this| &this.raw.handle,
 }
 
 /// Marks a program as being worked on by another thread, until dropped.
-pub struct Busy(Arc<Program>);
+pub struct BusyGuard(Arc<Program>);
 
-impl Drop for Busy {
+impl Drop for BusyGuard {
     fn drop(&mut self) {
         self.0.busy.store(false, Ordering::Release);
     }
@@ -88,9 +88,9 @@ impl Program {
         self.busy.load(Ordering::Acquire)
     }
 
-    pub fn occupy(self: &Arc<Self>) -> Busy {
+    pub fn mark_busy(self: &Arc<Self>) -> BusyGuard {
         self.busy.store(true, Ordering::Release);
-        Busy(self.clone())
+        BusyGuard(self.clone())
     }
 
     pub fn build(&self, build: &Build) -> Result<()> {
@@ -107,7 +107,7 @@ impl Program {
         let log = |device: &Arc<Device>| {
             let log = self
                 .handle()
-                .ask_text(Query::Build(device.handle()), cl::PROGRAM_BUILD_LOG)
+                .info_text(Query::Build(device.handle()), cl::PROGRAM_BUILD_LOG)
                 .ok()?;
             let name = device.handle().text(cl::DEVICE_NAME).ok()?;
             (!log.trim().is_empty()).then(|| format!("the log for {name}:\n{}", log.trim()))
@@ -156,12 +156,12 @@ impl Program {
     }
 
     /// The program's own kernel of that name, if it has been made and can be used now.
-    pub fn known_kernel(&self, name: &[u8]) -> Option<Arc<Kernel>> {
+    pub fn cached_kernel(&self, name: &[u8]) -> Option<Arc<Kernel>> {
         (!self.is_busy()).then(|| lock(&self.by_name).get(name).cloned())?
     }
 
     /// Makes the program's own kernel of that name. Every launch of it must give all its arguments.
-    pub fn kernel_named(&self, name: &[u8]) -> Result<Arc<Kernel>> {
+    pub fn create_cached_kernel(&self, name: &[u8]) -> Result<Arc<Kernel>> {
         let text = CString::new(name)
             .map_err(|_| Error::new(cl::INVALID_KERNEL_NAME, "the name holds a NUL"))?;
         let kernel = Arc::new(Kernel::new(

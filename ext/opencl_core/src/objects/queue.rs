@@ -11,15 +11,25 @@ use crate::process::PROCESS;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+/// Which traces show a queue's commands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Traced {
+    /// None: the queue is the library's own.
+    Never,
+    /// None, because the program made the queue while no trace was on.
+    Missed,
+    /// The trace of that number, which was on when the queue was made.
+    During(usize),
+    Always,
+}
+
 pub struct Queue {
     handle: RawHandle,
-    pub context: Arc<Context>,
-    pub device: Arc<Device>,
-    pub in_order: bool,
-    /// The number of the trace that was on when it was made, or 0. `None` for a queue of the library's own.
-    pub(crate) trace: Option<usize>,
-    /// Whether other code may have enqueued commands that this library does not know of.
-    pub(crate) exposed: AtomicBool,
+    context: Arc<Context>,
+    device: Arc<Device>,
+    in_order: bool,
+    traced: Traced,
+    exposed: AtomicBool,
     broken: AtomicBool,
     _charge: Charge,
 }
@@ -31,7 +41,7 @@ object! { Queue, QUEUE, |this| &this.handle,
             context: relative(&handle)?,
             device: relative(&handle)?,
             in_order: flags & u64::from(cl::QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0,
-            trace: Some(0),
+            traced: Traced::Missed,
             exposed: AtomicBool::new(false),
             broken: AtomicBool::new(false),
             _charge: Charge::new(pressure::QUEUE),
@@ -45,31 +55,49 @@ object! { Queue, QUEUE, |this| &this.handle,
 }
 
 impl Context {
-    /// `pairs` are the properties other than the flags: a size, a priority, a throttle. `trace` is the number of the
-    /// current trace, or `None` for a queue that no trace is to show.
+    /// `properties` are those other than the flags, as names and values: a size, a priority, a throttle.
     pub fn queue(
         &self,
         device: &Arc<Device>,
-        flags: u64,
-        pairs: &[[u64; 2]],
-        trace: Option<usize>,
+        mut flags: u64,
+        properties: &[[u64; 2]],
+        traced: Traced,
     ) -> Result<Arc<Queue>> {
-        let flags = if matches!(trace, Some(1..)) {
-            flags | u64::from(cl::QUEUE_PROFILING_ENABLE)
-        } else {
-            flags
-        };
-        let queue = Queue::describe(self.handle().new_queue(device.handle(), flags, pairs)?)?;
+        if matches!(traced, Traced::During(_) | Traced::Always) {
+            flags |= u64::from(cl::QUEUE_PROFILING_ENABLE);
+        }
+        let handle = self
+            .handle()
+            .new_queue(device.handle(), flags, properties)?;
+        let mut queue = Queue::describe(handle)?;
         // PoCL names a sub-device's root instead.
-        Ok(register(Queue {
-            device: device.clone(),
-            trace,
-            ..queue
-        }))
+        queue.device = device.clone();
+        queue.traced = traced;
+        Ok(register(queue))
     }
 }
 
 impl Queue {
+    pub fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
+    pub fn device(&self) -> &Arc<Device> {
+        &self.device
+    }
+
+    pub fn is_in_order(&self) -> bool {
+        self.in_order
+    }
+
+    pub(crate) fn traced(&self) -> Traced {
+        self.traced
+    }
+
+    /// Whether other code may have enqueued commands that this library does not know of.
+    pub(crate) fn is_exposed(&self) -> bool {
+        self.exposed.load(Relaxed)
+    }
     /// Keeps the driver from being asked to enqueue on the queue, finish it or free it, which it also does at exit.
     pub(super) fn mark_broken(self: Arc<Self>) {
         self.broken.store(true, Relaxed);

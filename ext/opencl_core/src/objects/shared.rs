@@ -7,18 +7,18 @@ use super::device::Device;
 use super::registry::{at_or_below, register_at};
 use crate::driver::argument::{Argument, SharedArgument, SharedOwner};
 use crate::driver::handle::HasHandle;
-use crate::driver::host::{HostMemory, Origin};
+use crate::driver::host::{HostMemory, HostOrigin};
 use crate::driver::shared::{RawAllocation, Sharing};
 use crate::error::{Error, Result};
 use crate::generated as cl;
-use crate::process::{Keep, lock};
+use crate::process::{KeepAlive, lock};
 use std::sync::{Arc, Mutex};
 
 pub struct Allocation {
     raw: RawAllocation,
     pub(crate) context: Arc<Context>,
     /// Holds this allocation until it is freed.
-    pub(crate) until_freed: Mutex<Option<Keep>>,
+    pub(crate) until_freed: Mutex<Option<KeepAlive>>,
 }
 
 impl Context {
@@ -52,7 +52,7 @@ impl Context {
     /// Checks that the devices can reach `host` by its address, and gives its allocation if this library made it.
     pub fn reach(self: &Arc<Self>, host: &HostMemory) -> Result<Option<Arc<Allocation>>> {
         let Some(allocation) = Allocation::around(host.address()) else {
-            if host.origin() == Origin::Foreign
+            if host.origin() == HostOrigin::Foreign
                 || self
                     .devices
                     .iter()

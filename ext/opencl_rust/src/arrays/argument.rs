@@ -38,7 +38,7 @@ pub fn argument(
             format!("an array of {ty:?} cannot be passed as {}", param.type_name),
         );
     }
-    if !Arc::ptr_eq(&array.queue().context, &kernel.context) {
+    if !Arc::ptr_eq(array.queue().context(), kernel.context()) {
         let reason =
             "the array belongs to another context; build the program on OpenCL::Arrays.context";
         return refuse(ruby.exception_arg_error(), reason.into());

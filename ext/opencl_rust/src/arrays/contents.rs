@@ -11,7 +11,6 @@ use crate::runtime::method::Defined;
 use magnus::value::ReprValue;
 use magnus::{RString, Ruby, Value};
 use opencl_arrays::{Array, Literal, Number, Operand, Type, checked_size};
-use opencl_core::command::trace;
 use opencl_core::{Context, Device, Mem, Queue};
 use std::sync::Arc;
 
@@ -104,7 +103,7 @@ fn evaluate(ruby: &Ruby, Given { array, value, .. }: Given) -> Result<Value> {
 
 fn own_queue(ruby: &Ruby, context: Arc<Context>, device: Arc<Device>) -> Result<Arc<Queue>> {
     create(ruby, move || {
-        context.queue(&device, 0, &[], Some(trace::EVERY))
+        context.queue(&device, 0, &[], opencl_core::Traced::Always)
     })
 }
 

@@ -64,7 +64,7 @@ pub fn queue_for(ruby: &Ruby, array: Option<&Array>) -> Result<Arc<Queue>> {
     )?;
     Ok(array
         .map(Array::queue)
-        .filter(|own| !Arc::ptr_eq(&own.context, &chosen.context))
+        .filter(|own| !Arc::ptr_eq(own.context(), chosen.context()))
         .cloned()
         .unwrap_or(chosen))
 }

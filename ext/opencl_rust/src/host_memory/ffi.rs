@@ -15,7 +15,7 @@ use crate::ruby::object::{data, ivar, peek};
 use magnus::rb_sys::{AsRawValue, FromRawValue};
 use magnus::value::{Lazy, ReprValue};
 use magnus::{RClass, Ruby, Value};
-use opencl_core::{Bytes, ForeignWord, Origin};
+use opencl_core::{Bytes, ForeignWord, HostOrigin};
 use rb_sys::VALUE;
 use std::ffi::{c_int, c_long};
 use std::ptr::NonNull;
@@ -131,7 +131,7 @@ pub(super) fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option
     pin.root(value);
     let origin = secure(value, access, pin)?;
     // Device memory is sealed against the host, but commands may still name it.
-    let sealed = flags == 0 && origin == Origin::Driver && access != Access::Inspect;
+    let sealed = flags == 0 && origin == HostOrigin::Driver && access != Access::Inspect;
     if address != 0 && flags & READABLE == 0 && !sealed {
         return Err(Error::invalid("the host cannot read the pointer's memory"));
     }
@@ -148,14 +148,14 @@ pub(super) fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option
 }
 
 /// Follows a pointer up to what owns its memory, and keeps that from being freed.
-fn secure(mut value: Value, access: Access, pin: &mut Pin) -> Result<Origin> {
+fn secure(mut value: Value, access: Access, pin: &mut Pin) -> Result<HostOrigin> {
     let ruby = Ruby::get_with(value);
     let freed = || Err(Error::invalid("the pointer's memory has been freed"));
-    let mut unowned = Origin::Ordinary;
+    let mut unowned = HostOrigin::Ordinary;
     while let Some(place) = place::<Pointer>(value, &FFI_POINTER) {
         let (fields, parent) = read_pointer(place);
         if fields.allocated {
-            return postpone_free(place, pin).map(|()| Origin::Ordinary);
+            return postpone_free(place, pin).map(|()| HostOrigin::Ordinary);
         }
         if value.is_kind_of(ruby.get_inner(&FFI_MEMORY_POINTER)) {
             return freed();
@@ -183,14 +183,13 @@ fn secure(mut value: Value, access: Access, pin: &mut Pin) -> Result<Origin> {
         match peek(owner, Lease::get) {
             Some(Some(keep)) => {
                 pin.on_drop(move |_| drop(keep));
-                return Ok(Origin::Driver);
+                return Ok(HostOrigin::Driver);
             }
             Some(None) => return freed(),
-            None if owner.is_nil() => (value, unowned) = (parent, Origin::Foreign),
+            None if owner.is_nil() => (value, unowned) = (parent, HostOrigin::Foreign),
             None => {
-                return Ok(
-                    narray::span(owner, access, pin)?.map_or(Origin::Ordinary, |span| span.origin)
-                );
+                return Ok(narray::span(owner, access, pin)?
+                    .map_or(HostOrigin::Ordinary, |span| span.origin));
             }
         }
     }

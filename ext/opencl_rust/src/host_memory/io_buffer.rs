@@ -8,7 +8,7 @@ use crate::ruby::error::{Error, Result};
 use magnus::rb_sys::{AsRawValue, protect};
 use magnus::value::ReprValue;
 use magnus::{RString, Ruby, Value};
-use opencl_core::Origin;
+use opencl_core::HostOrigin;
 use rb_sys::VALUE;
 
 // Each checks the class of its argument.
@@ -69,6 +69,6 @@ pub(super) fn span(buffer: Value, access: Access, pin: &mut Pin) -> Result<Span>
         address,
         length,
         writable,
-        origin: Origin::Ordinary,
+        origin: HostOrigin::Ordinary,
     })
 }

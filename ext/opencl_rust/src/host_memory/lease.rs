@@ -3,24 +3,24 @@
 use crate::ruby::object::{Held, typed_data};
 use magnus::value::ReprValue;
 use magnus::{DataTypeFunctions, Ruby, Value};
-use opencl_core::Keep;
+use opencl_core::KeepAlive;
 
-pub struct Lease(Held<Keep>);
+pub struct Lease(Held<KeepAlive>);
 
 typed_data!(Lease, crate::ruby::constants::LEASE, wb_protected);
 impl DataTypeFunctions for Lease {}
 
 impl Lease {
-    pub fn on(ruby: &Ruby, keep: Keep) -> Value {
+    pub fn on(ruby: &Ruby, keep: KeepAlive) -> Value {
         ruby.wrap(Self(Held(Some(keep).into()))).as_value()
     }
 
     /// `None` once the lease has ended.
-    pub fn get(&self) -> Option<Keep> {
+    pub fn get(&self) -> Option<KeepAlive> {
         self.0.0.borrow().clone()
     }
 
-    pub fn end(&self) -> Option<Keep> {
+    pub fn end(&self) -> Option<KeepAlive> {
         self.0.0.take()
     }
 }

@@ -5,7 +5,7 @@ use super::span::Span;
 use crate::ruby::error::{Error, Result};
 use magnus::rb_sys::{AsRawValue, protect};
 use magnus::{Ruby, Value};
-use opencl_core::Origin;
+use opencl_core::HostOrigin;
 use rb_sys::VALUE;
 use std::ffi::{c_int, c_void};
 
@@ -48,7 +48,7 @@ pub(super) fn span(value: Value, pin: &mut Pin) -> Result<Option<Span>> {
         address: view.address,
         length: view.length.max(0) as usize,
         writable: !view.read_only,
-        origin: Origin::Ordinary,
+        origin: HostOrigin::Ordinary,
     };
     let contiguous = is_contiguous(&view);
     let view = Box::into_raw(view) as usize;

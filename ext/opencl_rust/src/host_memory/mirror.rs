@@ -11,7 +11,7 @@ use crate::ruby::gvl;
 use magnus::rb_sys::AsRawValue;
 use magnus::value::ReprValue;
 use magnus::{RString, Ruby};
-use opencl_core::{HostCopy, HostMemory, Keep, Origin, lock};
+use opencl_core::{HostCopy, HostMemory, HostOrigin, KeepAlive, lock};
 use rb_sys::VALUE;
 use std::cell::UnsafeCell;
 use std::collections::BTreeMap;
@@ -64,8 +64,16 @@ pub(super) fn lend(string: RString, access: Access) -> Option<HostMemory> {
     let start = mirror.chunks.as_ptr() as usize;
     // SAFETY: the chunks have room for the String, and last as long as the mirror.
     Some(
-        unsafe { HostMemory::new(start, string.len(), true, Origin::Ordinary, mirror.clone()) }
-            .as_copy(mirror),
+        unsafe {
+            HostMemory::new(
+                start,
+                string.len(),
+                true,
+                HostOrigin::Ordinary,
+                mirror.clone(),
+            )
+        }
+        .as_copy(mirror),
     )
 }
 
@@ -182,7 +190,7 @@ impl Mirror {
 
 impl HostCopy for Mirror {
     /// A command that is enqueued by another thread has first been tried on a Ruby thread.
-    fn begin_command(self: Arc<Self>) -> Keep {
+    fn begin_command(self: Arc<Self>) -> KeepAlive {
         if let Some(ruby) = gvl::held() {
             self.take_changes(&ruby);
         }
@@ -191,7 +199,7 @@ impl HostCopy for Mirror {
         Arc::new(pin)
     }
 
-    fn watch(self: Arc<Self>) -> Keep {
+    fn watch(self: Arc<Self>) -> KeepAlive {
         lock(&MIRRORS)
             .watched
             .insert(Arc::as_ptr(&self) as usize, self.clone());

@@ -21,7 +21,7 @@ use crate::ruby::error::{Error, Result, class_name};
 use crate::ruby::object::try_send;
 use magnus::value::ReprValue;
 use magnus::{Class, RArray, RString, Ruby, Value};
-use opencl_core::{Allocation, HostMemory, Origin};
+use opencl_core::{Allocation, HostMemory, HostOrigin};
 use pin::Pin;
 use span::Span;
 use std::sync::Arc;
@@ -78,7 +78,7 @@ pub fn try_lend(value: Value, access: Access) -> Result<Option<HostMemory>> {
             message,
         ));
     }
-    if let Some(allocation) = (origin == Origin::Foreign)
+    if let Some(allocation) = (origin == HostOrigin::Foreign)
         .then(|| Allocation::around(address))
         .flatten()
     {

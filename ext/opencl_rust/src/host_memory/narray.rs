@@ -7,7 +7,7 @@ use crate::ruby::error::{Error, Result};
 use magnus::rb_sys::FromRawValue;
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
-use opencl_core::{HostMemory, Origin};
+use opencl_core::{HostMemory, HostOrigin};
 use rb_sys::VALUE;
 use std::ffi::c_int;
 use std::sync::OnceLock;
@@ -43,9 +43,9 @@ pub(super) fn span(value: Value, access: Access, _: &mut Pin) -> Result<Option<S
         ));
     }
     let origin = if array.owner == rb_sys::Qnil as VALUE {
-        Origin::Ordinary
+        HostOrigin::Ordinary
     } else {
-        Origin::Driver
+        HostOrigin::Driver
     };
     let length = array.total as usize * ELEMENT_SIZES[array.kind as usize];
     let (address, writable) = (

@@ -7,7 +7,7 @@ use crate::ruby::error::{Error, Result};
 use magnus::rb_sys::{AsRawValue, protect};
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
-use opencl_core::Origin;
+use opencl_core::HostOrigin;
 use rb_sys::VALUE;
 use std::sync::OnceLock;
 
@@ -60,7 +60,7 @@ pub(super) fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option
         address: base + call("nary_get_offset", array)?,
         length,
         writable,
-        origin: Origin::Ordinary,
+        origin: HostOrigin::Ordinary,
     }))
 }
 

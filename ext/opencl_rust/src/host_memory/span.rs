@@ -5,7 +5,7 @@ use crate::ruby::error::Result;
 use crate::ruby::object::data;
 use magnus::value::{Opaque, ReprValue};
 use magnus::{RClass, Ruby, Value};
-use opencl_core::Origin;
+use opencl_core::HostOrigin;
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
@@ -27,7 +27,7 @@ pub(super) struct Span {
     pub address: usize,
     pub length: usize,
     pub writable: bool,
-    pub origin: Origin,
+    pub origin: HostOrigin,
 }
 
 /// A class of a gem that is neither loaded nor linked against unless the program loads it.

@@ -6,7 +6,7 @@ use crate::ruby::error::Result;
 use magnus::rb_sys::{AsRawValue, protect};
 use magnus::value::ReprValue;
 use magnus::{RString, Ruby};
-use opencl_core::Origin;
+use opencl_core::HostOrigin;
 
 /// Up to this length, a copy of a String costs less than a lock.
 const SHORT: usize = 4096;
@@ -61,6 +61,6 @@ pub(super) fn span(mut string: RString, access: Access, pin: &mut Pin) -> Result
         address: address(string),
         length: string.len(),
         writable,
-        origin: Origin::Ordinary,
+        origin: HostOrigin::Ordinary,
     })
 }

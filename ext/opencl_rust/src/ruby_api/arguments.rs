@@ -115,7 +115,7 @@ impl<'a> Parameter<'a> {
             return self.nothing(size.or(Some(WORD)));
         }
         if is_pointer && let Some(sharing) = self.sharing_of(value, host.address())? {
-            return Ok(self.kernel.context.shared_argument(host, sharing)?);
+            return Ok(self.kernel.context().shared_argument(host, sharing)?);
         }
         let by_value = self.param.kind.is_by_value();
         let length = match size.or(ffi::struct_size(value)) {

@@ -9,7 +9,7 @@ use crate::runtime::method::Defined;
 use magnus::{Ruby, Value};
 use opencl_core::callback::CallbackId;
 use opencl_core::command::{self, trace};
-use opencl_core::{Allocation, Context, Device, Queue, Sampler, Sharing};
+use opencl_core::{Allocation, Context, Device, Queue, Sampler, Sharing, Traced};
 use std::sync::Arc;
 
 options! {
@@ -48,16 +48,17 @@ fn queue(
     context: Arc<Context>,
     device: Arc<Device>,
     flags: Flags,
-    pairs: Vec<u64>,
-    traced: bool,
+    properties: Vec<u64>,
+    is_traced: bool,
 ) -> Result<Arc<Queue>> {
+    let traced = if is_traced {
+        trace::for_new_queue()
+    } else {
+        Traced::Never
+    };
     create(ruby, move || {
-        context.queue(
-            &device,
-            flags.0,
-            pairs.as_chunks().0,
-            traced.then(trace::current),
-        )
+        let (pairs, _) = properties.as_chunks();
+        context.queue(&device, flags.0, pairs, traced)
     })
 }
 

@@ -14,23 +14,21 @@ fn status(ruby: &Ruby, event: Arc<Event>) -> Result<i32> {
     if status <= 0 {
         wait::settle(ruby, &[event])
     } else {
-        send_on_its_way(&event)
+        flush_queue_of(&event)
     }
     Ok(status)
 }
 
 /// A driver may run nothing until it is flushed, and a program that polls or waits for a callback would wait for ever.
-fn send_on_its_way(event: &Event) {
-    event
-        .queue
-        .as_deref()
-        .into_iter()
-        .for_each(command::try_flush);
+fn flush_queue_of(event: &Event) {
+    if let Some(queue) = event.queue() {
+        command::try_flush(queue);
+    }
 }
 
 fn on_status(_: &Ruby, event: Arc<Event>, status: i32, callback: usize) -> Result<()> {
     event.handle().notify_at(status, callback)?;
-    send_on_its_way(&event);
+    flush_queue_of(&event);
     Ok(())
 }
 

@@ -82,7 +82,7 @@ fn info(
         .transpose()?
         .flatten();
     let query = match (&*name, device.as_deref().map(Device::handle)) {
-        ("own", _) => Query::Own,
+        ("own", _) => Query::Object,
         ("image", _) => Query::Image,
         ("profiling", _) => Query::Profiling,
         ("arg", _) => Query::Arg(u32::from_ruby(subject, "an argument index")?),
@@ -99,13 +99,13 @@ fn info(
     if param == cl::PROGRAM_BINARY_SIZES {
         // Drivers compile to answer this.
         return compiler::run(ruby, program.as_slice(), move || {
-            this.handle().info(Query::Own, param).map(Binary)
+            this.handle().info(Query::Object, param).map(Binary)
         });
     }
     compiler::wait_for(ruby, program.as_slice())?;
     downcast::<Mem>(this.clone())
         .filter(|_| param == cl::MEM_HOST_PTR)
-        .inspect(|mem| mem.watch_for_good());
+        .inspect(|mem| mem.watch_forever());
     Ok(Binary(this.handle().info(query, param)?))
 }
 
@@ -140,7 +140,7 @@ fn entry_point(
 fn on_destruction(ruby: &Ruby, AnyObject(this): AnyObject, callback: usize) -> Result<()> {
     compiler::wait_for(ruby, downcast(this.clone()).as_slice())?;
     // A pool would keep the buffer, and the callback would never come.
-    downcast::<Mem>(this.clone()).inspect(|mem| mem.bar_reuse());
+    downcast::<Mem>(this.clone()).inspect(|mem| mem.prevent_reuse());
     Ok(this.handle().notify_when_destroyed(callback)?)
 }
 

@@ -17,7 +17,7 @@ use magnus::{Ruby, Value};
 use opencl_arrays::Loan;
 use opencl_core::command::CommandBuffer;
 use opencl_core::generated as cl;
-use opencl_core::{Argument, HostMemory, Kernel, Mem, Queue, Range, Sharing};
+use opencl_core::{Argument, HostMemory, Kernel, Mem, NdRange, Queue, Sharing};
 use std::sync::Arc;
 
 options! {
@@ -28,7 +28,7 @@ options! {
 
 impl LaunchOptions {
     /// Local sizes and offsets beyond the global size's dimensions are ignored.
-    fn range(&self, global: Value) -> Result<Range> {
+    fn range(&self, global: Value) -> Result<NdRange> {
         let (global, count) = sizes(
             global,
             3,
@@ -43,7 +43,7 @@ impl LaunchOptions {
                 format!("{what} has {length} of {count} dimensions"),
             )),
         };
-        let mut range = Range::new(count, global)?;
+        let mut range = NdRange::new(count, global)?;
         range.local = self
             .local_work_size
             .map(|it| matching(it, "a local work size", cl::INVALID_WORK_GROUP_SIZE))
@@ -205,7 +205,9 @@ fn set_pointer<const USM: bool>(
     change(ruby, this, |kernel| {
         kernel.set(
             at,
-            kernel.context.shared_argument(host, Sharing::usm_if(USM))?,
+            kernel
+                .context()
+                .shared_argument(host, Sharing::usm_if(USM))?,
         )
     })
 }

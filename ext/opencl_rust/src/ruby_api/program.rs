@@ -138,13 +138,13 @@ fn kernel_named(ruby: &Ruby, program: Value, name: Value) -> Result<Option<Arc<K
     ) else {
         return Ok(None);
     };
-    if let Some(kernel) = program.known_kernel(name.as_bytes()) {
+    if let Some(kernel) = program.cached_kernel(name.as_bytes()) {
         return Ok(Some(kernel));
     }
     let name = name.as_bytes().to_vec();
     match when_built(ruby, program, move |it| {
-        it.known_kernel(&name)
-            .map_or_else(|| it.kernel_named(&name), Ok)
+        it.cached_kernel(&name)
+            .map_or_else(|| it.create_cached_kernel(&name), Ok)
     }) {
         Err(Error::OpenCl(error))
             if matches!(

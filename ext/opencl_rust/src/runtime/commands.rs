@@ -95,7 +95,7 @@ pub fn drain(ruby: &Ruby, queue: &Arc<Queue>) -> Result<()> {
 
 pub fn finish(ruby: &Ruby, queue: &Arc<Queue>) -> Result<()> {
     drain(ruby, queue)?;
-    let concluded = command::conclude(queue);
+    let finished = command::finish_if_idle(queue);
     wait::settle(ruby, &[]);
-    Ok(concluded?)
+    Ok(finished?)
 }

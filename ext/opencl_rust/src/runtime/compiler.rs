@@ -54,7 +54,7 @@ pub fn run<T: Send + 'static>(
     wait_for(ruby, programs)?;
     RUNNING.fetch_add(1, Ordering::Relaxed);
     let marks = (
-        programs.iter().map(Program::occupy).collect::<Vec<_>>(),
+        programs.iter().map(Program::mark_busy).collect::<Vec<_>>(),
         Running,
     );
     let thread = with_large_stack(ruby, move || {

@@ -82,12 +82,7 @@ pub fn flush(ruby: &Ruby, queue: &Queue) -> Result<opencl_core::Result<()>> {
 pub fn done(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
     for event in events {
         while !event.is_done() {
-            let retry_at = match event
-                .queue
-                .as_ref()
-                .map(|queue| flush(ruby, queue))
-                .transpose()?
-            {
+            let retry_at = match event.queue().map(|queue| flush(ruby, queue)).transpose()? {
                 Some(Err(error)) if error.would_block() => Some(Instant::now() + SLICE),
                 flushed => flushed.transpose().map(|_| None)?,
             };

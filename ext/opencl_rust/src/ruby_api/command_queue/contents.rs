@@ -10,7 +10,7 @@ use crate::runtime::commands::{enqueue, submit, wait_if};
 use crate::runtime::method::Defined;
 use magnus::{Ruby, Value};
 use opencl_core::Direction::{Read, Write};
-use opencl_core::{Event, Layout, Mapping, Mem, Memory, Queue, Triple, command};
+use opencl_core::{Event, Mapping, Mem, Memory, Queue, RectLayout, Triple, command};
 use std::sync::Arc;
 
 type Done = Result<Arc<Event>>;
@@ -61,8 +61,8 @@ pub fn region_in(image: &Mem, origin: Origin, region: Option<Region>) -> Result<
     Ok(region.map_or(image.raw().shape()?.rest(origin.0), |region| region.0))
 }
 
-pub fn layout(origin: Origin, row_pitch: usize, slice_pitch: usize) -> Layout {
-    Layout {
+pub fn layout(origin: Origin, row_pitch: usize, slice_pitch: usize) -> RectLayout {
+    RectLayout {
         origin: origin.0,
         row_pitch,
         slice_pitch,

@@ -33,7 +33,7 @@ fn size_or_all(size: Option<usize>, available: usize) -> Result<usize> {
 /// Memory that the queue's devices can reach by its address.
 fn shared(queue: &Queue, pointer: Value) -> Result<HostMemory> {
     let host = lend(pointer, Access::Target)?;
-    Ok(queue.context.reach(&host).map(|_| host)?)
+    Ok(queue.context().reach(&host).map(|_| host)?)
 }
 
 fn sized(queue: &Queue, pointer: Value, size: Option<usize>) -> Result<(usize, HostMemory)> {
@@ -145,7 +145,7 @@ fn free(
     let callback = callback.map(|id| Arc::new(CallbackId::blocking(id)));
     let allocations = list(pointers, |it| {
         Ok(queue
-            .context
+            .context()
             .allocation_at(Sharing::Svm, &lend(it, Access::Source)?)?)
     })?;
     submit(
