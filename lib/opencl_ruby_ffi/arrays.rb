@@ -16,10 +16,43 @@ module OpenCL
   end
 end
 
-%w[types queues elements host nested operands ranges axes indexes narray creation filling indexing shapes operators
-   math arithmetic reductions statistics sorting bits custom iteration binary marshal joining editing matrices
-   text parse percentile].each do |name|
-  require_relative "arrays/#{name}"
-end
+# The order does not matter: a file that needs another while it loads requires that one itself.
+require_relative "arrays/arithmetic"
+require_relative "arrays/binary"
+require_relative "arrays/bincount"
+require_relative "arrays/bits"
+require_relative "arrays/creation"
+require_relative "arrays/editing"
+require_relative "arrays/filling"
+require_relative "arrays/indexing"
+require_relative "arrays/iteration"
+require_relative "arrays/joining"
+require_relative "arrays/marshal"
+require_relative "arrays/math"
+require_relative "arrays/matrices"
+require_relative "arrays/narray"
+require_relative "arrays/opencl_c"
+require_relative "arrays/operators"
+require_relative "arrays/parse"
+require_relative "arrays/percentile"
+require_relative "arrays/queues"
+require_relative "arrays/random"
+require_relative "arrays/reductions"
+require_relative "arrays/scans"
+require_relative "arrays/shapes"
+require_relative "arrays/sorting"
+require_relative "arrays/statistics"
+require_relative "arrays/text"
+require_relative "arrays/types"
+
+require_relative "arrays/internal/axes"
+require_relative "arrays/internal/elements"
+require_relative "arrays/internal/foreign_arrays"
+require_relative "arrays/internal/formatter"
+require_relative "arrays/internal/generator"
+require_relative "arrays/internal/index_parser"
+require_relative "arrays/internal/nested_list"
+require_relative "arrays/internal/operands"
+require_relative "arrays/internal/range_parser"
 
 OpenCL.const_get(:Native).load_arrays

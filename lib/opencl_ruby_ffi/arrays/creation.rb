@@ -16,28 +16,31 @@ module OpenCL
           case object
           when self then object
           when NArray then Native.cast(object, self)
-          when Array then Nested.new(object).then { _1.to_array(equal?(NArray) ? _1.type : self) }
+          when Array then NestedList.new(object).then { _1.to_array(equal?(NArray) ? _1.type : self) }
           when Numeric then type_for(object).then { Native.number(_1, Elements.number(_1, object)) }
-          else cast(Host.array?(object) ? Host.upload(object) : listed(object))
+          else cast(ForeignArrays.array?(object) ? ForeignArrays.upload(object) : listed(object))
           end
         end
 
         # Like {cast}, but gives at least one dimension, and leaves an array's type alone.
         # @return [NArray]
         def asarray(object)
-          Axes.at_least((object.is_a?(NArray) || Host.array?(object) ? NArray : self).cast(object), 1)
+          Axes.at_least((object.is_a?(NArray) || ForeignArrays.array?(object) ? NArray : self).cast(object), 1)
         end
 
         # @return [Array<Integer>] the shape that {cast} would give to a Ruby Array
-        def array_shape(list) = list.is_a?(Array) ? Nested.new(list).shape : []
+        def array_shape(list) = list.is_a?(Array) ? NestedList.new(list).shape : []
 
         # @return [Class] the type that `NArray.cast` would choose
         def array_type(object)
           case object
           when NArray then object.class
-          when Array then Nested.new(object).type
-          when Numeric then Nested.new([object]).type
-          else Host.array?(object) ? Host.type(object) : raise(TypeError, "#{object.class} has no element type")
+          when Array then NestedList.new(object).type
+          when Numeric then NestedList.new([object]).type
+          else
+            raise TypeError, "#{object.class} has no element type" unless ForeignArrays.array?(object)
+
+            ForeignArrays.type(object)
           end
         end
 
@@ -116,7 +119,7 @@ module OpenCL
 
       # Copies the values to the host. The program must have loaded Numo.
       # @return [Numo::NArray] of the same type and shape
-      def to_numo = Host.to_numo(self)
+      def to_numo = ForeignArrays.to_numo(self)
 
       private
 

@@ -2,35 +2,7 @@
 
 module OpenCL
   module Arrays
-    # The state of the generator. A number depends on the seed, on the calls since it was set, and on its position.
-    module Generator
-      class << self
-        def restart(seed)
-          @seed = seed % (2**64)
-          @calls = 0
-        end
-
-        def fill(array, normal, *parameters)
-          return array if array.empty?
-
-          call = (@calls += 1)
-          values = Queues.beside(array) { Native.random(array.class, array.shape, normal, *parameters, [@seed, call]) }
-          array.store(values)
-        end
-      end
-
-      restart(0)
-    end
-    private_constant :Generator
-
     class NArray
-      # Seeds `rand` and `rand_norm`, for every thread. A program starts with seed 0.
-      # @return [nil]
-      def self.srand(seed = ::Random.new_seed % (2**64))
-        Generator.restart(Elements.integer(seed, 65))
-        nil
-      end
-
       # Writes other values over these. An array is broadcast. A Ruby Array is not: it is cut, or filled up with zeros.
       # @param source [NArray, Array, Numeric, Numo::NArray]
       # @return [self]
@@ -38,8 +10,8 @@ module OpenCL
         source = case source
                  when NArray then source
                  when Numeric then Elements.number(self.class, source)
-                 when Array then Queues.beside(self) { Nested.new(source).to_array(self.class, Axes.pad(shape, 1)) }
-                 else Host.array?(source) ? Operands.like(self, source, NArray) : unstorable(source)
+                 when Array then Queues.beside(self) { NestedList.new(source).to_array(self.class, Axes.pad(shape, 1)) }
+                 else ForeignArrays.array?(source) ? Operands.like(self, source, NArray) : unstorable(source)
                  end
         Native.store(writable, source)
       end
@@ -85,33 +57,7 @@ module OpenCL
       end
     end
 
-    module Integers
-      # Fills with random integers from `low` up to, but not including, `high`. Given one number, they start at 0.
-      # @return [self]
-      def rand(low, high = nil)
-        low, high = (high ? [low, high] : [0, low]).map { Elements.integer(_1, 66) }
-        raise ArgumentError, "high (#{high}) must be above low (#{low})" unless high > low
-
-        held = self.class::MIN..self.class::MAX
-        raise RangeError, "#{self.class} cannot hold #{low}...#{high}" unless held.cover?(low...high)
-
-        # The extension takes the bound after the highest value wrapped around.
-        Generator.fill(self, false, low, held.cover?(high) ? high : held.begin)
-      end
-    end
-
     module Floats
-      # Fills with uniform random numbers from `low` up to `high`. Given one number, they start at 0; given none, they
-      # also end at 1.
-      # @return [self]
-      def rand(low = nil, high = nil)
-        Generator.fill(self, false, *(high ? [low, high] : [0, low || 1]).map { Elements.real(_1) })
-      end
-
-      # Fills with normally distributed random numbers.
-      # @return [self]
-      def rand_norm(mean = 0, deviation = 1) = Generator.fill(self, true, Elements.real(mean), Elements.real(deviation))
-
       # Fills with `base**first`, `base**(first + step)` and so on. The base is 10 by default.
       # @return [self]
       def logseq(first, step, base = nil) = store(Elements.real(base || 10)**self.class.cast(sequence(first, step)))

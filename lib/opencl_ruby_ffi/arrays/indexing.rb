@@ -13,11 +13,11 @@ module OpenCL
       # @return [Numeric, NArray]
       # @raise [IndexError, RangeError] if an index is out of range
       def [](*indexes)
-        return Native.element(Indexes.element(self, indexes)) if indexes.all?(Numeric)
+        return Native.element(IndexParser.element(self, indexes)) if indexes.all?(Numeric)
 
-        view = Indexes.view(self, indexes)
+        view = IndexParser.view(self, indexes)
         # Numo gives a copy for a lone list of several dimensions.
-        Indexes.lone?(indexes) && view.ndim > 1 ? view.copy : view
+        IndexParser.lone?(indexes) && view.ndim > 1 ? view.copy : view
       end
 
       # Stores to what {#[]} selects. Where a position is repeated, the last value stays.
@@ -26,7 +26,7 @@ module OpenCL
         if indexes.empty?
           store(value)
         elsif indexes.all?(Numeric)
-          store_element(Indexes.element(self, indexes), value)
+          store_element(IndexParser.element(self, indexes), value)
         else
           store_selected(indexes, value)
         end
@@ -34,7 +34,7 @@ module OpenCL
 
       # Like {#[]}, but a number keeps its axis, at length one.
       # @return [NArray] a view
-      def slice(*indexes) = indexes.empty? ? dup : Indexes.view(self, indexes, keep: true)
+      def slice(*indexes) = indexes.empty? ? dup : IndexParser.view(self, indexes, keep: true)
 
       # The elements whose coordinates are at the same place in each list.
       # @example
@@ -68,7 +68,7 @@ module OpenCL
       def store_selected(indexes, value)
         mask = indexes.first
         unless indexes.size == 1 && mask.is_a?(Bit) && value.is_a?(Numeric) && mask.shape == shape && !empty?
-          return Indexes.view(self, indexes).store(value)
+          return IndexParser.view(self, indexes).store(value)
         end
 
         number = Operands.like(self, value)
@@ -76,9 +76,9 @@ module OpenCL
       end
 
       def coordinates(list, length)
-        return Indexes.list(self, list).then { _1.is_a?(Bit) ? Int32.cast(_1) : _1 } unless Ranges.range?(list)
+        return IndexParser.list(self, list).then { _1.is_a?(Bit) ? Int32.cast(_1) : _1 } unless RangeParser.range?(list)
 
-        first, count, step = Ranges.steps(list, length)
+        first, count, step = RangeParser.steps(list, length)
         (Operands.positions(self, Int64, [count]) * step) + first
       end
     end

@@ -47,7 +47,7 @@ module OpenCL
         private
 
         def parts_to_join(parts, ndim)
-          odd = parts.find { !(_1 in NArray | Array | Numeric) && !Host.array?(_1) }
+          odd = parts.find { !(_1 in NArray | Array | Numeric) && !ForeignArrays.array?(_1) }
           raise TypeError, "cannot join a #{odd.class} to an array" if odd
 
           Operands.together(self, parts.to_a).map { Axes.at_least(_1, ndim) }
@@ -120,7 +120,7 @@ module OpenCL
       private
 
       def cuts(parts, length)
-        return parts.to_a if parts.is_a?(Array) || parts.is_a?(NArray) || Host.array?(parts)
+        return parts.to_a if parts.is_a?(Array) || parts.is_a?(NArray) || ForeignArrays.array?(parts)
         raise TypeError, "give a number of parts or a list of indexes, not a #{parts.class}" unless parts.is_a?(Integer)
         raise RangeError, "cannot split #{length} elements into #{parts} parts" if parts > length
 

@@ -34,7 +34,7 @@ module OpenCL
       end
 
       def bytes_for(shape)
-        return unless shape.size <= MOST_DIMENSIONS && shape.all?(Integer) && shape.all?(0...(2**63))
+        return unless shape.size <= MAX_DIMENSIONS && shape.all?(Integer) && shape.all?(0...(2**63))
 
         (shape.inject(1, :*) * self.class.byte_size.to_r).ceil
       end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "types"
+
 module OpenCL
   module Arrays
     # Functions of each element. They take arrays, Ruby Arrays and numbers, and integers give a {DFloat}.

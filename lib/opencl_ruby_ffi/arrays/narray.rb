@@ -5,8 +5,8 @@ module OpenCL
     class NArray
       INPLACE = 1
       BYTE_SWAPPED = 2
-      MOST_DIMENSIONS = 62
-      private_constant :INPLACE, :BYTE_SWAPPED, :MOST_DIMENSIONS
+      MAX_DIMENSIONS = 62
+      private_constant :INPLACE, :BYTE_SWAPPED, :MAX_DIMENSIONS
 
       class << self
         # @return [Integer, Float] the bytes of an element in the binary forms
@@ -23,7 +23,7 @@ module OpenCL
         raise TypeError, "NArray has no element type: use a subclass, such as SFloat" if instance_of?(NArray)
 
         shape = shape.first if shape.size == 1 && shape.first.is_a?(Array)
-        raise ArgumentError, "#{shape.size} dimensions are more than #{MOST_DIMENSIONS}" if shape.size > MOST_DIMENSIONS
+        raise ArgumentError, "#{shape.size} dimensions are more than #{MAX_DIMENSIONS}" if shape.size > MAX_DIMENSIONS
 
         shape = shape.map { Elements.integer(_1) }
         raise ArgumentError, "the shape #{shape} has a negative length" if shape.any?(&:negative?)
@@ -100,7 +100,7 @@ module OpenCL
 
       # @return [Boolean] whether the shapes and all elements are equal
       def ==(other)
-        other = Operands.like(self, other, Host.array?(other) ? NArray : self.class) unless other.is_a?(NArray)
+        other = Operands.like(self, other, ForeignArrays.array?(other) ? NArray : self.class) unless other.is_a?(NArray)
         shape == other.shape && (empty? || Operands.read_only(self).eq(Operands.read_only(other)).all?)
       end
 

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "types"
+
 module OpenCL
   module Arrays
     # The methods that reduce axes. `rake doc` and `rake rbs` read the table too.

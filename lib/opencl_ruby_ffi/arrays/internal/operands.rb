@@ -12,7 +12,7 @@ module OpenCL
           when Array then like(array, other)
           when Numeric then Elements.number(DFloat, other)
           else
-            raise TypeError, "#{other.class} can't be coerced into #{array.class}" unless Host.array?(other)
+            raise TypeError, "#{other.class} can't be coerced into #{array.class}" unless ForeignArrays.array?(other)
 
             like(array, other, NArray)
           end

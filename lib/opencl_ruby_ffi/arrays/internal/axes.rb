@@ -17,7 +17,7 @@ module OpenCL
           raise NArray::ShapeError, "cannot work along the axes of an empty array" if array.empty?
 
           given = from_keyword(given, keyword) if keyword
-          return Indexes.marked_axes(array) || Array.new(array.ndim) { _1 } if given.empty?
+          return IndexParser.marked_axes(array) || Array.new(array.ndim) { _1 } if given.empty?
 
           given.flat_map { some(_1, array.ndim) }.uniq.sort
         end
@@ -75,9 +75,9 @@ module OpenCL
         def order(array, axes) = ([*0...array.ndim] - axes) + axes
 
         def some(axis, ndim)
-          return check(axis, ndim, NArray::DimensionError) unless Ranges.range?(axis)
+          return check(axis, ndim, NArray::DimensionError) unless RangeParser.range?(axis)
 
-          first, count, step = Ranges.steps(axis, ndim)
+          first, count, step = RangeParser.steps(axis, ndim)
           Array.new(count) { first + (_1 * step) }
         end
       end

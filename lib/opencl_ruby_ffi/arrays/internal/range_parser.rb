@@ -3,7 +3,7 @@
 module OpenCL
   module Arrays
     # Reads a Range, with or without a step, as positions on an axis.
-    module Ranges
+    module RangeParser
       # An Enumerator shows what it enumerates in no other way.
       RANGE_EACH = /\A#<Enumerator: (-?\d+)?\.\.(\.)?(-?\d+)?:each>\z/
 
@@ -49,6 +49,6 @@ module OpenCL
         end
       end
     end
-    private_constant :Ranges
+    private_constant :RangeParser
   end
 end

@@ -1,9 +1,11 @@
 # frozen_string_literal: true
 
+require_relative "../types"
+
 module OpenCL
   module Arrays
     # Copies from and to the host's arrays, those of the gems numo-narray and narray. Neither need be loaded.
-    module Host
+    module ForeignArrays
       # By narray's typecode.
       NARRAY_TYPES = [nil, UInt8, Int16, Int32, SFloat, DFloat].freeze
       NUMO_TYPES = Types::DIRECTIVES.keys.to_h { [_1.name.sub(Arrays.name, "Numo"), _1] }.freeze
@@ -46,6 +48,6 @@ module OpenCL
         end
       end
     end
-    private_constant :Host
+    private_constant :ForeignArrays
   end
 end

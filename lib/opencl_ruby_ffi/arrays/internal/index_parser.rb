@@ -3,7 +3,7 @@
 module OpenCL
   module Arrays
     # Turns the arguments of `[]` into a view.
-    module Indexes
+    module IndexParser
       WHOLE = [true, nil, :*, :all].freeze
       # These keep an axis whole too, and make it the default for a reduction of the view.
       MARKS = %i[sum + reduce].freeze
@@ -46,7 +46,7 @@ module OpenCL
 
         private
 
-        def array?(index) = index.is_a?(NArray) || Host.array?(index)
+        def array?(index) = index.is_a?(NArray) || ForeignArrays.array?(index)
 
         def rest?(index) = REST.include?(index)
 
@@ -92,13 +92,13 @@ module OpenCL
 
         # A list is applied afterwards, so its axis stays whole here.
         def part(index, length, keep)
-          return Ranges.steps(index, length) if Ranges.range?(index)
+          return RangeParser.steps(index, length) if RangeParser.range?(index)
           return position(index, length, RangeError).then { keep ? [_1, 1, 1] : _1 } if index.is_a?(Numeric)
 
           :reverse.equal?(index) ? [length - 1, length, -1] : [0, length, 1]
         end
 
-        def listed?(index) = !(Ranges.range?(index) || index.is_a?(Numeric) || WORDS.include?(index))
+        def listed?(index) = !(RangeParser.range?(index) || index.is_a?(Numeric) || WORDS.include?(index))
 
         def take(array, axis, list)
           length = array.shape[axis]
@@ -113,11 +113,11 @@ module OpenCL
         end
 
         def position(number, length, error)
-          place = Ranges.from_start(number, length)
+          place = RangeParser.from_start(number, length)
           place >= 0 && place < length ? place : raise(error, "index #{number} is out of range for size #{length}")
         end
       end
     end
-    private_constant :Indexes
+    private_constant :IndexParser
   end
 end

@@ -3,12 +3,12 @@
 module OpenCL
   module Arrays
     # A Ruby Array of numbers, ranges, arrays and further Arrays, on its way to becoming one array.
-    class Nested
+    class NestedList
       def initialize(list)
         @list = list
         @leaves = list.flatten
         others = @leaves.grep_v(Numeric)
-        return initialize(expand(list)) if others.any? { sequence?(_1) || lone?(_1) || Host.array?(_1) }
+        return initialize(expand(list)) if others.any? { sequence?(_1) || lone?(_1) || ForeignArrays.array?(_1) }
 
         @arrays = others.grep(NArray)
       end
@@ -58,7 +58,7 @@ module OpenCL
         list.flat_map do |item|
           next [expand(item)] if item.is_a?(Array)
           next numbers_of(item) if sequence?(item)
-          next [Host.upload(item)] if Host.array?(item)
+          next [ForeignArrays.upload(item)] if ForeignArrays.array?(item)
 
           [lone?(item) ? item.extract : item]
         end
@@ -114,6 +114,6 @@ module OpenCL
         row[*corner] = array[*corner]
       end
     end
-    private_constant :Nested
+    private_constant :NestedList
   end
 end
