@@ -13,6 +13,8 @@ module OpenCL
     # The functions of the Rust extension. They take arguments that the Ruby side has checked and converted.
     module Native; end
     private_constant :Native
+
+    autoload :Linalg, File.join(__dir__, "arrays/linalg")
   end
 end
 

@@ -10,6 +10,7 @@ mod algorithms;
 mod argument;
 mod compute;
 mod contents;
+mod linalg;
 mod views;
 
 pub use argument::argument;
@@ -25,6 +26,7 @@ fn load(ruby: &Ruby) -> Result<()> {
         algorithms::define,
         compute::define,
         contents::define,
+        linalg::define,
         views::define,
     ];
     Ok(tables.iter().try_for_each(|define| define(ruby))?)
