@@ -56,5 +56,6 @@ require_relative "arrays/internal/index_parser"
 require_relative "arrays/internal/nested_list"
 require_relative "arrays/internal/operands"
 require_relative "arrays/internal/range_parser"
+require_relative "arrays/internal/real_numo"
 
 OpenCL.const_get(:Native).load_arrays

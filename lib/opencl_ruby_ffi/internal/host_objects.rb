@@ -45,11 +45,12 @@ module OpenCL
     end
 
     class << self
-      # The class of that name, if the program has loaded it.
+      # The class of that name, if the program has loaded it, and has not made the name stand for our own arrays.
       def loaded(name)
-        name.split("::").inject(Object) do |outer, inner|
+        found = name.split("::").inject(Object) do |outer, inner|
           outer.const_get(inner, false) if outer&.const_defined?(inner, false) && !outer.autoload?(inner, false)
         end
+        found unless defined?(Arrays::NArray) && found.equal?(Arrays::NArray)
       end
 
       private
