@@ -20,3 +20,6 @@ task("bench:memory" => :compile) { ruby "-Ilib", "bench/memory.rb" }
 
 desc "Compare the arrays with Numo and with Python's array libraries; bench/arrays/run.rb lists the settings"
 task("bench:arrays" => :compile) { ruby "bench/arrays/run.rb" }
+
+desc "Fit Rumale's estimators on Numo and with opencl_ruby_ffi/numo; needs the gems rumale and numo-linalg-alt"
+task("bench:rumale" => :compile) { ruby "bench/rumale/run.rb" }
