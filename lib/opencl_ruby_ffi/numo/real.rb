@@ -66,8 +66,7 @@ module OpenCL
         end
 
         def load_linalg(user)
-          feature = "numo/linalg/linalg"
-          extension = find_extension([feature]) or raise LoadError, missing(user, LinkedGems::TABLE.fetch(feature)[:gem])
+          extension = find_extension(["numo/linalg/linalg"]) or raise LoadError, missing(user, "numo-linalg-alt")
           load_narray(user)
           ::Kernel.require(extension)
           Numo::Linalg.const_set(:LapackError, Arrays::Linalg::LapackError)
