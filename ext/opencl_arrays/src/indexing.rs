@@ -1,6 +1,6 @@
 //! The views that take a list of indexes along an axis.
 
-use crate::algorithms::positions_where;
+use crate::algorithms::adapters::positions_where;
 use crate::apply::Input;
 use crate::error::{Error, Kind, Result};
 use crate::graph::{IndexList, Node, Operand, View};

@@ -13,6 +13,7 @@ mod reducers;
 
 mod device;
 mod pool;
+mod runtime;
 mod session;
 
 mod graph;

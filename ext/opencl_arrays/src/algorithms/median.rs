@@ -1,33 +1,31 @@
-//! Medians along the last axis.
+//! Medians of rows.
 
-use super::kernels::{Defines, templates};
-use crate::{Arg, Error, Kind, Operand, Result, Session};
+use super::template::{Template, group_size};
+use crate::runtime::{Arg, Block, Stream};
+use crate::{Result, Type};
+use std::sync::Arc;
 
 /// The median of each row. NaN is left out, or with `keep_nan` is the result.
-pub fn median(session: &Session, operand: &Operand, keep_nan: bool) -> Result<Operand> {
-    let (ty, (length, others)) = (operand.ty, super::split_last_axis(operand)?);
-    super::refuse_bits(ty, "a median")?;
-    if length == 0 {
-        return Err(Error::new(Kind::Shape, "an empty array has no median"));
-    }
-    let defines = Defines::default()
-        .with("T", ty.c_name())
-        .flag("FLOATING", ty.is_float());
-    let kernels = defines.build(session, templates!("median"))?;
-    let sorted = session.contiguous(&super::sort(session, operand)?, ty)?;
-    let rows = operand.size() / length;
-    let out = session.allocate(ty, rows)?;
-    let args = [
+pub fn median(
+    stream: &Stream,
+    ty: Type,
+    values: &Arc<Block>,
+    [rows, length]: [usize; 2],
+    keep_nan: bool,
+) -> Result<Arc<Block>> {
+    let kernels = Template::new(include_str!("median.cl"))
+        .define("T", ty.c_name())
+        .flag("FLOATING", ty.is_float())
+        .build(stream, group_size(&stream.limits()))?;
+    let sorted = super::sort(stream, ty, values, [rows, length])?;
+    let out = stream.allocate(ty, rows)?;
+    let args = vec![
         Arg::Read(sorted),
         Arg::ulong(rows),
         Arg::ulong(length),
         Arg::uint(keep_nan.into()),
+        Arg::Write(out.clone()),
     ];
-    kernels.launch_items(
-        session,
-        "median",
-        rows,
-        args.into_iter().chain([Arg::Write(out.clone())]).collect(),
-    )?;
-    Ok(session.stored(out, ty, others))
+    kernels.launch_items(stream, "median", rows, args)?;
+    Ok(out)
 }

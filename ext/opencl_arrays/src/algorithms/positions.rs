@@ -1,37 +1,57 @@
 //! The positions of the set or the clear elements of a mask.
 
-use super::kernels::{Defines, group_size, templates};
-use super::scan::running_totals;
-use crate::{Arg, Operand, Result, Session, Type};
+use super::template::{Template, group_size};
+use crate::runtime::{Arg, Block, Stream};
+use crate::{Result, Type};
+use opencl_core::HostMemory;
+use std::sync::Arc;
 
-/// The flat positions at which `mask` is `wanted`, in order. Waits for their number.
-pub fn positions_where(session: &Session, mask: &Operand, wanted: bool) -> Result<Operand> {
-    let size = mask.size();
+/// The positions at which `mask` is `wanted`, in order and of type `Type::index_for(size)`, and their number, for which
+/// it waits.
+pub fn positions_where(
+    stream: &Stream,
+    mask: &Arc<Block>,
+    size: usize,
+    wanted: bool,
+) -> Result<(Arc<Block>, usize)> {
+    let limits = stream.limits();
     let ty = Type::index_for(size);
-    if size == 0 {
-        return Ok(session.stored(session.allocate(ty, 0)?, ty, &[0]));
-    }
-    let item_words = if session.device.is_cpu { 128 } else { 1 };
-    let defines = Defines::default()
-        .with("INDEX", ty.c_name())
-        .with("WORDS", item_words);
-    let kernels = defines.build(session, templates!("group_sum", "where"))?;
-    let group_words = item_words * group_size(session);
-    let groups = size.div_ceil(32 * group_words);
+    let words_per_item = if limits.is_cpu { 256 } else { 1 };
+    let group_size = group_size(&limits);
+    let text = concat!(include_str!("prefix_sum.cl"), include_str!("positions.cl"));
+    let kernels = Template::new(text)
+        .define("POSITION", ty.c_name())
+        .define("WORDS", words_per_item)
+        .build(stream, group_size)?;
 
-    let mask = session.contiguous(mask, Type::Bit)?;
-    let words = session.allocate(Type::UInt32, groups * group_words)?;
-    let counts = session.allocate(Type::UInt64, groups)?;
-    let mut args = vec![Arg::Read(mask), Arg::ulong(size), Arg::uint(wanted.into())];
-    args.extend([Arg::Write(words.clone()), Arg::Write(counts.clone())]);
-    kernels.launch_groups(session, "where_count", groups, args)?;
+    let words_per_group = words_per_item * group_size;
+    let groups = size.div_ceil(32 * words_per_group);
+    let words = stream.allocate(Type::UInt32, groups * words_per_group)?;
+    let counts = stream.allocate(Type::UInt32, groups)?;
+    let args = vec![
+        Arg::Read(mask.clone()),
+        Arg::ulong(size),
+        Arg::uint(wanted.into()),
+        Arg::Write(words.clone()),
+        Arg::Write(counts.clone()),
+    ];
+    kernels.launch_groups(stream, "where_count", groups, args)?;
 
-    let ends = running_totals(session, &counts, groups)?;
-    let count = session.read(&ends, Type::UInt64, groups - 1)?.to_i128() as usize;
-    let out = session.allocate(ty, count)?;
-    if count > 0 {
-        let args = vec![Arg::Read(words), Arg::Read(ends), Arg::Write(out.clone())];
-        kernels.launch_groups(session, "where_write", groups, args)?;
+    // The host must wait for the total anyway, so it adds up the counts.
+    let host = HostMemory::owned(vec![0; 4 * groups]);
+    stream.copy_to_host(&counts, 0, 4 * groups, host.clone())?;
+    let mut starts = Vec::with_capacity(8 * groups);
+    let mut total = 0;
+    for count in host.read(4 * groups)?.as_chunks().0 {
+        starts.extend((total as u64).to_ne_bytes());
+        total += u32::from_ne_bytes(*count) as usize;
     }
-    Ok(session.stored(out, ty, &[count]))
+
+    let out = stream.allocate(ty, total)?;
+    if total > 0 {
+        let starts = stream.upload(Type::UInt64, groups, HostMemory::owned(starts), false)?;
+        let args = vec![Arg::Read(words), Arg::Read(starts), Arg::Write(out.clone())];
+        kernels.launch_groups(stream, "where_write", groups, args)?;
+    }
+    Ok((out, total))
 }

@@ -6,7 +6,7 @@ use crate::convert::values::FromRuby;
 use crate::ruby::error::{Error, Result};
 use crate::runtime::method::Defined;
 use magnus::{Ruby, Symbol, TryConvert, Value};
-use opencl_arrays::algorithms::{self, Combine, Distribution};
+use opencl_arrays::algorithms::{Combine, Distribution, adapters as algorithms};
 use opencl_arrays::{Array, Literal, Type};
 
 /// From `:+`, `:*` or a line of OpenCL C.
@@ -17,8 +17,8 @@ impl FromRuby for Combine {
             .transpose()?
             .as_deref()
         {
-            Some("+") => Ok(Self::Add),
-            Some("*") => Ok(Self::Multiply),
+            Some("+") => Ok(Self::Add { skip_nan: false }),
+            Some("*") => Ok(Self::Multiply { skip_nan: false }),
             Some(_) => Err(Error::wrong_type(value, ":+, :* or a line of OpenCL C")),
             None => Ok(Self::Line(String::try_convert(value)?)),
         }

@@ -17,7 +17,8 @@ constant uint lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 
 
 void philox(Words *w, uint key_low, uint key_high) {
   UNROLLED(uint i = 0; i < 10; i++, key_low += 0x9E3779B9u, key_high += 0xBB67AE85u) {
-    Longs first = CONVERT(ulong, w[0]) * 0xD2511F53ul, second = CONVERT(ulong, w[2]) * 0xCD9E8D57ul;
+    Longs first = CONVERT(ulong, w[0]) * 0xD2511F53ul;
+    Longs second = CONVERT(ulong, w[2]) * 0xCD9E8D57ul;
     w[0] = CONVERT(uint, second >> 32) ^ w[1] ^ key_low;
     w[1] = CONVERT(uint, second);
     w[2] = CONVERT(uint, first >> 32) ^ w[3] ^ key_high;
@@ -44,7 +45,9 @@ void philox(Words *w, uint key_low, uint key_high) {
 void distribute(const Words *w, T p, T q, Values *results) {
   UNROLLED(uint i = 0; i < RESULTS; i += 1 + NORMAL) {
 #if NORMAL
-    Values radius = q * sqrt(-2 * log(POSITIVE(w, i))), cosine, sine = sincos(ANGLE(w, i + 1), &cosine);
+    Values radius = q * sqrt(-2 * log(POSITIVE(w, i)));
+    Values cosine;
+    Values sine = sincos(ANGLE(w, i + 1), &cosine);
     results[i] = p + radius * cosine;
     results[i + 1] = p + radius * sine;
 #elif FLOATING
@@ -56,7 +59,9 @@ void distribute(const Words *w, T p, T q, Values *results) {
     Longs scaled = CONVERT(ulong, w[2 * i]) * range + (CONVERT(ulong, w[2 * i + 1]) * range >> 32);
     results[i] = p + CONVERT(T, scaled >> 32);
 #else
-    Longs range = q - p, high = LONG_AT(w, 0), middle = high * range;
+    Longs range = q - p;
+    Longs high = LONG_AT(w, 0);
+    Longs middle = high * range;
     Longs carry = middle + mul_hi(LONG_AT(w, 1), range) < middle ? (Longs)1 : (Longs)0;
     results[i] = p + (p == q ? high : mul_hi(high, range) + carry);
 #endif
@@ -64,7 +69,8 @@ void distribute(const Words *w, T p, T q, Values *results) {
 }
 
 KERNEL random_fill(global T *out, ulong size, ulong seed, ulong call, T p, T q) {
-  ulong counter = WORK_ITEM * LANES, start = counter / 16 * (16 * RESULTS) + counter % 16;
+  ulong counter = WORK_ITEM * LANES;
+  ulong start = counter / 16 * (16 * RESULTS) + counter % 16;
   if (start >= size) return;
   Words w[4] = {(uint)counter + VECTOR(vload)(0, lane_numbers), (Words)((uint)(counter >> 32)), (Words)((uint)call),
                 (Words)((uint)(call >> 32))};
