@@ -6,23 +6,7 @@ module OpenCL
   module Arrays
     # Lets the arrays share a process with the gem numo-narray, whichever is loaded first.
     module RealNumo
-      # Stops Numo's C code from taking over our classes, which it finds after `Numo = OpenCL::Arrays`.
-      module Guard
-        VERSION = NArray::VERSION
-
-        private
-
-        # `debug=` is the first method that Numo defines, and we have none. By then it has replaced only VERSION.
-        def singleton_method_added(name)
-          return super unless name == :debug= && equal?(NArray) && !method(name).source_location
-
-          singleton_class.remove_method(name)
-          remove_const(:VERSION)
-          const_set(:VERSION, Guard::VERSION)
-          raise LoadError, "Numo cannot be loaded after `Numo = OpenCL::Arrays`. To run gems that require Numo, " \
-                           'replace that line by `require "opencl_ruby_ffi/numo"`.'
-        end
-      end
+      VERSION = NArray::VERSION
 
       # For an operand of another type, Numo looks in UPCAST, casts its own array to what it finds, and tries again.
       module Upcast
@@ -34,8 +18,20 @@ module OpenCL
       end
 
       class << self
-        def install
-          NArray.extend(Guard)
+        # Stops Numo's C code from taking over our classes, which it finds after `Numo = OpenCL::Arrays`.
+        # `debug=` is the first method that it defines, and we have none. By then it has replaced only VERSION.
+        def refuse_takeover(name)
+          return unless name == :debug= && !NArray.method(name).source_location
+
+          NArray.singleton_class.remove_method(name)
+          NArray.send(:remove_const, :VERSION)
+          NArray.const_set(:VERSION, VERSION)
+          raise LoadError, "Numo cannot be loaded after `Numo = OpenCL::Arrays`. To run gems that require Numo, " \
+                           'replace that line by `require "opencl_ruby_ffi/numo"`.'
+        end
+
+        # Lets a Numo array be the left operand, now or once Numo is loaded.
+        def extend_numo
           return add_upcasts(::Numo::NArray) if defined?(::Numo::NArray) && real?(::Numo::NArray)
 
           # Numo's Ruby code reopens the class once its C code has defined the types.
@@ -59,7 +55,16 @@ module OpenCL
         end
       end
     end
-    RealNumo.install
     private_constant :RealNumo
+
+    class NArray
+      def self.singleton_method_added(name)
+        RealNumo.refuse_takeover(name) if equal?(NArray)
+        super
+      end
+      private_class_method :singleton_method_added
+    end
+
+    RealNumo.extend_numo
   end
 end
