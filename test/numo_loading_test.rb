@@ -48,6 +48,17 @@ class NumoLoadingTest < NumoTestCase
     end
   end
 
+  def test_a_real_numo_that_cannot_be_loaded_leaves_the_stand_in_in_place
+    Dir.mktmpdir do |folder|
+      compile_linked(folder, "magro/magro")
+      write(folder, "numo/narray/narray.so" => "damaged")
+      code = "$LOAD_PATH.insert(1, '#{folder}')
+              2.times { puts failure { require 'magro/magro' } }
+              p Numo::DFloat.equal?(OpenCL::Arrays::DFloat)"
+      assert_match(%r{\A(LoadError: .*numo/narray/narray.so\n){2}true\z}, with_stand_in(code).join("\n"))
+    end
+  end
+
   def test_other_requires_work_as_before
     Dir.mktmpdir do |folder|
       write(folder, "a.rb" => "require_relative 'in/b'", "in/b.rb" => "eval('require_relative %(c)', binding, __FILE__)",

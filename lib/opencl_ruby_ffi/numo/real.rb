@@ -21,9 +21,6 @@ module OpenCL
       end
 
       class << self
-        # The compiled part of Numo, for real_init.rb.
-        attr_reader :narray_extension
-
         # Loads Numo, unless that has been done.
         # @param user [String] what needs it
         def load_narray(user)
@@ -31,7 +28,9 @@ module OpenCL
             next if @narray_loaded
 
             @narray_extension = find_extension(NARRAY_EXTENSIONS) or raise LoadError, missing(user, "numo-narray-alt")
-            init_narray
+            autoload_narray_extension unless @failure
+            raise @failure if @failure
+
             load(find("numo/narray/extra.rb"), self)
             @narray_loaded = true
           end
@@ -52,17 +51,26 @@ module OpenCL
           Numo.const_set(name, STAND_IN.const_get(name, false))
         end
 
+        # Numo's C code defines its classes in whatever `::Numo` is, so it borrows that name. It must not raise: an
+        # autoload that fails is run again by each thread that waited for it.
+        def require_narray_extension
+          Object.const_set(:Numo, Numo)
+          ::Kernel.require(@narray_extension)
+        rescue ScriptError, StandardError => e
+          @failure = e
+        ensure
+          Object.const_set(:Numo, STAND_IN)
+        end
+
         private
 
-        # Numo's C code defines its classes in whatever `::Numo` is. What an autoload assigns to its constant is seen
-        # by no other thread until it ends, so real_init.rb can lend the name while the program's threads run.
-        def init_narray
-          Object.send(:remove_const, :Numo)
-          Object.autoload(:Numo, File.join(__dir__, "real_init.rb"))
-          Object.const_get(:Numo)
-          returned = true
-        ensure
-          Object.const_set(:Numo, STAND_IN) unless returned
+        # While an autoload runs, other threads that name its constant wait. So they never see the borrowed name.
+        def autoload_narray_extension
+          Thread.handle_interrupt(Object => :never) do
+            Object.send(:remove_const, :Numo)
+            Object.autoload(:Numo, File.join(__dir__, "real_autoload.rb"))
+            Object.const_get(:Numo)
+          end
         end
 
         def load_linalg(user)
