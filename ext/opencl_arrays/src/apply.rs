@@ -1,11 +1,11 @@
 //! Element-wise operations as the program calls them: promotion, broadcasting, and the errors that raise at the call.
 
+use crate::Session;
 use crate::error::{Error, Kind, Result};
 use crate::graph::{Operand, Source};
 use crate::layout::{Shape, broadcast_shapes};
 use crate::operations::{Function, Op, Operation};
 use crate::reducers::{Combine, Reducer};
-use crate::session::Session;
 use crate::source::scalar_function;
 use crate::types::{Literal, Number, Type};
 use std::sync::Arc;
@@ -159,7 +159,7 @@ impl Session<'_> {
     fn compiled(&self, function: Arc<Function>, ty: Type, gives: Type) -> Result<Op> {
         [ty, gives]
             .into_iter()
-            .try_for_each(|ty| self.device.check_type(ty))?;
+            .try_for_each(|ty| self.check_type(ty))?;
         let op = Op::Own(function.clone());
         self.program(("function", &op, ty, gives), || {
             let zeros = vec!["0"; function.names.len()].join(", ");

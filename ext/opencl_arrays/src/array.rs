@@ -1,17 +1,17 @@
 //! An array: a view of elements that other arrays may share.
 
+use crate::Session;
 use crate::apply::Input;
 use crate::error::{Error, Kind, Result};
 use crate::graph::{Node, Operand, View};
 use crate::indexing::Index;
 use crate::layout::checked_size;
-use crate::pool::{Block, Loan};
-use crate::session::Session;
 use crate::storage::Storage;
 use crate::types::{Number, Type};
 use crate::view::Part;
+use crate::{Block, Loan};
 use opencl_core::generated as cl;
-use opencl_core::{HostMemory, Mem, MemFlags, Memory, Queue, command};
+use opencl_core::{HostMemory, Mem, MemFlags, Memory, Queue};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -50,10 +50,10 @@ impl Array {
 
     /// An array over the start of a buffer of the program's.
     pub fn wrap(session: &Session, ty: Type, shape: &[usize], mem: Arc<Mem>) -> Result<Self> {
-        let bytes = session.device.bytes(ty, checked_size(shape)?)?;
+        let bytes = session.bytes(ty, checked_size(shape)?)?;
         if mem.raw().kind() != cl::MEM_OBJECT_BUFFER {
             return Err(Error::new(Kind::Type, "only a Buffer can be wrapped"));
-        } else if !Arc::ptr_eq(mem.context(), session.queue.context()) {
+        } else if !Arc::ptr_eq(mem.context(), session.queue().context()) {
             return Err(Error::new(
                 Kind::Argument,
                 "the buffer belongs to another context than the arrays' queue",
@@ -75,9 +75,9 @@ impl Array {
 
     fn over(session: &Session, ty: Type, shape: &[usize], node: Option<Arc<Node>>) -> Result<Self> {
         let size = checked_size(shape)?;
-        session.device.bytes(ty, size)?;
+        session.bytes(ty, size)?;
         Ok(Self {
-            storage: Storage::new(session.queue.clone(), ty, size, node),
+            storage: Storage::new(session.queue().clone(), ty, size, node),
             view: View::row_major(shape),
         })
     }
@@ -114,7 +114,7 @@ impl Array {
 
     fn check_context(&self, session: &Session) -> Result<()> {
         let text = "arrays of different contexts cannot be mixed; copy one across with to_binary and from_binary";
-        let same = Arc::ptr_eq(self.queue().context(), session.queue.context());
+        let same = Arc::ptr_eq(self.queue().context(), session.queue().context());
         if same {
             Ok(())
         } else {
@@ -141,7 +141,7 @@ impl Array {
         self.operand(session)?
             .nodes()
             .try_for_each(|node| session.evaluate(node).map(drop))?;
-        command::try_flush(&session.queue);
+        session.flush();
         Ok(())
     }
 
@@ -214,8 +214,8 @@ impl Array {
             return refuse(
                 "a kernel takes only a contiguous array, and this view skips or reorders elements",
             );
-        } else if size > 0 && !offset.is_multiple_of(session.device.alignment) {
-            let alignment = session.device.alignment;
+        } else if size > 0 && !offset.is_multiple_of(session.limits().alignment) {
+            let alignment = session.limits().alignment;
             return refuse(&format!(
                 "this view starts {offset} bytes into its array, which is no multiple of {alignment}"
             ));

@@ -1,9 +1,9 @@
 //! How a kernel's work-items, their steps and the lanes of their vectors share out a shape. See kernels/lanes.cl.
 
-use crate::device::Device;
+use crate::Arg;
+use crate::Limits;
 use crate::layout::{Layout, Shape, Short, merge};
 use crate::plan::Plan;
-use crate::session::Arg;
 use crate::types::{Number, Type};
 use std::hash::{Hash, Hasher};
 
@@ -53,7 +53,7 @@ pub struct Axes {
 
 impl Axes {
     /// For an element-wise kernel. It goes through memory in the order of the layout `output`, if there is one.
-    pub fn elementwise(device: &Device, plan: &Plan, output: Option<usize>) -> Self {
+    pub fn elementwise(device: &Limits, plan: &Plan, output: Option<usize>) -> Self {
         let mut axes = Self::new(device, plan, GPU_LANES, output, |_| true);
         let last = axes.list.len() - 1;
         axes.tile_axis = axes.transposed_axis();
@@ -70,7 +70,7 @@ impl Axes {
     }
 
     /// For a reduction, whose results have the last layout. It goes through memory in the order of the layout `input`.
-    pub fn reduction(device: &Device, plan: &Plan, input: Option<usize>, is_first: bool) -> Self {
+    pub fn reduction(device: &Limits, plan: &Plan, input: Option<usize>, is_first: bool) -> Self {
         let results = &plan.layouts[plan.layouts.len() - 1];
         let gpu_lanes = if is_first { GPU_LANES } else { GPU_LATER_LANES };
         let mut axes = Self::new(device, plan, gpu_lanes, input, |axis| {
@@ -106,7 +106,7 @@ impl Axes {
     }
 
     fn new(
-        device: &Device,
+        device: &Limits,
         Plan { shape, layouts, .. }: &Plan,
         gpu_lanes: usize,
         leader: Option<usize>,
@@ -234,13 +234,13 @@ impl Axes {
     }
 
     /// Adds parts until the device is full, and until neighbouring work-items read neighbouring elements.
-    fn share_out_on_gpu(&mut self, device: &Device) {
+    fn share_out_on_gpu(&mut self, device: &Limits) {
         let (steps, results) = (self.steps(), self.product(false));
         let inner: usize = self.list[self.part_axis + 1..]
             .iter()
             .map(|axis| axis.length)
             .product();
-        let filling = (device.units * GPU_ITEMS_PER_UNIT)
+        let filling = (device.compute_units * GPU_ITEMS_PER_UNIT)
             .div_ceil(results)
             .min(steps.div_ceil(GPU_STEPS));
         self.parts = self.parts.max(filling);
@@ -284,11 +284,11 @@ impl Axes {
     }
 
     /// The number of work-groups, and their size. That is fixed, since PoCL compiles again for each.
-    pub fn groups(&self, device: &Device) -> [usize; 2] {
+    pub fn groups(&self, device: &Limits) -> [usize; 2] {
         let size = if self.is_cpu {
             1
         } else {
-            GPU_GROUP.min(device.most_group_size)
+            GPU_GROUP.min(device.max_work_group_size)
         };
         [self.work_items().div_ceil(size), size]
     }

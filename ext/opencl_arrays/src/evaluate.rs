@@ -1,13 +1,13 @@
 //! Launching element-wise kernels: to store a pending node, or to write through a view.
 
+use crate::Block;
 use crate::axes::Axes;
 use crate::error::{Error, Kind, Result};
 use crate::graph::{Node, Operand, State, View};
 use crate::plan::{Plan, Planned, Value};
-use crate::pool::Block;
-use crate::session::{Arg, Session};
 use crate::source::Source;
 use crate::types::{Number, Type};
+use crate::{Arg, Session};
 use std::sync::Arc;
 
 /// Where an element-wise kernel writes.
@@ -38,7 +38,7 @@ impl Session<'_> {
         loop {
             let mut plan = Plan::new(shape, goal);
             let first = match build(&mut plan) {
-                Ok(built) if plan.parameter_bytes() <= self.device.most_parameter_bytes => {
+                Ok(built) if plan.parameter_bytes() <= self.limits().max_parameter_bytes => {
                     plan.accept();
                     return Ok((plan, built));
                 }
@@ -103,7 +103,7 @@ impl Session<'_> {
         } else {
             None
         };
-        let axes = Axes::elementwise(&self.device, &plan, layout);
+        let axes = Axes::elementwise(&self.limits(), &plan, layout);
         let program = self.program(("elementwise", &plan.steps, &axes, value, &store), || {
             let (ty, vector) = (target.ty.c_name(), format!("v{value}"));
             let mut source =
@@ -127,6 +127,6 @@ impl Session<'_> {
             args.push(Arg::Number(Number::integer(axes.index, value as i128)))
         });
         args.push(output);
-        self.try_launch(&program, "elementwise", axes.groups(&self.device), args)
+        self.try_launch(&program, "elementwise", axes.groups(&self.limits()), args)
     }
 }

@@ -1,11 +1,11 @@
 //! Recording operations, within the limits that keep kernels small and free the memory of old operands.
 
+use crate::Block;
+use crate::Session;
 use crate::error::Result;
 use crate::graph::{Extent, Node, Operand, Source, View};
 use crate::layout::Short;
 use crate::operations::Op;
-use crate::pool::Block;
-use crate::session::Session;
 use crate::types::Type;
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ impl Session<'_> {
         gives: Type,
         operands: Vec<Operand>,
     ) -> Result<Arc<Node>> {
-        self.device.check_type(ty)?;
+        self.check_type(ty)?;
         let reads_lent = operands
             .iter()
             .flat_map(Operand::nodes)
@@ -42,7 +42,7 @@ impl Session<'_> {
 
     /// The largest pending operand, if the node is past a limit.
     fn operand_to_store(&self, node: &Arc<Node>) -> Option<Arc<Node>> {
-        let share = (self.device.memory / ARRAY_SHARE).max(1);
+        let share = (self.limits().global_memory / ARRAY_SHARE).max(1);
         let arrays = |extent: &Extent| {
             extent
                 .arrays

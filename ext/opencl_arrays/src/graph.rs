@@ -3,9 +3,9 @@
 //! A node's value never changes while anything but its array holds it. So a pending node gives the same result whenever,
 //! and on whichever thread, it is computed.
 
+use crate::Block;
 use crate::layout::{Layout, Shape, Short, merge};
 use crate::operations::Op;
-use crate::pool::Block;
 use crate::types::{Number, Type};
 use opencl_core::lock;
 use smallvec::SmallVec;

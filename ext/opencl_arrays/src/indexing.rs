@@ -1,11 +1,11 @@
 //! The views that take a list of indexes along an axis.
 
+use crate::Session;
 use crate::algorithms::adapters::positions_where;
 use crate::apply::Input;
 use crate::error::{Error, Kind, Result};
 use crate::graph::{IndexList, Node, Operand, View};
 use crate::layout::{Layout, Shape, checked_size};
-use crate::session::Session;
 use crate::types::{Number, Type};
 use opencl_core::HostMemory;
 use std::sync::Arc;

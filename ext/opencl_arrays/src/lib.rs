@@ -11,10 +11,7 @@ mod types;
 mod operations;
 mod reducers;
 
-mod device;
-mod pool;
-mod runtime;
-mod session;
+pub mod runtime;
 
 mod graph;
 mod view;
@@ -38,13 +35,13 @@ mod array;
 
 pub use apply::Input;
 pub use array::Array;
-pub use device::Device;
 pub use error::{Error, Kind, Result};
 pub use graph::Operand;
 pub use indexing::Index;
 pub use layout::{Short, broadcast_shapes, checked_size};
 pub use operations::Function;
-pub use pool::{Block, Loan};
-pub use session::{Arg, Attempt, Outcome, Runtime, Session};
+pub use runtime::{Arg, Block, Device, Limits, Loan, Runtime, Stream};
 pub use types::{Literal, Number, Type};
 pub use view::Part;
+
+pub type Session<'a> = Stream<'a>;

@@ -1,9 +1,9 @@
 //! Fusion: turning pending nodes into the steps of one kernel, and deciding which to compute first instead.
 
+use crate::Arg;
 use crate::graph::{Expression, Node, Operand, Source, State, View};
 use crate::layout::{Layout, Mapping, Short, merge};
 use crate::operations::Op;
-use crate::session::Arg;
 use crate::types::{Number, Type};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;

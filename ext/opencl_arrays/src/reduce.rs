@@ -7,9 +7,9 @@ use crate::layout::Layout;
 use crate::operations::Op;
 use crate::plan::{Plan, Step, Value};
 use crate::reducers::{Combine, Reducer};
-use crate::session::{Arg, Session};
 use crate::source::Source;
 use crate::types::{Number, Type};
+use crate::{Arg, Session};
 
 /// Values, and the extras beside them if the reduction has any.
 type Pair = (Operand, Option<Operand>);
@@ -111,7 +111,7 @@ impl Session<'_> {
                 .transpose()?;
             Ok((value, extra, plan.add_layout(Layout::row_major(&kept))))
         })?;
-        let mut axes = Axes::reduction(&self.device, &plan, largest_input(&plan), is_first);
+        let mut axes = Axes::reduction(&self.limits(), &plan, largest_input(&plan), is_first);
 
         // Neighbouring work-items write neighbouring elements.
         let (results, parts) = (kept.iter().product(), axes.parts);
@@ -151,7 +151,7 @@ impl Session<'_> {
                 .map(|extras| output(extras.ty))
                 .transpose()?,
         );
-        self.try_launch(&program, "reduce", axes.groups(&self.device), args)?;
+        self.try_launch(&program, "reduce", axes.groups(&self.limits()), args)?;
         Ok((pair, part_axis))
     }
 }

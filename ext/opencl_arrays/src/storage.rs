@@ -3,12 +3,12 @@
 //! A write to all of them only puts another node in their place. Any other write changes the node's memory, so first
 //! whatever else holds the node is computed, or left with it while the array moves to a copy.
 
+use crate::Loan;
 use crate::error::{Error, Kind, Result};
 use crate::evaluate::Target;
 use crate::graph::{Node, Operand, Source, View};
-use crate::pool::Loan;
-use crate::session::{Arg, Session};
 use crate::types::{Number, Type};
+use crate::{Arg, Session};
 use opencl_core::{Queue, lock};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -49,6 +49,22 @@ impl State {
         self.written = if is_next { write.number } else { self.written };
         is_next
     }
+}
+
+struct WriteClaim {
+    storage: Arc<Storage>,
+    write: Write,
+}
+
+impl crate::runtime::Claim for WriteClaim {
+    fn acquire(&self) -> Option<Arc<crate::Block>> {
+        let mut state = lock(&self.storage.state);
+        let block = state.node.as_ref()?.writable_block()?;
+        state.admit(self.write).then_some(block)
+    }
+
+    /// `admit` can be repeated.
+    fn revert(&self) {}
 }
 
 impl Storage {
@@ -131,14 +147,9 @@ impl Storage {
             source = self.last_for_each_position(session, view, &source)?;
         }
         self.make_writable(session)?;
-        let this = self.clone();
-        let claim = Box::new(move || {
-            let mut state = lock(&this.state);
-            state
-                .node
-                .as_ref()?
-                .writable_block()
-                .filter(|_| state.admit(write))
+        let claim = Arc::new(WriteClaim {
+            storage: self.clone(),
+            write,
         });
         session.write(
             &source,

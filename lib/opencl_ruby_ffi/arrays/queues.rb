@@ -4,15 +4,30 @@ module OpenCL
   module Arrays
     # Which queue the arrays use.
     module Queues
-      # The fiber-local variable that `Arrays.on` sets.
+      # The fiber-local variable that `Arrays.on` sets. The extension reads it too.
       CURRENT = :opencl_arrays_queue
 
       @of_devices = {}
 
       class << self
-        attr_writer :default
+        def default = @default || automatic
 
-        def default = @default ||= of_device(OpenCL.default_device)
+        def default=(queue)
+          Native.choose_default(queue)
+          @default = queue
+        end
+
+        def automatic = @automatic ||= of_device(OpenCL.default_device)
+
+        # Whether the current queue may have work. Asking starts no driver.
+        def started? = (Thread.current[CURRENT] || @default || @of_devices.any?) && Native.driver_usable?
+
+        # A device that was asked for by name counts, so that a wrong name raises.
+        def device?
+          !ENV.fetch("OPENCL_DEVICE", "").strip.empty? || !OpenCL.default_device.nil?
+        rescue Error::PLATFORM_NOT_FOUND_KHR, Error::DEVICE_NOT_FOUND
+          false
+        end
 
         def from(target)
           return of_device(target) if target.is_a?(Device)
@@ -23,6 +38,7 @@ module OpenCL
         end
 
         def using(queue)
+          Native.note_choice
           before = Thread.current[CURRENT]
           begin
             Thread.current[CURRENT] = queue
@@ -49,6 +65,13 @@ module OpenCL
     end
     private_constant :Queues
 
+    # What the extension asks, once.
+    module Native
+      def self.automatic_queue = Queues.automatic
+      def self.device? = Queues.device?
+      private_class_method :automatic_queue, :device?
+    end
+
     class << self
       # @return [CommandQueue] the queue of the innermost {on}, or else the default: at first, one on
       #   {OpenCL.default_device}
@@ -63,6 +86,9 @@ module OpenCL
       # @return [Context] that of {queue}, on which to build programs that take arrays
       def context = queue.context
 
+      # @return [Device] that of {queue}
+      def device = queue.device
+
       # Uses another device or queue in the block, for the current fiber.
       # @param target [Device, CommandQueue] a device gets the same context and queue each time
       # @return [Object] the block's value
@@ -74,8 +100,9 @@ module OpenCL
 
       # Waits for the work that has been started on {queue}.
       # @return [nil]
+      # @raise [Error] if a command on arrays has failed there since the last call
       def finish
-        queue.finish
+        Native.finish if Queues.started?
         nil
       end
     end

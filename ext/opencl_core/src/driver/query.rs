@@ -139,7 +139,7 @@ impl RawHandle {
         self.info_text(Query::Object, param)
     }
 
-    pub(crate) fn sizes(&self, query: Query, param: u32) -> Result<Vec<usize>> {
+    pub fn sizes(&self, query: Query, param: u32) -> Result<Vec<usize>> {
         Ok(words(&self.info(query, param)?).collect())
     }
 

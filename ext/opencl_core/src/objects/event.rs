@@ -94,7 +94,7 @@ impl Event {
     }
 
     /// The status, if the command has failed.
-    pub(crate) fn failure(&self) -> Option<i32> {
+    pub fn failure(&self) -> Option<i32> {
         self.status().ok().filter(|status| *status < cl::COMPLETE)
     }
 

@@ -6,12 +6,11 @@ use super::session::{queue_for, with_session};
 use crate::convert::values::FromRuby;
 use crate::host_memory::{Access, lend};
 use crate::ruby::error::Result;
-use crate::runtime::gc_pressure::create;
 use crate::runtime::method::Defined;
 use magnus::value::ReprValue;
 use magnus::{RString, Ruby, Value};
 use opencl_arrays::{Array, Literal, Number, Operand, Type, checked_size};
-use opencl_core::{Context, Device, Mem, Queue};
+use opencl_core::Mem;
 use std::sync::Arc;
 
 fn set(this: Value, array: Arc<Array>) -> Result<Value> {
@@ -101,17 +100,9 @@ fn evaluate(ruby: &Ruby, Given { array, value, .. }: Given) -> Result<Value> {
     with_session(ruby, Some(&array), |session| array.evaluate(session)).map(|()| value)
 }
 
-fn own_queue(ruby: &Ruby, context: Arc<Context>, device: Arc<Device>) -> Result<Arc<Queue>> {
-    create(ruby, move || {
-        context.queue(&device, 0, &[], opencl_core::Traced::Always)
-    })
-}
-
 pub fn define(ruby: &Ruby) -> Defined {
     functions!(ruby,
-        "own_queue" => own_queue,
         "queue_of" => |ruby: &Ruby, given: Given| queue_for(ruby, Some(&given.array)),
-        "builds" => |ruby: &Ruby| with_session(ruby, None, |session| Ok(session.device.builds())),
         "reset" => reset,
         "replace" => |_: &Ruby, this: Value, other: Given| set(this, other.array),
         "free" => |_: &Ruby, this: Value| Ok(ask(this, Ok(()), Array::free)??),

@@ -4,6 +4,7 @@
 
 #[macro_use]
 mod object;
+mod queues;
 mod session;
 
 mod algorithms;
@@ -27,6 +28,7 @@ fn load(ruby: &Ruby) -> Result<()> {
         compute::define,
         contents::define,
         linalg::define,
+        queues::define,
         views::define,
     ];
     Ok(tables.iter().try_for_each(|define| define(ruby))?)

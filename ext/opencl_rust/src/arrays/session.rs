@@ -1,29 +1,43 @@
-//! Running array work on the chosen queue, with the binding's waits, compiler threads and garbage collection.
+//! Running array work with the binding's queues, waits, compiler threads and garbage collection.
 
-use super::object::{ARRAYS, Given};
+use super::object::Given;
+use super::queues;
 use crate::convert::lists::WaitList;
-use crate::convert::values::{FromRuby, ToRuby};
+use crate::convert::values::ToRuby;
 use crate::ruby::error::{Error, Result};
 use crate::runtime::{commands, compiler, gc_pressure, wait};
-use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
-use opencl_arrays::{Array, Attempt, Operand, Outcome, Runtime, Session};
+use opencl_arrays::runtime::{Attempt, Outcome};
+use opencl_arrays::{Array, Operand, Runtime, Session};
 use opencl_core::{Direction, Event, HostMemory, Mem, Queue};
 use std::sync::Arc;
 
-struct Binding<'a> {
-    ruby: &'a Ruby,
-    queue: Arc<Queue>,
+pub struct Binding<'a> {
+    pub ruby: &'a Ruby,
 }
 
 impl Runtime for Binding<'_> {
-    fn call(&self, attempt: Attempt) -> opencl_arrays::Result<Outcome> {
-        Ok(commands::submit(
-            self.ruby,
-            self.queue.clone(),
-            WaitList(Vec::new()),
-            move |_, _| attempt(),
-        )?)
+    fn queue(&self) -> opencl_arrays::Result<Arc<Queue>> {
+        Ok(queues::current(self.ruby)?)
+    }
+
+    fn chosen_queue(&self) -> Option<Arc<Queue>> {
+        queues::chosen(self.ruby)
+    }
+
+    fn can_use_driver(&self) -> bool {
+        queues::can_use_driver(self.ruby)
+    }
+
+    fn warn(&self, text: &str) -> opencl_arrays::Result<()> {
+        self.ruby.warning(text);
+        Ok(())
+    }
+
+    fn call(&self, queue: &Arc<Queue>, attempt: Attempt) -> opencl_arrays::Result<Outcome> {
+        let events = WaitList(Vec::new());
+        let send = move |_: &_, _: &_| attempt();
+        Ok(commands::submit(self.ruby, queue.clone(), events, send)?)
     }
 
     fn compile(&self, attempt: Attempt) -> opencl_arrays::Result<Outcome> {
@@ -34,8 +48,17 @@ impl Runtime for Binding<'_> {
         Ok(wait::done(self.ruby, &[event])?)
     }
 
+    fn wait_until(&self, is_done: &(dyn Fn() -> bool + Sync)) -> opencl_arrays::Result<()> {
+        Ok(wait::until(self.ruby, is_done)?)
+    }
+
+    fn finish(&self, queue: &Arc<Queue>) -> opencl_arrays::Result<()> {
+        Ok(commands::finish(self.ruby, queue)?)
+    }
+
     fn read(
         &self,
+        queue: &Arc<Queue>,
         events: Vec<Arc<Event>>,
         (mem, offset): (Arc<Mem>, usize),
         size: usize,
@@ -43,7 +66,7 @@ impl Runtime for Binding<'_> {
     ) -> opencl_arrays::Result<()> {
         commands::transfer(
             self.ruby,
-            self.queue.clone(),
+            queue.clone(),
             WaitList(events),
             true,
             move |command| command.transfer(Direction::Read, (&mem, offset), size, &host),
@@ -58,10 +81,7 @@ impl Runtime for Binding<'_> {
 
 /// The queue that the program has chosen; but for an array of another context, the one that it was made on.
 pub fn queue_for(ruby: &Ruby, array: Option<&Array>) -> Result<Arc<Queue>> {
-    let chosen = Arc::<Queue>::from_ruby(
-        ruby.get_inner(&ARRAYS).funcall(**id!("queue"), ())?,
-        "the arrays' queue",
-    )?;
+    let chosen = queues::current(ruby)?;
     Ok(array
         .map(Array::queue)
         .filter(|own| !Arc::ptr_eq(own.context(), chosen.context()))
@@ -75,11 +95,7 @@ pub fn with_session<T>(
     array: Option<&Array>,
     work: impl FnOnce(&Session) -> opencl_arrays::Result<T>,
 ) -> Result<T> {
-    let binding = Binding {
-        ruby,
-        queue: queue_for(ruby, array)?,
-    };
-    Session::new(binding.queue.clone(), &binding)
+    Session::new(queue_for(ruby, array)?, &Binding { ruby })
         .and_then(|session| work(&session))
         .map_err(Error::from)
 }
