@@ -15,12 +15,15 @@ pub enum Kind {
     ZeroDivision,
     Runtime,
     Frozen,
+    NoMemory,
 }
 
 #[derive(Debug)]
 pub enum Error {
     Refusal(Kind, String),
     OpenCl(opencl_core::Error),
+    /// Work on the host was asked to stop.
+    Interrupted,
     /// What ended a call of the [`crate::Runtime`], such as an interrupt. It passes through unread.
     Runtime(Box<dyn Any>),
 }

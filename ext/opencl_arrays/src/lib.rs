@@ -6,7 +6,9 @@
 
 mod error;
 mod layout;
-mod types;
+pub mod types;
+
+pub mod ops;
 
 mod operations;
 mod reducers;

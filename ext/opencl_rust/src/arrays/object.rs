@@ -192,6 +192,7 @@ impl From<opencl_arrays::Error> for Error {
         let (kind, text) = match error {
             opencl_arrays::Error::Refusal(kind, text) => (kind, text),
             opencl_arrays::Error::OpenCl(error) => return error.into(),
+            opencl_arrays::Error::Interrupted => (Kind::Runtime, "interrupted".into()),
             opencl_arrays::Error::Runtime(error) => {
                 return *error.downcast().expect("the runtime is ours");
             }
@@ -206,6 +207,7 @@ impl From<opencl_arrays::Error> for Error {
             Kind::Type => ruby.exception_type_error(),
             Kind::ZeroDivision => ruby.exception_zero_div_error(),
             Kind::Runtime => ruby.exception_runtime_error(),
+            Kind::NoMemory => ruby.exception_no_mem_error(),
             Kind::Frozen => ruby.exception_frozen_error(),
         };
         Self::new(class, text)
