@@ -1,9 +1,15 @@
 # frozen_string_literal: true
 
-# The objects that the sweep works on, and right arguments for the methods that have several.
+# The objects that the sweep of the binding works on, and right arguments for the methods that have several.
 class SweepWorld
   include OpenCL
 
+  OPTIONS = %i[size offset flags properties host_ptr event_wait_list origin region row_pitch slice_pitch input_row_pitch
+               src_origin dst_origin src_offset dst_offset src_row_pitch dst_slice_pitch host_origin pattern_size
+               local_work_size global_work_offset options device_list input_headers user_data alignment sizes args
+               mem_list addressing_mode normalized_coords lod_min miplevel].freeze
+  # These end the objects that the sweep goes on using, take a C address on trust, or are FFI's and Ruby's own.
+  SKIPPED = /\A(release|free|cl[A-Z].*|autorelease=|method_missing|trace|.*extension_function.*)\z/
   SOURCE = "kernel void touch(global int *v, int n, local int *t) {}"
   # Method => its arguments, by the name of an object here. The module functions take their receiver first.
   ARGUMENTS = {
@@ -82,8 +88,19 @@ class SweepWorld
     owner ? [owner, *args] : args
   end
 
+  def with_wrong_options(_receiver, _name, right, wrong)
+    return [] unless right.last.is_a?(Hash)
+
+    OPTIONS.product(wrong).map { [*right[0..-2], right.last.merge([_1].to_h)] }
+  end
+
+  def title(object) = object.inspect
+
+  def check = must_still_work(queue)
+
   # Gives back at once what an accepted call made, since it may be huge.
-  def tidy(result)
+  def call(receiver, name, args)
+    result = receiver.public_send(name, *args) { nil }
     result.free if result.is_a?(Pointer) && result.respond_to?(:free) && !(result.address - svm.address).between?(0, 64)
   end
 end

@@ -10,6 +10,8 @@ class ProcessTest < Minitest::Test
   ROOT = File.expand_path("../..", __dir__)
   RUBY = [RbConfig.ruby, "-I", File.join(ROOT, "lib")].freeze
   CASE = ["-r", File.join(__dir__, "case")].freeze
+  # Every process that a test starts inherits this, and so leaves the user's cache alone.
+  ENV["OPENCL_ARRAYS_CACHE"] = File.join(ROOT, "tmp/kernels/real")
 
   # Gives what the command printed, and its status. A command that hangs is killed, and fails the test.
   def capture(*command, env: {}, seconds: 120, **options)
