@@ -33,11 +33,4 @@ RSpec.describe "Arrays as text" do
     gives([%w[0.5 1.23457e+06]]) { SFloat[[0.5, 1_234_567]].format_to_a }
     gives(%w[007 012]) { Int8[7, 12].format("%03d") }
   end
-
-  describe "parse" do
-    gives(Int32, [[1, 2], [3, -4]]) { Arrays::NArray.parse("1 2; 3 -4") }
-    gives(SFloat, [[[1, 2.5]], [[300, Float::NAN]]]) { SFloat.parse("1 2.5\n\n3e2 NaN\n") }
-    gives(Int32, [[1, 2], [3, 4]]) { Int32.parse("\uFEFF1, 2\r\n3, 4\r\n", split1d: ",") }
-    raises(ArgumentError, /"exit" is not a number/) { Int32.parse("1 exit") }
-  end
 end

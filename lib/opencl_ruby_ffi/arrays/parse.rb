@@ -2,41 +2,21 @@
 
 module OpenCL
   module Arrays
-    # Numbers from text.
-    module Parser
-      WORDS = { "true" => true, "false" => false, "nan" => ::Float::NAN, "inf" => ::Float::INFINITY,
-                "infinity" => ::Float::INFINITY, "-inf" => -::Float::INFINITY,
-                "-infinity" => -::Float::INFINITY }.freeze
-
-      class << self
-        def number(word)
-          WORDS.fetch(word.downcase) do
-            Integer(word, exception: false) || Float(word, exception: false) ||
-              raise(ArgumentError, "#{word.inspect} is not a number")
-          end
-        end
-
-        def pieces(text, separator) = text.split(separator).map(&:strip).reject(&:empty?)
-      end
-    end
-    private_constant :Parser
-
     class NArray
-      class << self
-        # Reads a matrix, or several, from text. Only numbers are taken: nothing is evaluated.
-        # @example
-        #   OpenCL::Arrays::DFloat.parse("1 2; 3 4.5")
-        # @param split1d [Regexp, String] what separates numbers: by default, white space
-        # @param split2d [Regexp, String] what separates rows: a semicolon or a line end
-        # @param split3d [Regexp, String] what separates matrices: a blank line
-        # @return [NArray]
-        def parse(text, split1d: /\s+/, split2d: /[;\n]/, split3d: /\n\s*\n/)
-          text = String.new(text, encoding: "UTF-8").delete_prefix("\uFEFF")
-          matrices = Parser.pieces(text, split3d).map do |matrix|
-            Parser.pieces(matrix, split2d).map { |row| Parser.pieces(row, split1d).map { Parser.number(_1) } }
-          end
-          cast(matrices.one? ? matrices.first : matrices)
-        end
+      # Reads a matrix, or several, from text. Only numbers are taken: nothing is evaluated.
+      #
+      # A number may have leading zeros, quotes around it, or Fortran's exponent `D`. An empty cell, `nil`, `NA` and
+      # `null` are NaN. A line that starts with `# ` is a comment. A last column that is wholly empty is dropped.
+      # @example
+      #   OpenCL::Arrays::DFloat.parse("1 2; 3 4.5")
+      #   OpenCL::Arrays::SFloat.parse(File.read("table.csv"), split1d: ",")
+      # @param split1d [Regexp, String, nil] what separates numbers: by default, white space
+      # @param split2d [Regexp, String, nil] what separates rows: by default, a line end or a semicolon
+      # @param split3d [Regexp, String, nil] what separates matrices: by default, a blank line
+      # @return [NArray] of this type or, when called on NArray itself, of the type that holds the numbers
+      # @raise [ArgumentError] with the line, if a cell is no number of this type, or rows or matrices differ in size
+      def self.parse(text, split1d: nil, split2d: nil, split3d: nil)
+        TableParser.new(TextTable.new(text, split1d, split2d, split3d)).to_array(self)
       end
     end
   end

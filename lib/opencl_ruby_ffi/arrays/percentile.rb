@@ -4,21 +4,17 @@ module OpenCL
   module Arrays
     class NArray
       # The value below which a share of the elements lie, interpolated between the two nearest.
-      # @param percent [Numeric] from 0 to 100
+      # @example
+      #   low, middle, high = times.percentile([5, 50, 95]).to_a
+      # @param percent [Numeric, Array<Numeric>, NArray] from 0 to 100; several give the result a first axis
       # @param axis [Integer, nil] by default, all elements are one list
+      # @param nan [Boolean] whether the result is NaN if an element is; by default NaN is left out, as by `median`
       # @return [Numeric, NArray]
-      def percentile(percent, axis: nil)
-        raise ArgumentError, "the percentile #{percent.inspect} is not from 0 to 100" unless (0..100).cover?(percent)
-        return flatten.percentile(percent, axis: 0) unless axis
+      def percentile(percent, axis: nil, nan: false)
+        raise TypeError, "#{self.class} has no order, and so no percentiles" unless respond_to?(:sort)
 
-        sorted = view.sort(axis:)
-        axis = Axes.check(axis, ndim)
-        place, share = (percent / 100.0 * (shape[axis] - 1)).divmod(1)
-        below = Axes.take(sorted, axis, place)
-        return below if place == shape[axis] - 1
-
-        below = fractional(below)
-        below + (share * (Axes.take(sorted, axis, place + 1) - below))
+        rows = axis ? Selection.axis_last(self, Axes.check(axis, ndim, DimensionError)) : Axes.at_least(flatten, 1)
+        Percentiles.new(rows.sort(axis: -1), nan).at(percent)
       end
     end
   end

@@ -24,7 +24,7 @@ module OpenCL
 
       # @param order [Array<Integer>] of the first axes or, if negative, of the last; by default, all reversed
       # @return [NArray] a view with the axes in that order
-      def transpose(*order) = Native.transpose(self, order.empty? ? [*0...ndim].reverse : permutation(order))
+      def transpose(*order) = Native.transpose(self, order.empty? ? [*0...ndim].reverse : axis_order(order))
 
       # @return [NArray] a view in which two axes have changed places
       def swapaxes(one, other)
@@ -90,7 +90,7 @@ module OpenCL
         raise ArgumentError, "cannot give #{size} elements the shape #{lengths.inspect}"
       end
 
-      def permutation(order)
+      def axis_order(order)
         count = order.size
         if order.all?(Integer) && count <= ndim && ndim > 1
           return order + [*count...ndim] if order.sort == [*0...count]
