@@ -2,8 +2,9 @@
 
 require "tempfile"
 require_relative "support/extension"
+require_relative "support/specs"
 
-rspec = [RbConfig.ruby, "-e", "require 'rspec/core'; RSpec::Core::Runner.invoke", "--"]
+rspec = Specs::RSPEC
 
 desc "Run the specs, the whole-process tests and the Rust tests"
 task test: %w[test:driver test:arrays test:kernels test:recorded test:process test:rust]
@@ -13,14 +14,14 @@ namespace :test do
   desc "Run the specs on the first device"
   task(driver: :compile) { sh(*rspec, "spec/driver") }
 
-  desc "Run the arrays' specs on the default device"
-  task(arrays: :compile) { sh(*rspec, "spec/arrays") }
+  desc "Run the arrays' specs in each way"
+  task arrays: Specs::WAYS.keys.map { "test:arrays:#{_1}" }
 
   desc "Run each kind of array kernel on Oclgrind, and fail if it finds an invalid access or a race"
   task kernels: :compile do
     Tempfile.create("oclgrind") do |log|
-      oclgrind = [{ "OPENCL_DEVICE" => nil }, "oclgrind", "--data-races", "--log", log.path]
-      sh(*oclgrind, *rspec, "--tag", "oclgrind", "spec/arrays")
+      settings = Specs.environment(:device).merge("OPENCL_DEVICE" => nil)
+      sh(settings, "oclgrind", "--data-races", "--log", log.path, *rspec, "--tag", "oclgrind", "spec/arrays")
       abort "Oclgrind reported:\n#{log.read(8000)}" if log.size.positive?
     end
   end
@@ -43,6 +44,13 @@ namespace :test do
   end
 end
 
+namespace "test:arrays" do
+  Specs::WAYS.each do |way, (_limit, description)|
+    desc "Run the arrays' specs #{description}"
+    task(way => :compile) { sh(Specs.environment(way), *rspec, "spec/arrays") }
+  end
+end
+
 desc "Run the specs on the default driver and those in the given ICD folders, and list the methods that none called"
 task coverage: :compile do |_task, args|
   require "tmpdir"
@@ -50,7 +58,7 @@ task coverage: :compile do |_task, args|
     log = { "METHOD_LOG" => folder }
     sh log, *rspec, "spec/recorded"
     [{}, *args.extras.map { { "OCL_ICD_VENDORS" => _1 } }].each { sh log.merge(_1), *rspec, "spec/driver" }
-    sh log, *rspec, "spec/arrays"
+    %i[default device].each { sh log.merge(Specs.environment(_1)), *rspec, "spec/arrays" }
     ruby "-Ilib", "test/scripts/uncalled.rb", *Dir["#{folder}/*"]
   end
 end

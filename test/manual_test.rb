@@ -11,7 +11,7 @@ require_relative "support/helper"
 class ManualTest < ProcessTest
   FILE_NAME = %r{\A(?:#|//) (\w+\.(?:rb|cl|h))$}
   SAME = 'def same(what, got, want) = got == want || abort([what, "gave", got.inspect].join(" "))'
-  NO_NARRAY = 'at_exit { abort "narray was loaded" if Object.const_defined?(:NArray) }'
+  NO_NARRAY = 'at_exit { abort "narray was loaded" if Object.const_defined?(:NArray, false) }'
 
   Dir[File.join(ROOT, "examples/*.rb")].each do |path|
     define_method("test_example_#{File.basename(path, ".rb")}") do

@@ -27,6 +27,7 @@ module ArraySpecs
   rescue LoadError
     false
   end
+  REAL_GPU = DEVICE.type.include?(OpenCL::Device::Type::GPU) && !ENV.key?("PRETEND")
   HOST_LIMIT = ENV.fetch("OPENCL_ARRAYS_HOST_LIMIT", nil)
   # A need in an example's `needs:` => why it cannot be met here, or nil.
   LACKS = {
@@ -35,7 +36,7 @@ module ArraySpecs
     doubles: ("this device has no doubles" unless DOUBLES),
     no_doubles: ("this device has doubles" if DOUBLES),
     numo: ("Numo is not installed" unless NUMO),
-    room: ("this takes a GPU with 16 GiB" unless DEVICE.type.include?(OpenCL::Device::Type::GPU) && DEVICE.global_mem_size >= 2**34),
+    room: ("this takes a GPU with 16 GiB" unless REAL_GPU && DEVICE.global_mem_size >= 2**34),
     gates: ("this driver runs commands on the caller's thread" if DEVICE.platform.version.include?("Oclgrind"))
   }.freeze
 
