@@ -4,6 +4,7 @@
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define UNROLLED _Pragma("unroll") for
+#define ROLLED _Pragma("unroll 1") for
 #define CEIL_DIV(a, b) (((a) + (b) - 1) / (b))
 
 // Some drivers compute get_global_id in 32 bits.

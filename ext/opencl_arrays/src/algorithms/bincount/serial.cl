@@ -23,7 +23,7 @@ KERNEL bincount_totals(global const SUM *sums, global RESULT *restrict out, ulon
   sums += row * chunks * bins;
   for (ulong bin = start; bin < end; bin++) {
     SUM total = sums[bin];
-    _Pragma("unroll 1") for (ulong chunk = 1; chunk < chunks; chunk++) total += sums[chunk * bins + bin];
+    ROLLED(ulong chunk = 1; chunk < chunks; chunk++) total += sums[chunk * bins + bin];
     out[row * bins + bin] = total;
   }
 }

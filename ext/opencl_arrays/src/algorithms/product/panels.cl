@@ -8,15 +8,20 @@
 
 // A "side" is a row of `a` or a column of `b`. The lanes past `sides` hold values that are never stored.
 void HELPER(pack)(SUMS *panel, global const T *start, long side_stride, long k_stride, int sides, int steps) {
-  int step = 0;
   if (side_stride == 1 && sides >= LANES) {
-    for (; step < steps; step++) panel[step] = TO_SUMS(VLOAD(0, start + step * k_stride));
-  } else if (k_stride == 1) {
-    for (; step + LANES <= steps; step += LANES) {
+    ROLLED(int step = 0; step < steps; step++) panel[step] = TO_SUMS(VLOAD(0, start + step * k_stride));
+  } else if (k_stride == 1 && steps >= LANES) {
+    for (int next = 0; next < steps; next += LANES) {
+      // The last square overlaps the one before it.
+      int step = min(next, steps - LANES);
       SUMS square[LANES];
-      UNROLLED(int i = 0; i < LANES; i++) square[i] = TO_SUMS(VLOAD(0, start + min(i, sides - 1) * side_stride + step));
+      global const T *side = start + step;
+      UNROLLED(int i = 0; i < LANES; i++) {
+        square[i] = TO_SUMS(VLOAD(0, side));
+        side += i + 1 < sides ? side_stride : 0;
+      }
       // Parting the even elements from the odd ones, log2(LANES) times, transposes the square.
-      UNROLLED(int round = 1; round < LANES; round *= 2) {
+      ROLLED(int round = 1; round < LANES; round *= 2) {
         SUMS parted[LANES];
         UNROLLED(int i = 0; i < LANES / 2; i++) {
           parted[i] = (SUMS)(square[2 * i].even, square[2 * i + 1].even);
@@ -26,11 +31,12 @@ void HELPER(pack)(SUMS *panel, global const T *start, long side_stride, long k_s
       }
       UNROLLED(int i = 0; i < LANES; i++) panel[step + i] = square[i];
     }
-  }
-  for (; step < steps; step++) {
-    panel[step] = 0;
-    SUM *lanes = (SUM *)(panel + step);
-    _Pragma("unroll 1") for (int i = 0; i < min(sides, LANES); i++) lanes[i] = start[i * side_stride + step * k_stride];
+  } else {
+    for (int step = 0; step < steps; step++) {
+      panel[step] = 0;
+      SUM *lanes = (SUM *)(panel + step);
+      ROLLED(int i = 0; i < min(sides, LANES); i++) lanes[i] = start[i * side_stride + step * k_stride];
+    }
   }
 }
 
@@ -39,7 +45,7 @@ void HELPER(pack)(SUMS *panel, global const T *start, long side_stride, long k_s
   {                                                                                                                    \
     SUMS sums[ROWS][count];                                                                                            \
     FOR_SUMS(count) sums[i][j] = 0;                                                                                    \
-    _Pragma("unroll 1") for (long step = 0; step < depth; step++) {                                                    \
+    ROLLED(long step = 0; step < depth; step++) {                                                                      \
       FOR_SUMS(count) sums[i][j] = a_values[step * LANES + i] * b_panels[panel + j][step] + sums[i][j];                \
     }                                                                                                                  \
     FOR_SUMS(count) totals[row + i][panel + j] += sums[i][j];                                                          \
@@ -54,20 +60,24 @@ KERNEL NAME(PRODUCT_PARAMETERS, PARAMETERS) {
   FIND_BLOCK;
   int panels = CEIL_DIV(columns, LANES);
   for (int row = 0; row < CEIL_DIV(rows, ROWS) * ROWS; row++) {
-    for (int panel = 0; panel < panels; panel++) totals[row][panel] = 0;
+    ROLLED(int panel = 0; panel < panels; panel++) totals[row][panel] = 0;
   }
 
   for (; steps > 0; steps -= DEPTH, a += DEPTH * a_k_stride, b += DEPTH * b_k_stride) {
     int depth = min(steps, DEPTH);
-    for (int column = 0; column < columns; column += LANES) {
-      HELPER(pack)(b_panels[column / LANES], b + column * b_column_stride, b_column_stride, b_k_stride,
-                   columns - column, depth);
-    }
-    for (int top = 0; top < rows; top += LANES) {
-      HELPER(pack)(a_panel, a + top * a_row_stride, a_row_stride, a_k_stride, rows - top, depth);
+    // All panels of `b` are packed first, then those of `a` as they are needed. One call serves both, since PoCL would
+    // compile `pack` once for each.
+    for (int index = 0; index < panels + CEIL_DIV(rows, LANES); index++) {
+      bool is_b = index < panels;
+      int first = (is_b ? index : index - panels) * LANES;
+      long side_stride = is_b ? b_column_stride : a_row_stride;
+      HELPER(pack)(is_b ? b_panels[index] : a_panel, (is_b ? b : a) + first * side_stride, side_stride,
+                   is_b ? b_k_stride : a_k_stride, (is_b ? columns : rows) - first, depth);
+      if (is_b) continue;
+
       for (int panel = 0; panel < panels; panel += 2) {
-        for (int row = top; row < min(top + LANES, rows); row += ROWS) {
-          const SUM *a_values = (const SUM *)a_panel + (row - top);
+        for (int row = first; row < min(first + LANES, rows); row += ROWS) {
+          const SUM *a_values = (const SUM *)a_panel + (row - first);
           if (panel + 1 < panels) MULTIPLY(2) else MULTIPLY(1)
         }
       }
@@ -75,8 +85,9 @@ KERNEL NAME(PRODUCT_PARAMETERS, PARAMETERS) {
   }
 
   for (int row = 0; row < rows; row++) {
-    _Pragma("unroll 1") for (int column = 0; column < columns; column += LANES) {
-      STORE(first_row + row, first_column + column, min(columns - column, LANES), TO_VALUES(totals[row][column / LANES]));
+    ROLLED(int column = 0; column < columns; column += LANES) {
+      VALUES values = TO_VALUES(totals[row][column / LANES]);
+      STORE(first_row + row, first_column + column, min(columns - column, LANES), values);
     }
   }
 }
