@@ -16,8 +16,8 @@ RSpec.describe "bincount" do
     end
   end
 
-  it "takes bins around the digits of the sort" do
-    [1, 2, 256, 257, 65_536, 65_537].product([9, 5000]) do |bins, size|
+  it "takes few and many bins", :oclgrind do
+    [1, 2, 6144, 6145].product([9, 7000]) do |bins, size|
       values = Array.new(size) { random.rand(bins) } << (bins - 1)
       expect(Int32.cast(values).bincount).to hold(UInt32, totals(values, bins))
     end
@@ -35,6 +35,35 @@ RSpec.describe "bincount" do
         expect(UInt8.cast(rows).bincount(type.cast(weights))).to hold(type, rows.map { totals(_1, 7, weights) })
       end
     end
+  end
+
+  ArraySpecs::FLOATS.each do |type|
+    it "adds up #{type} weights in many bins, in order or not", oclgrind: type == DFloat do
+      values = Array.new(9000) { random.rand(4000) } << 3999
+      weights = values.map { random.rand(-999..999) / 8.0 }
+      [values, values.sort].each { expect(Int32.cast(_1).bincount(type.cast(weights))).to hold(type, totals(_1, 4000, weights)) }
+    end
+
+    it "keeps every digit of #{type} weights, whatever the other bins hold" do
+      weights = [type::MAX, type::MIN, -1e-20 / 3, 1e20 / 7, 0.1].map { stored(type, _1) }
+      expect(Int32[0..4].bincount(type.cast(weights))).to hold(type, weights)
+    end
+
+    it "keeps infinite and NaN #{type} weights to their own bins" do
+      infinity = Float::INFINITY
+      weights = type[infinity, 1, -infinity, -infinity, infinity, -infinity, Float::NAN, 1, 2, 3]
+      expected = [infinity, -infinity, Float::NAN, Float::NAN, 5]
+      expect(Int32[0, 0, 1, 1, 2, 2, 3, 3, 4, 4].bincount(weights)).to hold(type, expected)
+    end
+  end
+
+  it "adds up very many weights accurately, and to the same bits on every run" do
+    values = Int32.new(3_000_000).seq % 3
+    weights = SFloat.new(values.size).rand
+    sums = values.bincount(weights)
+    expected = weights.to_a.each_slice(3).to_a.transpose.map(&:sum)
+    expect(sums).to hold(SFloat, expected, within: 1e-7)
+    expect(values.bincount(weights).to_binary).to eq sums.to_binary
   end
 
   it "takes more than 2**31 elements", needs: :room do

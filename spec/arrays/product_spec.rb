@@ -53,6 +53,13 @@ RSpec.describe "Matrix products" do
     layouts.product(layouts) { |a, b| expect(a[left].dot(b[right])).to hold(SFloat, product(left, right)) }
   end
 
+  it "reads operands whose rows start off a vector's border", :oclgrind do
+    left = numbers(20, 40)
+    right = numbers(40, 24)
+    expected = product(left.map { _1[1..32] }, right[1..32].map { _1[3..] })
+    expect(SFloat.cast(left)[true, 1..32].dot(SFloat.cast(right)[1..32, 3..])).to hold(SFloat, expected)
+  end
+
   it "broadcasts the outer axes", :oclgrind do
     left = numbers(2, 1, 7, 5)
     right = numbers(3, 5, 6)

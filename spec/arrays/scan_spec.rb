@@ -63,9 +63,45 @@ RSpec.describe "Scans" do
     expect(columns.scan_with("b ? b : a", 0)).to hold(Int32, [carried, carried].transpose)
   end
 
-  it "does not lose small elements beside a large total, over several levels of pieces" do
+  it "does not lose small elements beside a large total, over many chunks" do
     totals = SFloat.ones(2**25).cumsum
     [0, 4096, 2**24, (2**24) + 12_345, (2**25) - 1].each { expect(totals[_1]).to be_within(4).of(_1 + 1) }
+  end
+
+  ArraySpecs::FLOATS.each do |type|
+    context "when a stretch of #{type} overflows, though no running value does", oclgrind: type == SFloat do
+      let(:largest) { 2.0**(Math.frexp(type::MAX).last - 1) }
+
+      # Along contiguous rows and along an outer axis, which take different kernels.
+      def expect_running(type, method, values, expected)
+        expect(type.cast(values).public_send(method)).to hold(type, expected)
+        expect(type.cast(values.zip(values)).public_send(method, 0)).to hold(type, expected.zip(expected))
+      end
+
+      it "multiplies" do
+        swings = [1 / largest, *([largest, largest, 1, 1 / largest, 1 / largest, -1, 1] * 1300)]
+        [swings, [0] + ([2] * 9000)].each do |values|
+          expect_running(type, :cumprod, values, running(values) { |a, b| a * b })
+        end
+      end
+
+      it "adds up" do
+        values = [-largest, *([largest, largest, 0, -largest, -largest, 0, 0] * 1300)]
+        expect_running(type, :cumsum, values, sums(values))
+      end
+    end
+
+    it "takes running products of #{type} out of range" do
+      twos = type.new(9000).fill(2)
+      expect(twos.cumprod[[9, 2000, -1]]).to hold(type, [1024, Float::INFINITY, Float::INFINITY])
+      expect((1 / twos).cumprod[[1, 2000, -1]]).to hold(type, [0.25, 0, 0])
+    end
+
+    it "passes on infinities and NaN in #{type}" do
+      infinity = Float::INFINITY
+      expect(type[1, infinity, 2, -infinity, 3].cumsum).to hold(type, [1, infinity, infinity, Float::NAN, Float::NAN])
+      expect(type[2, -infinity, -3, 0, 3].cumprod).to hold(type, [2, -infinity, infinity, Float::NAN, Float::NAN])
+    end
   end
 
   it "takes more than 2**31 elements", needs: :room do

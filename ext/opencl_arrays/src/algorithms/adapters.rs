@@ -1,6 +1,7 @@
 //! The algorithms on operands. Each checks and evaluates its operands, and launches at the call.
 
-use super::{Combine, Distribution, Matrices, Product};
+use super::{Combine, Matrices, Product};
+use crate::ops::Distribution;
 use crate::runtime::{Arg, Block, Stream};
 use crate::{Error, Kind, Operand, Result, Type, broadcast_shapes, checked_size};
 use std::sync::Arc;
@@ -27,11 +28,11 @@ fn result(
     stream: &Stream,
     ty: Type,
     shape: &[usize],
-    compute: impl FnOnce() -> Result<Arc<Block>>,
+    compute: impl FnMut() -> Result<Arc<Block>>,
 ) -> Result<Operand> {
     let block = match checked_size(shape)? {
         0 => stream.allocate(ty, 0)?,
-        _ => compute()?,
+        _ => stream.retrying(compute)?,
     };
     Ok(stream.stored(block, ty, shape))
 }
@@ -89,7 +90,10 @@ pub fn positions_where(stream: &Stream, mask: &Operand, wanted: bool) -> Result<
     let ty = Type::index_for(mask.size());
     let (block, count) = match mask.size() {
         0 => (stream.allocate(ty, 0)?, 0),
-        size => super::positions_where(stream, &stream.contiguous(mask, Type::Bit)?, size, wanted)?,
+        size => {
+            let mask = stream.contiguous(mask, Type::Bit)?;
+            stream.retrying(|| super::positions_where(stream, &mask, size, wanted))?
+        }
     };
     Ok(stream.stored(block, ty, &[count]))
 }
@@ -128,7 +132,7 @@ pub fn random(
     counter: [u64; 2],
 ) -> Result<Operand> {
     refuse_bits(ty, "a random array")?;
-    if matches!(distribution, Distribution::Normal { .. }) && !ty.is_float() {
+    if matches!(distribution, Distribution::Normal { .. }) && ty.is_integer() {
         let text = "a normal distribution needs a float type";
         return Err(Error::new(Kind::Type, text));
     }
@@ -139,6 +143,10 @@ pub fn random(
 
 /// `a` is `[.., m, k]`, `b` is `[.., k, n]`, and the result `[.., m, n]`.
 pub fn product(stream: &Stream, a: &Operand, b: &Operand) -> Result<Operand> {
+    stream.retrying(|| try_product(stream, a, b))
+}
+
+fn try_product(stream: &Stream, a: &Operand, b: &Operand) -> Result<Operand> {
     let ([a_batch @ .., m, k], [b_batch @ .., b_k, n]) = (a.shape(), b.shape()) else {
         let text = "a matrix product needs two axes in each operand";
         return Err(Error::new(Kind::Dimension, text));

@@ -16,7 +16,7 @@ pub use bincount::bincount;
 pub use median::median;
 pub use positions::positions_where;
 pub use product::{Matrices, Product, ProductKernel, ProductPlan};
-pub use random::{Distribution, random};
+pub use random::random;
 pub use scan::{Combine, scan};
 pub use sort::{argsort, sort};
 
@@ -24,7 +24,7 @@ use crate::Type;
 
 /// The type as which kernels read and write elements that they compute with. Overflow of C's signed types is undefined.
 fn storage_type(ty: Type) -> Type {
-    if ty.is_float() { ty } else { ty.unsigned() }
+    if ty.is_integer() { ty.unsigned() } else { ty }
 }
 
 /// The type of that arithmetic. C would turn a narrower one into `int`.

@@ -3,7 +3,6 @@
 use super::template::{Template, group_size};
 use crate::runtime::{Arg, Block, Stream};
 use crate::{Result, Type};
-use opencl_core::HostMemory;
 use std::sync::Arc;
 
 /// The positions at which `mask` is `wanted`, in order and of type `Type::index_for(size)`, and their number, for which
@@ -38,18 +37,18 @@ pub fn positions_where(
     kernels.launch_groups(stream, "where_count", groups, args)?;
 
     // The host must wait for the total anyway, so it adds up the counts.
-    let host = HostMemory::owned(vec![0; 4 * groups]);
-    stream.copy_to_host(&counts, 0, 4 * groups, host.clone())?;
+    let mut count_bytes = vec![0; 4 * groups];
+    stream.read_bytes(&counts, 0, &mut count_bytes)?;
     let mut starts = Vec::with_capacity(8 * groups);
     let mut total = 0;
-    for count in host.read(4 * groups)?.as_chunks().0 {
+    for count in count_bytes.as_chunks().0 {
         starts.extend((total as u64).to_ne_bytes());
         total += u32::from_ne_bytes(*count) as usize;
     }
 
     let out = stream.allocate(ty, total)?;
     if total > 0 {
-        let starts = stream.upload(Type::UInt64, groups, HostMemory::owned(starts), false)?;
+        let starts = stream.upload_bytes(&starts)?;
         let args = vec![Arg::Read(words), Arg::Read(starts), Arg::Write(out.clone())];
         kernels.launch_groups(stream, "where_write", groups, args)?;
     }

@@ -40,9 +40,24 @@ void philox(Words *w, uint key_low, uint key_high) {
 #define ANGLE(w, i) (UNIT(w, i) * (2 * M_PI))
 #endif
 
+// The parameters of floats alternate from lane to lane, for the two parts of complex numbers.
+#if FLOATING
+typedef Values Parameter;
+
+Parameter alternating(T even_value, T odd_value) {
+  Values lanes = even_value;
+  lanes.odd = odd_value;
+  return lanes;
+}
+#else
+typedef T Parameter;
+
+Parameter alternating(T even_value, T odd_value) { return even_value; }
+#endif
+
 // `p` and `q` are the mean and the deviation, or the lower and the excluded upper bound. Equal integer bounds stand for
 // the whole range of the type.
-void distribute(const Words *w, T p, T q, Values *results) {
+void distribute(const Words *w, Parameter p, Parameter q, Values *results) {
   UNROLLED(uint i = 0; i < RESULTS; i += 1 + NORMAL) {
 #if NORMAL
     Values radius = q * sqrt(-2 * log(POSITIVE(w, i)));
@@ -52,7 +67,7 @@ void distribute(const Words *w, T p, T q, Values *results) {
     results[i + 1] = p + radius * sine;
 #elif FLOATING
     Values value = p + (q - p) * UNIT(w, i);
-    results[i] = value == q ? (Values)p : value;
+    results[i] = value == q ? p : value;
 #elif RESULTS == 2
     // The range times a fraction of 64 bits, or of 128 below: the bias is under 2**-32.
     ulong range = (ulong)(T)(q - p - 1) + 1;
@@ -68,7 +83,7 @@ void distribute(const Words *w, T p, T q, Values *results) {
   }
 }
 
-KERNEL random_fill(global T *out, ulong size, ulong seed, ulong call, T p, T q) {
+KERNEL random_fill(global T *out, ulong size, ulong seed, ulong call, T p_even, T p_odd, T q_even, T q_odd) {
   ulong counter = WORK_ITEM * LANES;
   ulong start = counter / 16 * (16 * RESULTS) + counter % 16;
   if (start >= size) return;
@@ -76,7 +91,7 @@ KERNEL random_fill(global T *out, ulong size, ulong seed, ulong call, T p, T q) 
                 (Words)((uint)(call >> 32))};
   Values results[RESULTS];
   philox(w, seed, seed >> 32);
-  distribute(w, p, q, results);
+  distribute(w, alternating(p_even, p_odd), alternating(q_even, q_odd), results);
   UNROLLED(uint i = 0; i < RESULTS; i++) {
     ulong at = start + 16 * i;
     if (at + LANES <= size) {

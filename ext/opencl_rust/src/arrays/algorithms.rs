@@ -6,7 +6,8 @@ use crate::convert::values::FromRuby;
 use crate::ruby::error::{Error, Result};
 use crate::runtime::method::Defined;
 use magnus::{Ruby, Symbol, TryConvert, Value};
-use opencl_arrays::algorithms::{Combine, Distribution, adapters as algorithms};
+use opencl_arrays::algorithms::{Combine, adapters as algorithms};
+use opencl_arrays::ops::Distribution;
 use opencl_arrays::{Array, Literal, Type};
 
 /// From `:+`, `:*` or a line of OpenCL C.

@@ -173,3 +173,66 @@ impl ProductKernel {
             .enclosed_source(self.group_size())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn product(ty: Type, [m, n, k]: [usize; 3]) -> Product {
+        Product {
+            ty,
+            batches: [1, 1],
+            m,
+            n,
+            k,
+        }
+    }
+
+    fn plan(product: Product, limits: &Limits) -> ProductPlan {
+        let row_major = |columns: usize| Matrices {
+            offset: 0,
+            batch_strides: [0, 0],
+            row_stride: columns as isize,
+            column_stride: 1,
+        };
+        product.plan(limits, &row_major(product.k), &row_major(product.n))
+    }
+
+    #[test]
+    fn small_products_fill_a_gpu_with_one_part() {
+        for sizes in [[128, 256, 784], [784, 256, 128], [64, 1024, 1024]] {
+            let product = product(Type::SFloat, sizes);
+            assert_eq!(product.parts(&Limits::gpu()), 1);
+            assert!(plan(product, &Limits::gpu()).groups >= 128);
+        }
+    }
+
+    #[test]
+    fn a_small_result_of_a_long_product_is_shared_out() {
+        for limits in [Limits::cpu(), Limits::gpu()] {
+            let product = product(Type::DFloat, [10, 100, 200_000]);
+            assert!(plan(product, &limits).groups >= limits.compute_units);
+        }
+    }
+
+    #[test]
+    fn a_cpu_has_one_kernel_for_all_sizes() {
+        let kernel = |sizes| plan(product(Type::SFloat, sizes), &Limits::cpu()).kernel;
+        assert_eq!(kernel([2, 2, 1]), kernel([4096, 10, 100_000]));
+    }
+
+    #[test]
+    fn groups_keep_to_the_limit() {
+        for max_work_group_size in [1, 24, 64, 192] {
+            let limits = Limits {
+                max_work_group_size,
+                ..Limits::gpu()
+            };
+            for ty in [Type::SFloat, Type::DFloat] {
+                for sizes in [[2, 2, 2], [4096, 10, 64], [10, 4096, 64], [4096, 4096, 64]] {
+                    assert!(plan(product(ty, sizes), &limits).group_size <= max_work_group_size);
+                }
+            }
+        }
+    }
+}

@@ -20,8 +20,8 @@
 #define FOR_RUNS(sides)                                                                                                \
   UNROLLED(uint i = 0, run = item; i < LOADS(sides); i++, run += GROUP) if (RUNS(sides) >= GROUP || run < RUNS(sides))
 
-// Work-items that run together cover a patch this wide, so that they read few different operands.
-#define PATCH (WIDTH < 8 ? WIDTH : 8)
+// Neighbouring work-items cover a patch this wide, in which local memory serves their reads fastest.
+#define PATCH (WIDTH < 2 ? WIDTH : 2)
 
 // The side and the step at which a run starts. Along k, two runs make up the 32 bytes that memory delivers at once.
 int2 HELPER(place)(uint run, uint sides, bool along_k) {

@@ -22,32 +22,55 @@ pub(super) struct Tiles {
     depth: usize,
 }
 
-/// Height, width, slices, rows, columns and depth, for 4-byte elements; and the speed on a full device, in percent.
-const SHAPES: [([usize; 6], usize); 5] = [
-    ([16, 16, 1, 8, 8, 8], 100),
-    ([16, 16, 1, 4, 4, 16], 70),
-    ([16, 4, 4, 4, 4, 32], 45),
-    ([4, 16, 4, 4, 4, 32], 45),
-    ([4, 4, 16, 4, 4, 64], 30),
+/// Height, width, slices, rows, columns and depth; and the speed on a full H100, in percent of the best.
+type Shape = ([usize; 6], u8);
+
+#[rustfmt::skip]
+const SHAPES_OF_4_BYTES: [Shape; 7] = [
+    ([16, 16,  1, 8, 8,  8], 100),
+    ([16,  8,  1, 8, 8,  8],  90),
+    ([16, 16,  1, 4, 4, 16],  72),
+    ([ 8,  8,  4, 4, 4, 32],  58),
+    ([32,  4,  2, 4, 4, 16],  45),
+    ([ 4, 16,  4, 4, 4, 32],  50),
+    ([ 4,  4, 16, 4, 4, 64],  36),
+];
+
+#[rustfmt::skip]
+const SHAPES_OF_8_BYTES: [Shape; 5] = [
+    ([16, 16, 1, 8, 8,  8], 100),
+    ([16, 16, 1, 4, 4,  8],  75),
+    ([16,  8, 2, 4, 2, 16],  45),
+    ([ 4, 32, 2, 4, 2, 16],  45),
+    ([ 4,  8, 8, 4, 2, 64],  30),
 ];
 
 impl Tiles {
     /// The shape with which the busiest compute unit finishes first.
     pub fn choose(product: &Product, limits: &Limits) -> Self {
         let element_size = arithmetic_type(product.ty).size();
-        let timed = SHAPES.map(|(shape, speed)| {
+        let shapes: &[Shape] = if element_size == 4 {
+            &SHAPES_OF_4_BYTES
+        } else {
+            &SHAPES_OF_8_BYTES
+        };
+        let timed = shapes.iter().map(|&(shape, speed)| {
             let tiles = Self::fitted(shape, element_size, limits);
-            let share = tiles.share(product, limits);
-            let groups =
-                product.blocks(share.height, share.width) * product.k.div_ceil(share.steps);
-            let work = share.height * share.width * share.steps;
             (
-                groups.div_ceil(limits.compute_units) as f64 * work as f64 / speed as f64,
+                tiles.busiest_work(product, limits) / f64::from(speed),
                 tiles,
             )
         });
-        let fastest = timed.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+        let fastest = timed.min_by(|a, b| a.0.total_cmp(&b.0));
         fastest.expect("there are shapes").1
+    }
+
+    /// The multiplications of the compute unit that gets the most work-groups.
+    fn busiest_work(self, product: &Product, limits: &Limits) -> f64 {
+        let share = self.share(product, limits);
+        let groups = product.blocks(share.height, share.width) * product.k.div_ceil(share.steps);
+        let steps = share.steps.min(product.k).next_multiple_of(self.depth);
+        groups.div_ceil(limits.compute_units) as f64 * (share.height * share.width * steps) as f64
     }
 
     /// The shape, made smaller until the device can run it.
@@ -59,7 +82,7 @@ impl Tiles {
             width,
             slices,
             rows,
-            columns: columns * 4 / element_size,
+            columns,
             depth,
         };
         while tiles.group_size() > group_size(limits) {

@@ -126,15 +126,15 @@ fn define_partials(template: Template, combine: &Combine, ty: Type) -> Template 
         Combine::Multiply { skip_nan } => ("FLOAT_PRODUCT", '*', *skip_nan),
         Combine::Line(line) => return define_operator(template, ty, line),
     };
-    if !ty.is_float() {
+    if ty.is_integer() {
         let expression = format!("({})a {operator} b", arithmetic_type(ty).c_name());
         return define_operator(template, storage_type(ty), &expression);
     }
     template
         .flag(kind, true)
         .define("T", ty.c_name())
-        .define("REAL", ty.c_name())
-        .flag("COMPLEX", false)
+        .define("REAL", ty.real().c_name())
+        .flag("COMPLEX", ty.is_complex())
         .flag("SKIP_NAN", skip_nan)
 }
 

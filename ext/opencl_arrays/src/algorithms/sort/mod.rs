@@ -8,7 +8,9 @@ use std::sync::Arc;
 /// The values of a radix sort's digit.
 const DIGITS: usize = 256;
 /// Every chunk of a row reads the counts of all the others.
-const MAX_CHUNKS: usize = 512;
+const MAX_CHUNKS: usize = 256;
+/// The elements that a work-item of a GPU holds in registers.
+const MAX_RADIX_ITEMS: usize = 20;
 const MAX_BITONIC_SLOTS: usize = 4096;
 
 /// Each row in ascending order, with NaN last.
@@ -131,7 +133,9 @@ impl Sort {
             include_str!("radix.cl"),
             include_str!("radix_tiles.cl")
         );
-        let items = (LOCAL_BYTES_PER_ITEM * 3 / 4 / self.element_size()).min(16);
+        // The longer a tile, the longer the stretches that are written in one piece.
+        let room = limits.local_memory * 7 / 8 / group_size(limits);
+        let items = (room / self.element_size()).min(MAX_RADIX_ITEMS);
         let template = self.template(text).define("ITEMS", items);
         (template, group_size(limits) * items)
     }
@@ -141,8 +145,8 @@ impl Sort {
         let (template, tile) = self.radix_template(&limits);
         let kernels = template.build(stream, group_size(&limits))?;
 
-        // Long chunks make few counts, but there must be enough of them to keep the device busy.
-        let chunks = (16 * limits.compute_units)
+        // With short chunks, work-groups that run together write to neighbouring addresses.
+        let chunks = (64 * limits.compute_units)
             .div_ceil(self.rows)
             .min(MAX_CHUNKS);
         let chunk_length = self.length.div_ceil(chunks).next_multiple_of(tile);
