@@ -10,10 +10,6 @@ module OpenCL
   #   x = OpenCL::Arrays::SFloat.new(1000).seq
   #   (x * x + 1).mean
   module Arrays
-    # The functions of the Rust extension. They take arguments that the Ruby side has checked and converted.
-    module Native; end
-    private_constant :Native
-
     autoload :Linalg, File.join(__dir__, "arrays/linalg")
   end
 end
@@ -25,6 +21,7 @@ require_relative "arrays/binary"
 require_relative "arrays/bincount"
 require_relative "arrays/bits"
 require_relative "arrays/choosing"
+require_relative "arrays/complex"
 require_relative "arrays/creation"
 require_relative "arrays/editing"
 require_relative "arrays/filling"
@@ -43,7 +40,6 @@ require_relative "arrays/parse"
 require_relative "arrays/percentile"
 require_relative "arrays/queues"
 require_relative "arrays/random"
-require_relative "arrays/reductions"
 require_relative "arrays/scans"
 require_relative "arrays/searching"
 require_relative "arrays/shapes"
@@ -54,6 +50,7 @@ require_relative "arrays/types"
 
 require_relative "arrays/internal/axes"
 require_relative "arrays/internal/borders"
+require_relative "arrays/internal/bytes"
 require_relative "arrays/internal/elements"
 require_relative "arrays/internal/foreign_arrays"
 require_relative "arrays/internal/formatter"
@@ -64,14 +61,12 @@ require_relative "arrays/internal/nested_list"
 require_relative "arrays/internal/number_parser"
 require_relative "arrays/internal/operands"
 require_relative "arrays/internal/percentiles"
-require_relative "arrays/internal/range_parser"
 require_relative "arrays/internal/real_numo"
 require_relative "arrays/internal/scatter_sum"
 require_relative "arrays/internal/selection"
+require_relative "arrays/internal/sequences"
 require_relative "arrays/internal/sorted_runs"
 require_relative "arrays/internal/sorted_search"
 require_relative "arrays/internal/table_parser"
 require_relative "arrays/internal/text_table"
 require_relative "arrays/internal/top_k"
-
-OpenCL.const_get(:Native).load_arrays

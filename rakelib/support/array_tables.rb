@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "array_texts"
 require_relative "signature_surface"
 
 # The methods and constants that the arrays define from tables, described for the signatures and the reference.
@@ -8,23 +9,38 @@ module ArrayTables
   # `parameters` are as YARD lists them.
   Row = Struct.new(:owner, :scope, :name, :parameters, :signature, :text)
 
-  REDUCTION = <<~TAGS
+  AXES = [["*axes"], ["axis:", "nil"], ["keepdims:", "false"]].freeze
+  AXES_TYPES = "*axis axes, ?axis: axes, ?keepdims: boolish"
+  AXES_TAGS = <<~TAGS.chomp
     @param axes [Array<Integer, Range>] the axes to work along, negative from the last; by default, all
     @param axis [Integer, Range, Array, nil] the same, as a keyword
     @param keepdims [Boolean] whether the axes stay in the result, at length one
+  TAGS
+  REDUCTION = [*AXES, ["nan:", "false"]].freeze
+  REDUCTION_TYPES = "#{AXES_TYPES}, ?nan: boolish".freeze
+  REDUCTION_TAGS = <<~TAGS.chomp
+    #{AXES_TAGS}
     @param nan [Boolean] whether sums and means leave NaN out, and whether extremes and the median are NaN if there is one
     @return [Numeric, NArray] a number, if no axis remains
   TAGS
-  # Table of Operators => the parameters, the signature, and the words around the table's text.
-  OPERATORS = {
+  DDOF_TAG = "@param ddof [Numeric] what to take from the number of elements before dividing by it"
+  # Table of ArrayTexts => the parameters, the signature, and the words around the table's text.
+  FORMS = {
     UNARY: [[], "() -> NArray", "For each element, %s.\n@return [NArray]"],
     UNARY_TESTS: [[], "() -> Bit", "Whether each element is %s.\n@return [Bit]"],
     BINARY: [[["other"]], "(operand other) -> NArray", "For each pair of elements, %s.\n@return [NArray]"],
-    BINARY_TESTS: [[["other"]], "(operand other) -> Bit", "Whether each element is %s the other's.\n@return [Bit]"]
+    BINARY_TESTS: [[["other"]], "(operand other) -> Bit", "Whether each element is %s the other's.\n@return [Bit]"],
+    REDUCTIONS: [REDUCTION, "(#{REDUCTION_TYPES}) -> untyped", "%s.\n#{REDUCTION_TAGS}"],
+    VARIANCES: [[*REDUCTION, ["ddof:", "1"]], "(#{REDUCTION_TYPES}, ?ddof: number) -> untyped",
+                "%s.\n#{DDOF_TAG}\n#{REDUCTION_TAGS}"],
+    PRODUCT_SUMS: [[["other"], *REDUCTION], "(operand other, #{REDUCTION_TYPES}) -> untyped", "%s.\n#{REDUCTION_TAGS}"],
+    COUNTS: [AXES, "(#{AXES_TYPES}) -> untyped", "%s.\n#{AXES_TAGS}\n@return [Integer, Int64]"],
+    BIT_TESTS: [AXES, "(#{AXES_TYPES}) -> (bool | Bit)",
+                "%s.\n#{AXES_TAGS}\n@return [Boolean, Bit] an array if an argument is given"]
   }.freeze
 
   class << self
-    def rows = operators + views + reductions + [Arrays::NMath, *float_modules].flat_map { functions(_1) }
+    def rows = tabled + math_modules.flat_map { functions(_1) }
 
     def element_types = Surface.below(Arrays::NArray)
 
@@ -44,7 +60,7 @@ module ArrayTables
 
     private
 
-    def float_modules = [Arrays::SFloat::Math, Arrays::DFloat::Math]
+    def math_modules = [Arrays::NMath, *Arrays::NMath::DISPATCH.values.uniq]
 
     def short(type) = type.name.delete_prefix("#{Arrays}::")
 
@@ -54,40 +70,27 @@ module ArrayTables
         ["UPCAST: Hash[Class, Class]"]
     end
 
-    def table(owner, name) = Arrays.const_get(owner).const_get(name)
-
-    def entries(table) = table.flat_map { |owner, methods| methods.map { [owner, *_1] } }
-
-    def operators
-      OPERATORS.flat_map do |kind, (parameters, signature, words)|
-        entries(table(:Operators, kind)).map do |owner, name, text|
-          Row.new(owner, :instance, name, parameters, signature, format(words, text))
+    def tabled
+      FORMS.flat_map do |table, (parameters, signature, words)|
+        ArrayTexts.const_get(table).flat_map do |owner, methods|
+          methods.map do |name, text|
+            Row.new(Arrays.const_get(owner), :instance, name, parameters, signature, format(words, text))
+          end
         end
       end
     end
 
-    def views
-      entries(table(:Operators, :VIEWS)).map do |owner, name|
-        Row.new(owner, :instance, name, [], "() -> NArray", "Changes nothing for this type.\n@return [NArray] a view")
-      end
-    end
-
-    def reductions
-      parameters = [["*axes"], ["axis:", "nil"], ["keepdims:", "false"], ["nan:", "false"]]
-      signature = "(*axis axes, ?axis: axes, ?keepdims: boolish, ?nan: boolish) -> untyped"
-      entries(table(:Reductions, :TABLE)).map do |owner, name, text|
-        Row.new(owner, :instance, name, parameters, signature, "#{text}.\n#{REDUCTION}")
-      end
-    end
-
+    # The modules of the complex types have only some of the functions.
     def functions(owner)
-      { UNARY: %w[x], BINARY: %w[x y] }.flat_map do |kind, names|
+      rows = { UNARY_FUNCTIONS: %w[x], BINARY_FUNCTIONS: %w[x y] }.flat_map do |table, names|
         signature = "(#{names.map { "operand #{_1}" }.join(", ")}) -> NArray"
-        table(:Functions, kind).map do |name, text|
+        ArrayTexts.const_get(table).map do |name, text|
           Row.new(owner, :class, name, names.map { [_1] }, signature, "#{text}.\n@return [NArray]")
         end
-      end << Row.new(owner, :class, :frexp, [["x"]], "(operand x) -> [NArray, Int32]",
-                     "The fractions and the exponents that `ldexp` takes.\n@return [Array(NArray, Int32)]")
+      end
+      rows << Row.new(owner, :class, :frexp, [["x"]], "(operand x) -> [NArray, Int32]",
+                      "The fractions and the exponents that `ldexp` takes.\n@return [Array(NArray, Int32)]")
+      rows.select { owner.respond_to?(_1.name) }
     end
   end
 end

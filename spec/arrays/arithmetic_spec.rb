@@ -91,8 +91,7 @@ RSpec.describe "Element-wise operations" do
     ArraySpecs::FLOATS.each do |type|
       it "has each function in #{type}::Math too, which casts its arguments" do
         NMath.singleton_methods.each do |name|
-          function = type::Math.method(name)
-          results = function.call(*[Int32[1]] * function.arity)
+          results = type::Math.public_send(name, *[Int32[1]] * (%i[atan2 hypot ldexp].include?(name) ? 2 : 1))
           expect([results].flatten.first).to be_a type
         end
       end

@@ -77,12 +77,10 @@ RSpec.describe "Making arrays" do
     gives([16, 2, 2, 2]) { [Int16::ELEMENT_BIT_SIZE, Int16::ELEMENT_BYTE_SIZE, Int16::CONTIGUOUS_STRIDE, Int16.byte_size] }
     gives([SFloat, Int8, DFloat, nil]) { [Int64.upcast(SFloat), UInt8.upcast(Int8), Int32::UPCAST[Float], Int8.upcast(String)] }
 
-    %i[SComplex DComplex Complex32 Complex64 RObject Struct].each do |name|
+    %i[RObject Struct].each do |name|
       raises(NameError, /left out/) { Arrays.const_get(name, false) }
     end
-    raises(TypeError, /complex/i) { Arrays::NArray[1i] }
     raises(TypeError, /object/i) { Arrays::NArray["text"] }
-    raises(TypeError, /complex/i) { SFloat[1] * 1i }
   end
 
   describe "with a block" do

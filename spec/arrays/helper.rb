@@ -12,7 +12,8 @@ require_relative "../support/helpers"
 require_relative "../support/coverage"
 
 Arrays = OpenCL::Arrays
-%i[SFloat DFloat Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64 Bit NMath].each { Object.const_set(_1, Arrays.const_get(_1)) }
+%i[SFloat DFloat SComplex DComplex Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64 Bit NMath]
+  .each { Object.const_set(_1, Arrays.const_get(_1)) }
 %i[CastError DimensionError OperationError ShapeError].each { Object.const_set(_1, Arrays::NArray.const_get(_1)) }
 
 # The specs here run on the default device.

@@ -23,10 +23,10 @@ RSpec.describe "Arrays and other libraries" do
       require "opencl_ruby_ffi/arrays"
       array = OpenCL::Arrays::NArray.cast(NArray.sint(3, 2).indgen!)
       p [array.class, array.to_a, OpenCL::Arrays::SFloat.cast(NArray.byte(2).fill!(200)).to_a]
-      begin OpenCL::Arrays::NArray.cast(NArray.scomplex(1)); rescue TypeError => e; puts e.message; end
+      p OpenCL::Arrays::NArray.cast(NArray.scomplex(1).fill!(2i)).to_a
     RUBY
     skip "narray is not installed" if output == "absent\n"
-    expect(output).to include("[OpenCL::Arrays::Int16, [[0, 1, 2], [3, 4, 5]], [200.0, 200.0]]").and match(/complex/i)
+    expect(output).to include("[OpenCL::Arrays::Int16, [[0, 1, 2], [3, 4, 5]], [200.0, 200.0]]").and include("[(0.0+2.0i)]")
   end
 
   it "says what to_numo needs, where Numo is not loaded" do
@@ -50,7 +50,9 @@ RSpec.describe "Arrays and other libraries" do
     gives(Int32, [1, 2, 3]) { Int32[1].concatenate(Numo::Int32[2, 3]) }
     gives(["Numo::UInt16", [[1], [2]]]) { UInt16[[1, 2]].transpose.to_numo.then { [_1.class.name, _1.to_a] } }
     gives([[1, 0, 1], [0, 2]]) { [Bit[1, 0, 1].to_numo.to_a, Int8.zeros(0, 2).to_numo.shape] }
-    raises(TypeError, /complex/i) { SFloat.cast(Numo::SComplex[1]) }
+    gives(SComplex, [1 + 2i]) { Arrays::NArray.cast(Numo::SComplex[1 + 2i]) }
+    gives([1 + 2i]) { SComplex[1 + 2i].to_numo.to_a }
+    raises(CastError) { SFloat.cast(Numo::SComplex[1]) }
     raises(TypeError, /object/i) { Arrays::NArray.cast(Numo::RObject[1]) }
 
     it "keeps its own methods, but for those that could free its memory during a transfer" do

@@ -7,10 +7,10 @@ RSpec.describe "Numo's interface" do
   recorded = JSON.parse(File.read(File.join(__dir__, "numo/interface.json")))
   debugging = %w[debug= debug_info profile profile=]
 
-  recorded.reject { |name, _| name.end_with?("Complex") }.each do |name, subjects|
+  recorded.each do |name, subjects|
     subjects.each do |subject, words|
       it "has the #{subject} of #{name}" do
-        expected = words.split.grep_v(/Complex/) - debugging
+        expected = words.split - debugging
         expect(expected - NumoInterface.describe(Arrays.const_get(name)).fetch(subject)).to be_empty
       end
     end

@@ -11,11 +11,11 @@ module OpenCL
         # @param shape [Array<Integer>, Integer, nil] by default, as many elements as the String holds
         # @return [NArray]
         def from_binary(bytes, shape = nil)
-          raise TypeError, "expected a String, got #{bytes.class}" unless bytes.is_a?(String)
-          raise ArgumentError, "#{shape.inspect} is neither a size nor a shape" unless shape in Integer | Array | nil
+          Bytes.check(bytes)
+          shape = Elements.extract(shape) || Bytes.count(self, bytes)
+          return Bytes.read(self, Native.shape(shape), bytes, 0) if shape in Integer | Array
 
-          shape ||= (bytes.bytesize / byte_size).floor.nonzero? or raise ArgumentError, "the String holds no element"
-          new(shape).tap { _1.store_binary(bytes) }
+          raise ArgumentError, "#{Elements.describe(shape)} is neither a size nor a shape"
         end
         alias from_string from_binary
       end
@@ -24,31 +24,23 @@ module OpenCL
       # @param offset [Integer] the bytes to skip
       # @return [Integer] the bytes that were read
       def store_binary(bytes, offset = 0)
-        raise TypeError, "expected a String, got #{bytes.class}" unless bytes.is_a?(String)
-
-        offset = Elements.integer(offset)
-        if offset.negative? || offset + byte_size > bytes.bytesize
-          raise ArgumentError, "a String of #{bytes.bytesize} bytes has no #{byte_size} at offset #{offset}"
-        end
-
-        bytes = bytes.byteslice(offset, byte_size)
-        bytes = bytes.unpack1("b#{size}").tr("01", "\0\1") if is_a?(Bit)
-        store(Queues.beside(self) { Native.upload(self.class, shape, bytes) })
+        Bytes.check(bytes)
+        store(Queues.beside(self) { Bytes.read(self.class, shape, bytes, Elements.integer(offset)) })
         byte_size
       end
 
       # @return [String] the elements, as {from_binary} reads them
-      def to_binary = Elements.bytes(self).then { is_a?(Bit) ? [_1].pack("b*") : _1 }
+      def to_binary = Bytes.write(self)
       alias to_string to_binary
 
       # @return [NArray] with the bytes of each element reversed
       def swap_byte
-        result = is_a?(Bit) ? Operands.result_for(self, copy) : Native.apply(:swap_byte, self)
-        result.send(:flag, BYTE_SWAPPED, !byte_swapped?)
+        swapped = !byte_swapped?
+        Native.set_byte_swapped(Operands.result_for(self, Native.apply(:swap_byte, self)), swapped)
       end
 
-      # @return [Boolean] whether {#swap_byte} has taken the elements out of the host's order
-      def byte_swapped? = Native.flags(self).anybits?(BYTE_SWAPPED)
+      # @!method byte_swapped?
+      #   @return [Boolean] whether {#swap_byte} has taken the elements out of the host's order
 
       # @return [Boolean]
       def host_order? = !byte_swapped?

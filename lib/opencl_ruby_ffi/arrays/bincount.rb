@@ -8,8 +8,10 @@ module OpenCL
       # @param minlength [Integer] the least number of bins
       # @return [UInt32, SFloat, DFloat] SFloat for weights of that type, and DFloat for any other
       def bincount(weights = nil, minlength: 0)
-        lowest, highest = minmax
+        raise NArray::ShapeError, "cannot count the elements of an empty array" if empty?
         raise NArray::DimensionError, "an array with no dimensions has no axis to count along" if ndim.zero?
+
+        lowest, highest = Native.integer_range(self)
         raise ArgumentError, "cannot count the negative number #{lowest}" if lowest.negative?
 
         Native.bincount(self, weights && bin_weights(weights), [highest + 1, Elements.integer(minlength)].max)

@@ -70,7 +70,7 @@ module OpenCL
       end
     end
 
-    module Numbers
+    module Reals
       # The largest elements along an axis, from the largest down. Equal ones keep their order, and NaN comes last.
       # @example
       #   scores, labels = logits.top_k(5)
@@ -101,7 +101,8 @@ module OpenCL
       # @raise [IndexError] if an index is out of range
       # @raise [NArray::CastError] if an integer array is given floats
       def add_at(indexes, values, axis: 0)
-        target = axis.nil? ? Selection.flat(writable) : writable.view
+        Native.check_frozen(self)
+        target = axis.nil? ? Selection.flat(self) : view
         ScatterSum.new(target, Axes.check(axis || 0, target.ndim, NArray::DimensionError), indexes).add(values)
         self
       end

@@ -4,28 +4,28 @@ module OpenCL
   module Arrays
     class NArray
       class << self
-        # @example
-        #   SFloat[[1, 2], [3, 4]]
-        #   Int32[1..5]
-        # @return [NArray] of this type or, when called on NArray itself, of the type that holds the elements
-        def [](*elements) = cast(elements)
+        # @!method [](*elements)
+        #   @example
+        #     SFloat[[1, 2], [3, 4]]
+        #     Int32[1..5]
+        #   @return [NArray] of this type or, when called on NArray itself, of the type that holds the elements
 
-        # Converts an array, a Numo array, an NArray of the narray gem, a number, or anything that has `to_a`.
-        # @return [NArray] the object itself, if it has this type already
-        def cast(object)
-          case object
-          when self then object
-          when NArray then Native.cast(object, self)
-          when Array then NestedList.new(object).then { _1.to_array(equal?(NArray) ? _1.type : self) }
-          when Numeric then type_for(object).then { Native.number(_1, Elements.number(_1, object)) }
-          else cast(ForeignArrays.array?(object) ? ForeignArrays.upload(object) : listed(object))
-          end
-        end
+        # @!method cast(object)
+        #   Converts an array, a Numo array, an NArray of the narray gem, a number, or anything that has `to_a`.
+        #   @return [NArray] the object itself, if it has this type already
+        #   @raise [CastError] if a complex array is to become a real one
+
+        # @!method zeros(*shape)
+        #   @return [NArray]
+
+        # @!method ones(*shape)
+        #   @return [NArray]
 
         # Like {cast}, but gives at least one dimension, and leaves an array's type alone.
         # @return [NArray]
         def asarray(object)
-          Axes.at_least((object.is_a?(NArray) || ForeignArrays.array?(object) ? NArray : self).cast(object), 1)
+          keeps_type = object.is_a?(NArray) || ForeignArrays.array?(object)
+          Axes.at_least((keeps_type ? NArray : self).cast(object), 1)
         end
 
         # @return [Array<Integer>] the shape that {cast} would give to a Ruby Array
@@ -34,7 +34,7 @@ module OpenCL
         # @return [Class] the type that `NArray.cast` would choose
         def array_type(object)
           case object
-          when NArray then object.class
+          when NArray then Native.type_of(object)
           when Array then NestedList.new(object).type
           when Numeric then NestedList.new([object]).type
           else
@@ -47,21 +47,24 @@ module OpenCL
         # @return [NArray] with no data, and the shape that {cast} would give
         def new_like(object) = type_for(object).new(object.respond_to?(:shape) ? object.shape : array_shape(object))
 
-        # @return [NArray]
-        def zeros(*shape) = new(*shape).fill(0)
-
-        # @return [NArray]
-        def ones(*shape) = new(*shape).fill(1)
-
         # @return [NArray] with ones on the diagonal, and square if given one length
-        def eye(rows, *more) = new(rows, *(more.empty? ? [rows] : more)).eye
+        def eye(rows, *more)
+          Types.check(self, Numbers, :eye)
+          new(rows, *(more.empty? ? [rows] : more)).eye
+        end
 
         # @return [NArray] evenly spaced numbers, both ends included
-        def linspace(first, last, count = 100) = new(count).seq(first, spacing(first, last, count))
+        def linspace(first, last, count = 100)
+          Types.check(self, Numbers, :linspace)
+          count = Elements.integer(count)
+          new(count).seq(first, Sequences.spacing(first, last, count))
+        end
 
         # @return [NArray] the powers of `base` whose exponents are evenly spaced
         def logspace(first, last, count = nil, base = nil)
-          new(count ||= 50).logseq(first, spacing(first, last, count), base)
+          Types.check(self, Inexact, :logspace)
+          count = Elements.integer(count || 50)
+          new(count).logseq(first, Sequences.spacing(first, last, count), base)
         end
 
         # An array over the memory of a Buffer, with no copy. Operations on it are enqueued at the call.
@@ -71,42 +74,31 @@ module OpenCL
         def wrap(buffer, shape = nil)
           raise TypeError, "expected a Buffer, got #{buffer.class}" unless buffer.is_a?(Buffer)
 
-          Native.wrap(self, buffer, new(shape || (buffer.size / Types::BYTES.fetch(self, 1))).shape)
+          Native.wrap(self, buffer, shape || (buffer.size / Types[self].bytes))
         end
 
         private
 
         def type_for(object) = equal?(NArray) ? array_type(object) : self
-
-        def spacing(first, last, count) = count > 1 ? (last - first) / (count - 1.0) : 0
-
-        def listed(object)
-          unless object.respond_to?(:to_a)
-            raise equal?(NArray) ? TypeError : CastError, "cannot cast #{object.class} to #{self}"
-          end
-          return [object] if object.is_a?(Range) || object.is_a?(Enumerator::ArithmeticSequence)
-
-          Array.try_convert(object.to_a) or raise TypeError, "#{object.class}#to_a did not give an Array"
-        end
       end
 
+      # @!method coerce(other)
+      #   Lets a number be the left operand.
+      #   @return [Array(NArray, NArray)]
+
       # @return [NArray] `type.cast(self)`
-      def cast_to(type) = type.cast(self)
+      def cast_to(type)
+        return type.cast(self) if type.is_a?(Class) && type.respond_to?(:cast)
+
+        raise TypeError, "expected an array type such as SFloat, got #{Elements.describe(type)}"
+      end
 
       # Numo's hook for casts between unknown types.
       # @return [nil]
       def coerce_cast(_type) = nil
 
-      # Lets a number be the left operand.
-      # @return [Array(NArray, NArray)]
-      def coerce(other)
-        type = self.class::UPCAST[other.class] or return coerce(Operands.for(self, other))
-
-        [other.is_a?(Numeric) ? Native.number(type, other, self) : Operands.like(self, other, type), self]
-      end
-
       # @return [NArray] of the same type and shape, with no data
-      def new_narray = blank(shape)
+      def new_narray = blank(shape, self.class)
 
       # @return [NArray] of the same type and shape
       def new_fill(value) = new_narray.fill(value)
@@ -123,8 +115,8 @@ module OpenCL
 
       private
 
-      # An array with no data, in the context of this one.
-      def blank(shape, type = self.class) = Queues.beside(self) { type.new(shape) }
+      # An array with no data.
+      def blank(shape, type = Native.type_of(self)) = Queues.beside(self) { type.new(shape) }
     end
   end
 end

@@ -13,6 +13,7 @@ module OpenCL
         return flatten.insert(indexes, values.flatten, axis: 0) unless axis
 
         axis = Axes.check(axis, ndim)
+        indexes = Elements.extract(indexes)
         # Beside one index, values that lack an axis are a single slice across it.
         values = Axes.at_least(values, ndim - 1).expand_dims(axis) if indexes.is_a?(Numeric) && values.ndim < ndim
         values = Axes.at_least(values, ndim)
@@ -31,7 +32,7 @@ module OpenCL
       # Copies of the whole array, side by side. The last count is for the last axis.
       # @return [NArray]
       def tile(*counts)
-        counts.each { check_count(_1) }
+        counts = counts.map { check_count(_1) }
         source = Axes.at_least(self, counts.size)
         pairs = Axes.pad(counts, ndim).zip(source.shape)
         tiles = blank(pairs.flatten).store(source[*[:new, true] * source.ndim])
@@ -46,6 +47,7 @@ module OpenCL
         return flatten.repeat(counts, axis: 0) if axis.nil?
 
         axis = Axes.check(axis, ndim)
+        counts = Elements.extract(counts)
         return Axes.take(self, axis, repeated_places(counts, shape[axis])).dup unless counts.is_a?(Integer)
 
         copies = blank(shape.insert(axis + 1, check_count(counts))).store(expand_dims(axis + 1))
@@ -55,9 +57,10 @@ module OpenCL
       private
 
       def check_count(count)
+        count = Elements.extract(count)
         return count if count.is_a?(Integer) && count.positive?
 
-        raise ArgumentError, "a count must be a positive Integer, not #{count.inspect}"
+        raise ArgumentError, "a count must be a positive Integer, not #{Elements.describe(count)}"
       end
 
       def places_except(indexes, length) = blank([length], Bit).fill(1).tap { _1[indexes] = 0 }.where

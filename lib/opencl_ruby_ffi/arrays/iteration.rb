@@ -3,12 +3,8 @@
 module OpenCL
   module Arrays
     class NArray
-      # @return [Array] the elements, in one Array for each row
-      def to_a
-        return Array.new(ndim - 1).inject([]) { |inner, _| [inner] } if empty?
-
-        shape.drop(1).reverse.inject(Elements.list(self)) { |items, length| items.each_slice(length).to_a }
-      end
+      # @!method to_a
+      #   @return [Array] the elements, in one Array for each row
 
       # @return [Integer] the only element
       # @raise [TypeError] if there are more, or none
@@ -27,7 +23,8 @@ module OpenCL
       def each(&block)
         return to_enum(:each) { size } unless block
 
-        tap { Elements.list(self).each(&block) }
+        Native.elements(self).each(&block)
+        self
       end
 
       # Like {#each}, and yields the position on each axis after the element.
@@ -35,9 +32,11 @@ module OpenCL
       def each_with_index
         return to_enum(:each_with_index) { size } unless block_given?
 
-        lengths = Axes.pad(shape, 1).reverse
-        Elements.list(self).each_with_index do |element, flat|
-          yield element, *lengths.map { |length| (flat % length).tap { flat /= length } }.reverse
+        lengths = Axes.pad(shape, 1)
+        coordinates = Array.new(lengths.size, 0)
+        Native.elements(self).each do |element|
+          yield element, *coordinates
+          Axes.advance(coordinates, lengths)
         end
         self
       end
@@ -61,7 +60,7 @@ module OpenCL
     module Numbers
       # Runs the block on the host, for each element. {NArray.elementwise} does the like on the device.
       # @return [NArray, Enumerator] of the same type and shape
-      def map(&block) = block ? mapped(Elements.list(self).map(&block)) : to_enum(:map) { size }
+      def map(&block) = block ? mapped(Native.elements(self).map(&block)) : to_enum(:map) { size }
 
       # Like {#map}, and yields the position on each axis after the element.
       # @return [NArray, Enumerator] of the same type and shape
@@ -76,8 +75,7 @@ module OpenCL
       private
 
       def mapped(values)
-        bytes = Elements.pack(self.class, values)
-        Operands.result_for(self, Queues.beside(self) { Native.upload(self.class, shape, bytes) })
+        Operands.result_for(self, Queues.beside(self) { Native.pack(Native.type_of(self), shape, values) })
       end
     end
   end

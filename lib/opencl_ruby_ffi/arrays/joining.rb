@@ -11,12 +11,13 @@ module OpenCL
         # @raise [ShapeError] if they differ along another axis
         def concatenate(arrays, axis: 0)
           parts = parts_to_join(arrays, 1)
-          type = type_for(parts)
           ndim = parts.map(&:ndim).max || 0
           axis = Axes.check(axis, ndim)
-          shapes = parts.map { Axes.pad(_1.shape, ndim) }
-          whole = Queues.beside(parts.first) { type.zeros(joined_shape(shapes, axis)) }
-          store_parts(whole, parts, shapes.map { _1[axis] }, axis)
+          type = equal?(NArray) ? parts.map(&:class).inject(parts.first.class, :upcast) : self
+          shape = joined_shape(parts.map { Axes.pad(_1.shape, ndim) }, axis)
+          return type.zeros(shape) if shape.include?(0)
+
+          Native.concatenate(type, axis, parts.reject(&:empty?).map { Axes.at_least(_1, ndim) })
         end
 
         # Joins along the first axis. A vector becomes a row.
@@ -47,10 +48,15 @@ module OpenCL
         private
 
         def parts_to_join(parts, ndim)
-          odd = parts.find { !(_1 in NArray | Array | Numeric) && !ForeignArrays.array?(_1) }
-          raise TypeError, "cannot join a #{odd.class} to an array" if odd
+          if !parts.is_a?(Enumerable) || (parts in Range | Enumerator::ArithmeticSequence)
+            raise TypeError, "expected a list of arrays, got #{Elements.describe(parts)}"
+          end
 
-          Operands.together(self, parts.to_a).map { Axes.at_least(_1, ndim) }
+          parts = parts.to_a
+          odd = parts.index { !(_1 in NArray | Array | Numeric) && !ForeignArrays.array?(_1) }
+          raise TypeError, "cannot join #{Elements.describe(parts[odd])} to an array" if odd
+
+          Operands.together(self, parts).map { Axes.at_least(_1, ndim) }
         end
 
         def joined_shape(shapes, axis)
@@ -60,14 +66,6 @@ module OpenCL
 
             raise ShapeError, "shapes #{shapes.uniq.map(&:inspect).join(" and ")} cannot be joined along axis #{axis}"
           end
-        end
-
-        def store_parts(whole, parts, lengths, axis)
-          parts.zip(lengths).inject(0) do |start, (part, length)|
-            Axes.take(whole, axis, start...start + length).store(part) if length.positive?
-            start + length
-          end
-          whole
         end
       end
 
@@ -120,7 +118,8 @@ module OpenCL
       private
 
       def cuts(parts, length)
-        return parts.to_a if parts.is_a?(Array) || parts.is_a?(NArray) || ForeignArrays.array?(parts)
+        parts = Elements.extract(parts)
+        return parts.to_a.map { Elements.integer(_1) } if (parts in Array | NArray) || ForeignArrays.array?(parts)
         raise TypeError, "give a number of parts or a list of indexes, not a #{parts.class}" unless parts.is_a?(Integer)
         raise RangeError, "cannot split #{length} elements into #{parts} parts" if parts > length
 

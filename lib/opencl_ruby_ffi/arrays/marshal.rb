@@ -4,7 +4,8 @@ module OpenCL
   module Arrays
     class NArray
       MARSHAL_VERSION = 1
-      private_constant :MARSHAL_VERSION
+      MAX_DIMENSIONS = 62
+      private_constant :MARSHAL_VERSION, :MAX_DIMENSIONS
 
       # @return [Array] the format's version, the shape, 1 if the highest byte comes first or else 0, and {#to_binary}
       def marshal_dump = [MARSHAL_VERSION, shape, network_order? ? 1 : 0, to_binary]
@@ -16,8 +17,8 @@ module OpenCL
         check_marshalled(data)
         _, shape, order, bytes = data
         loaded = self.class.from_binary(bytes, shape)
-        Native.replace(writable, (order == 1) == BIG_ENDIAN_HOST ? loaded : loaded.swap_byte)
-        flag(BYTE_SWAPPED, false)
+        Native.replace(self, (order == 1) == BIG_ENDIAN_HOST ? loaded : loaded.swap_byte)
+        Native.set_byte_swapped(self, false)
       end
 
       private
@@ -34,9 +35,7 @@ module OpenCL
       end
 
       def bytes_for(shape)
-        return unless shape.size <= MAX_DIMENSIONS && shape.all?(Integer) && shape.all?(0...(2**63))
-
-        (shape.inject(1, :*) * self.class.byte_size.to_r).ceil
+        Bytes.size(self.class, shape) if shape.size <= MAX_DIMENSIONS && shape.all?(Integer) && shape.all?(0...(2**63))
       end
     end
   end

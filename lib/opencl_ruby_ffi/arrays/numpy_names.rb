@@ -27,7 +27,7 @@ module OpenCL
           OF_ARRAYS.fetch(name) do
             next unless NMath.singleton_methods.include?(name)
 
-            "NMath.#{name}(#{NMath.method(name).arity == 2 ? "a, b" : "a"})"
+            "NMath.#{name}(#{%i[atan2 hypot ldexp].include?(name) ? "a, b" : "a"})"
           end
         end
 

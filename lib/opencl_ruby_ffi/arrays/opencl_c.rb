@@ -5,8 +5,8 @@ module OpenCL
     class NArray
       # Computes a line of OpenCL C for each element. It fuses with the operations around it.
       #
-      # The operands are broadcast, and converted to the type that arithmetic on them would give, which the line knows
-      # as `T`. The line is compiled as it is, so it must never come from a program's input.
+      # The operands are broadcast. The line knows the type that arithmetic on them would give as `T`. It is compiled as
+      # it is, so it must never come from a program's input.
       # @example
       #   NArray.elementwise("x > 0 ? x : slope * x", x: scores, slope: 0.01)
       #   Bit.elementwise("popcount(n) == 1", n: counts)
@@ -15,18 +15,12 @@ module OpenCL
       # @return [NArray] of this type or, when called on NArray itself, of type `T`
       def self.elementwise(source, **operands)
         first = operands.values.find { _1.is_a?(NArray) } or raise ArgumentError, "no operand is an array"
-        values = operands.values.map { Operands.read_only(Operands.for(first, _1)) }
-        Native.function(Source.line(source), operands.keys.map(&:to_s), (self unless equal?(NArray)), *values)
+        values = operands.values.map { Operands.for(first, _1) }
+        Native.function(source, operands.keys.map(&:to_s), (self unless equal?(NArray)), *values)
       end
     end
 
-    # Checks the user's OpenCL C.
-    module Source
-      def self.line(source) = String.try_convert(source) || raise(TypeError, "expected OpenCL C, got #{source.class}")
-    end
-    private_constant :Source
-
-    module Numbers
+    module Reals
       # Reduces with a line of OpenCL C that combines `a` and `b`, in any grouping and any order.
       # @example
       #   flags.reduce_with("a | b", 0, axis: 1)
@@ -36,7 +30,7 @@ module OpenCL
       # @return [Numeric, NArray] of this type
       def reduce_with(source, identity, *axes, axis: nil, keepdims: false)
         axes = Axes.list(self, axes, axis)
-        result = Native.reduce_with(Source.line(source), Elements.number(self.class, identity), self, axes)
+        result = Native.reduce_with(source, Elements.number(Native.type_of(self), identity), self, axes)
         Axes.reduced(result, axes, keepdims)
       end
 
@@ -46,7 +40,9 @@ module OpenCL
       # @param source [String] an expression, which is compiled as it is
       # @param (see #sum)
       # @return [NArray] of this type and shape
-      def scan_with(source, *axes, axis: nil) = scanned(Source.line(source), Axes.list(self, axes, axis))
+      def scan_with(source, *axes, axis: nil)
+        scanned(axes, axis) { |values, along| Native.scan_with(source, values, along) }
+      end
     end
   end
 end

@@ -2,7 +2,7 @@
 
 module OpenCL
   module Arrays
-    module Numbers
+    module Reals
       # The distinct elements, in ascending order. All NaN count as one, the last.
       # @example
       #   classes, labels, counts = names.unique(return_inverse: true, return_counts: true)

@@ -3,28 +3,26 @@
 module OpenCL
   module Arrays
     class NArray
-      # @return [NArray] a view of the whole array
-      def view = Native.transpose(self, [*0...ndim])
+      # @!method view
+      #   @return [NArray] a view of the whole array
 
-      # @return [NArray] a view of one dimension
-      def flatten = ndim.zero? ? view : Native.reshape(self, [size])
+      # @!method flatten
+      #   @return [NArray] a view of one dimension
 
-      # @param lengths [Array<Integer, nil, true>] one may be nil or true, for the length that remains
-      # @return [NArray] a copy in another shape
-      def reshape(*lengths) = Axes.reshape(dup, fitted(lengths))
+      # @!method reshape(*lengths)
+      #   @param lengths [Array<Integer, nil, true>] one may be nil or true, for the length that remains
+      #   @return [NArray] a copy in another shape
 
-      # Changes the shape of a contiguous array.
-      # @return [self]
-      def reshape!(*lengths)
-        raise StandardError, "cannot change the shape of a view that is not contiguous; use reshape" unless contiguous?
+      # @!method reshape!(*lengths)
+      #   Changes the shape of a contiguous array.
+      #   @return [self]
 
-        Axes.reshape(writable, fitted(lengths))
-        self
-      end
+      # @!method transpose(*order)
+      #   @param order [Array<Integer>] of the first axes or, if negative, of the last; by default, all reversed
+      #   @return [NArray] a view with the axes in that order
 
-      # @param order [Array<Integer>] of the first axes or, if negative, of the last; by default, all reversed
-      # @return [NArray] a view with the axes in that order
-      def transpose(*order) = Native.transpose(self, order.empty? ? [*0...ndim].reverse : axis_order(order))
+      # @!method expand_dims(axis)
+      #   @return [NArray] a view with a further axis of length one, at that place
 
       # @return [NArray] a view in which two axes have changed places
       def swapaxes(one, other)
@@ -35,18 +33,14 @@ module OpenCL
         Native.transpose(self, order)
       end
 
-      # @return [NArray] a view with a further axis of length one, at that place
-      def expand_dims(axis)
-        axis = Axes.check(Elements.integer(axis), ndim + 1, DimensionError)
-        Native.slice(self, shape.map { [0, _1, 1] }.insert(axis, nil))
-      end
-
       # @param axes [Array<Integer, Range>] by default, all
       # @param axis [Integer, Range, Array, nil] the same, as a keyword
       # @return [NArray] a view that runs backwards along the axes
       def reverse(*axes, axis: nil)
         axes = Axes.list(self, axes, axis)
-        Native.slice(self, shape.map.with_index { |n, index| axes.include?(index) ? [n - 1, n, -1] : [0, n, 1] })
+        return view if ndim.zero?
+
+        self[*Array.new(ndim) { axes.include?(_1) ? :reverse : true }]
       end
 
       # @return [NArray] a view with the second axis reversed
@@ -57,7 +51,9 @@ module OpenCL
 
       # @return [NArray] a view that is turned by right angles, from the first of two axes towards the second
       def rot90(turns = 1, axes = [0, 1])
-        turns %= 4
+        turns = Elements.integer(turns) % 4
+        raise ArgumentError, "#{Elements.describe(axes)} are not two axes" unless axes in [_, _]
+
         return turns.zero? ? view : reverse(*axes) if turns.even?
 
         swapaxes(*axes).reverse(axes[turns / 2])
@@ -79,33 +75,13 @@ module OpenCL
 
       private
 
-      def fitted(lengths) = empty? ? raise("cannot reshape an empty array") : completed(lengths)
-
-      def completed(lengths)
-        known = lengths - [nil, true]
-        if known.all?(Integer) && known.all?(&:positive?) && lengths.size <= known.size + 1
-          fitted = lengths.map { _1.is_a?(Integer) ? _1 : size / known.inject(1, :*) }
-          return fitted if fitted.inject(:*) == size
-        end
-        raise ArgumentError, "cannot give #{size} elements the shape #{lengths.inspect}"
-      end
-
-      def axis_order(order)
-        count = order.size
-        if order.all?(Integer) && count <= ndim && ndim > 1
-          return order + [*count...ndim] if order.sort == [*0...count]
-          return [*0...(ndim - count)] + order.map { _1 + ndim } if order.sort == [*-count..-1]
-        end
-        raise ArgumentError, "#{order.inspect} is not an order of the axes of an array with #{ndim} dimensions"
-      end
-
       def matrix_axes(axes)
         raise DimensionError, "a diagonal needs 2 dimensions, and this array has #{ndim}" if ndim < 2
 
-        checked = Array(axes).map { Axes.check(_1, ndim) }
+        checked = (axes.is_a?(Array) ? axes : [axes]).map { Axes.check(_1, ndim) }
         return checked if checked.size == 2 && checked.uniq == checked
 
-        raise ArgumentError, "#{axes} are not two different axes"
+        raise ArgumentError, "#{Elements.describe(axes)} are not two different axes"
       end
     end
   end

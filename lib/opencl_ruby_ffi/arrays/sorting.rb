@@ -2,12 +2,22 @@
 
 module OpenCL
   module Arrays
-    module Numbers
+    module Reals
       # Sorts along the axes, with NaN last. With no axes, all elements are sorted as one list.
       # @param (see #sum)
       # @return [NArray] of the same shape
       def sort(*axes, axis: nil, keepdims: false, nan: false) # rubocop:disable Lint/UnusedMethodArgument
         Operands.result_for(self, Axes.along(self, Axes.list(self, axes, axis)) { Native.sort(_1) })
+      end
+
+      # The middle element, or the mean of the middle two.
+      # @param (see #sum)
+      # @return [Numeric, NArray]
+      def median(*axes, axis: nil, keepdims: false, nan: false)
+        axes = Axes.list(self, axes, axis)
+        medians = Native.median(Axes.lines(self, axes), nan && is_a?(Floats))
+        kept = shape.map.with_index { |length, index| axes.include?(index) ? 1 : length }
+        Axes.reduced(Axes.reshape(medians, kept), axes, keepdims)
       end
 
       # Where in the whole array each element of {#sort} comes from. Equal elements keep their order.

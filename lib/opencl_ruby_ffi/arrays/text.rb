@@ -35,6 +35,8 @@ module OpenCL
       # @param template [String, nil] for `String#%`
       # @return [Array]
       def format_to_a(template = nil)
+        raise TypeError, "expected a String or nil, got #{template.class}" unless template in String | nil
+
         convert = lambda do |item|
           next item.map(&convert) if item.is_a?(Array)
 

@@ -1,8 +1,10 @@
 # frozen_string_literal: true
 
+require_relative "../../opencl_ruby_ffi"
+
 module OpenCL
   module Arrays
-    # An array of any number of dimensions, in the memory of a device. Each element type is a subclass.
+    # An array of any number of dimensions. Each element type is a subclass.
     class NArray
       # The version of Numo::NArray whose interface this is.
       VERSION = "0.9.2.1"
@@ -21,13 +23,21 @@ module OpenCL
 
     # The methods of every type but {Bit}.
     module Numbers; end
-    # The class methods of every type but {Bit}.
-    module NumberType; end
+    # The methods of the integer and float types, whose elements have an order.
+    module Reals; end
+    # The class methods of the integer and float types.
+    module RealType; end
     # The methods of the integer types.
     module Integers; end
+    # The methods of the float and complex types.
+    module Inexact; end
     # The methods of {SFloat} and {DFloat}.
     module Floats; end
-    private_constant :Numbers, :NumberType, :Integers, :Floats
+    # The methods of {SComplex} and {DComplex}.
+    module Complexes; end
+    # The functions of the Rust extension that the other files are written with. None looks at `inplace`.
+    module Native; end
+    private_constant :Numbers, :Reals, :RealType, :Integers, :Inexact, :Floats, :Complexes, :Native
 
     # Zeros and ones, as comparisons give them.
     class Bit < NArray; end
@@ -47,66 +57,95 @@ module OpenCL
     class UInt32 < NArray; end
     # Unsigned integers of 64 bits.
     class UInt64 < NArray; end
+
     # Floats of 32 bits.
-    class SFloat < NArray; end
-    # Floats of 64 bits. The device must have `cl_khr_fp64`.
-    class DFloat < NArray; end
+    class SFloat < NArray
+      # The functions of {NMath}, for arguments cast to {SFloat}.
+      module Math; end
+    end
+
+    # Floats of 64 bits.
+    class DFloat < NArray
+      # The functions of {NMath}, for arguments cast to {DFloat}.
+      module Math; end
+    end
+
+    # Complex numbers whose two parts are floats of 32 bits.
+    class SComplex < NArray
+      # The complex functions of {NMath}, for arguments cast to {SComplex}.
+      module Math; end
+    end
+
+    # Complex numbers whose two parts are floats of 64 bits.
+    class DComplex < NArray
+      # The complex functions of {NMath}, for arguments cast to {DComplex}.
+      module Math; end
+    end
+
+    # Functions of each element. They take arrays, Ruby Arrays and numbers, and integers give a {DFloat}.
+    module NMath; end
 
     # Another name for {SFloat}.
     Float32 = SFloat
     # Another name for {DFloat}.
     Float64 = DFloat
+    # Another name for {SComplex}.
+    Complex32 = SComplex
+    # Another name for {DComplex}.
+    Complex64 = DComplex
 
-    # What tells the element types apart.
+    OpenCL.const_get(:Native).load_arrays
+
+    # Gives each type its constants and methods, from the extension's table of types.
     module Types
-      # Type => its directive for `Array#pack`. On the device, a Bit takes a byte.
-      DIRECTIVES = { Bit => "C*", UInt8 => "C*", Int8 => "c*", UInt16 => "S*", Int16 => "s*", UInt32 => "L*",
-                     Int32 => "l*", UInt64 => "Q*", Int64 => "q*", SFloat => "f*", DFloat => "d*" }.freeze
-      BYTES = DIRECTIVES.transform_values { [0].pack(_1).bytesize }.freeze
-      SIGNED = [Int8, Int16, Int32, Int64].freeze
-      UNSIGNED = [UInt8, UInt16, UInt32, UInt64].freeze
-      FLOAT_LIMITS = { SFloat => { MIN: 2.0**-126, MAX: (2 - (2.0**-23)) * (2.0**127), EPSILON: 2.0**-23 },
-                       DFloat => { MIN: ::Float::MIN, MAX: ::Float::MAX, EPSILON: ::Float::EPSILON } }.freeze
-      # Two types give the later one in DIRECTIVES, except for these.
-      MIXED_SIGNS = { [Int8, UInt16] => Int32, [Int8, UInt32] => Int64, [Int8, UInt64] => Int64,
-                      [Int16, UInt32] => Int32, [Int16, UInt64] => Int64, [Int32, UInt64] => Int64 }.freeze
-      LEFT_OUT = %i[SComplex DComplex Complex32 Complex64 RObject Struct].freeze
+      # `bytes` is an element's size in memory, where a Bit takes a byte. `real` is the type of a complex one's parts.
+      Row = ::Struct.new(:name, :kind, :bytes, :real, :least, :greatest, :epsilon)
+      TABLE = Native.types.to_h { |type, *columns| [type, Row.new(*columns)] }.freeze
+      MIXINS = { bit: [], signed: [Numbers, Reals, Integers], unsigned: [Numbers, Reals, Integers],
+                 float: [Numbers, Reals, Inexact, Floats], complex: [Numbers, Inexact, Complexes] }.freeze
+      LEFT_OUT = %i[RObject Struct].freeze
 
       class << self
-        def left_out(what) = "complex and object arrays are left out of OpenCL::Arrays, so it has none for #{what}"
+        # The row of an array or of a class, which may be a subclass of the program's.
+        def [](owner) = TABLE.fetch(Native.type_of(owner))
+
+        def left_out(what) = "object and struct arrays are left out of OpenCL::Arrays, so it has none for #{what}"
 
         # The type of the positions among so many elements.
         def index_for(count) = count > Int32::MAX ? Int64 : Int32
 
-        def constants_of(type)
-          bytes = BYTES.fetch(type)
-          { ELEMENT_BIT_SIZE: type == Bit ? 1 : 8 * bytes, ELEMENT_BYTE_SIZE: type == Bit ? 0.125 : bytes,
-            CONTIGUOUS_STRIDE: bytes, UPCAST: upcasts(type).freeze, **limits(type, 8 * bytes) }
+        # For the methods that Numo has on NArray itself, though only some types can carry them out.
+        def check(owner, mixin, method)
+          type = Native.type_of(owner)
+          raise TypeError, "#{method} does not work on #{type}; cast to another type first" unless type < mixin
         end
 
         private
 
-        def limits(type, bits)
-          return { MIN: -(2**(bits - 1)), MAX: (2**(bits - 1)) - 1 } if SIGNED.include?(type)
+        def sizes(row)
+          return { ELEMENT_BIT_SIZE: 1, ELEMENT_BYTE_SIZE: 0.125, CONTIGUOUS_STRIDE: 1 } if row.kind == :bit
 
-          UNSIGNED.include?(type) ? { MIN: 0, MAX: (2**bits) - 1 } : FLOAT_LIMITS.fetch(type, {})
+          { ELEMENT_BIT_SIZE: 8 * row.bytes, ELEMENT_BYTE_SIZE: row.bytes, CONTIGUOUS_STRIDE: row.bytes }
         end
 
+        def limits(row) = { MIN: row.least, MAX: row.greatest, EPSILON: row.epsilon }.compact
+
         def upcasts(type)
-          order = DIRECTIVES.keys
-          with_types = order.to_h { |other| [other, (order & [type, other]).then { MIXED_SIGNS.fetch(_1, _1.last) }] }
-          { Array => type, Integer => type, ::Float => type == SFloat ? SFloat : DFloat, **with_types }
+          with_numbers = [1, 1.0, 1i].to_h { [_1.class, Native.type_with_number(type, _1)] }
+          with_types = TABLE.keys.to_h { [_1, Native.promote(type, _1)] }
+          { Array => type, **with_numbers, **with_types }.freeze
         end
       end
 
-      DIRECTIVES.each_key do |type|
-        constants_of(type).each { |name, value| type.const_set(name, value) }
-        type.extend(NumberType).include(FLOAT_LIMITS.key?(type) ? Floats : Integers, Numbers) unless type == Bit
+      TABLE.each do |type, row|
+        { **sizes(row), **limits(row), UPCAST: upcasts(type) }.each { |name, value| type.const_set(name, value) }
+        MIXINS.fetch(row.kind).each { type.include(_1) }
+        type.extend(RealType) if type < Reals
       end
     end
     private_constant :Types
 
-    # Explains the absence of Numo's complex and object types.
+    # Explains the absence of Numo's object and struct types.
     # @raise [NameError]
     def self.const_missing(name)
       return super unless Types::LEFT_OUT.include?(name.to_sym)

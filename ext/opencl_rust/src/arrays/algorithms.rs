@@ -1,115 +1,152 @@
-//! Scans, sorts, selections, products and random numbers.
+//! Scans, sorts, selections, concatenation and random numbers, which the Ruby side gives Numo's arguments.
 
-use super::object::Given;
+use super::classes::{ArrayClass, check_cast};
+use super::engine;
+use super::object::ArrayArg;
+use super::operators::Line;
 use super::session::{compute, with_session};
-use crate::convert::values::FromRuby;
-use crate::ruby::error::{Error, Result};
+use crate::convert::lists::list;
+use crate::convert::values::{FromRuby, ToRuby};
+use crate::ruby::error::Result;
 use crate::runtime::method::Defined;
-use magnus::{Ruby, Symbol, TryConvert, Value};
-use opencl_arrays::algorithms::{Combine, adapters as algorithms};
+use magnus::{IntoValue, Ruby, TryConvert, Value};
+use opencl_arrays::algorithms::Combine;
 use opencl_arrays::ops::Distribution;
 use opencl_arrays::{Array, Literal, Type};
 
-/// From `:+`, `:*` or a line of OpenCL C.
-impl FromRuby for Combine {
-    fn from_ruby(value: Value, _: &str) -> Result<Self> {
-        match Symbol::from_value(value)
-            .map(Symbol::name)
-            .transpose()?
-            .as_deref()
-        {
-            Some("+") => Ok(Self::Add { skip_nan: false }),
-            Some("*") => Ok(Self::Multiply { skip_nan: false }),
-            Some(_) => Err(Error::wrong_type(value, ":+, :* or a line of OpenCL C")),
-            None => Ok(Self::Line(String::try_convert(value)?)),
-        }
-    }
-}
-
-fn scan(ruby: &Ruby, combine: Combine, given: Given, axis: usize) -> Result<Value> {
-    compute(ruby, &given, |session, operand| {
-        algorithms::scan(session, &combine, &operand, axis)
+fn scan(ruby: &Ruby, combine: Combine, this: ArrayArg, axis: usize) -> Result<Value> {
+    compute(ruby, &this, |session, operand| {
+        engine::scan(session, &combine, &operand, axis)
     })
 }
 
-fn sort(ruby: &Ruby, given: Given) -> Result<Value> {
-    compute(ruby, &given, |session, operand| {
-        algorithms::sort(session, &operand)
+fn cumsum(ruby: &Ruby, this: ArrayArg, axis: usize, nan: bool) -> Result<Value> {
+    let skip_nan = nan && this.array.ty().real().is_float();
+    scan(ruby, Combine::Add { skip_nan }, this, axis)
+}
+
+fn cumprod(ruby: &Ruby, this: ArrayArg, axis: usize, nan: bool) -> Result<Value> {
+    let skip_nan = nan && this.array.ty().real().is_float();
+    scan(ruby, Combine::Multiply { skip_nan }, this, axis)
+}
+
+fn scan_by_line(ruby: &Ruby, Line(line): Line, this: ArrayArg, axis: usize) -> Result<Value> {
+    scan(ruby, Combine::Line(line), this, axis)
+}
+
+fn sort(ruby: &Ruby, this: ArrayArg) -> Result<Value> {
+    compute(ruby, &this, |session, operand| {
+        engine::sort(session, &operand)
     })
 }
 
-fn argsort(ruby: &Ruby, given: Given) -> Result<Value> {
-    compute(ruby, &given, |session, operand| {
-        algorithms::argsort(session, &operand)
+fn argsort(ruby: &Ruby, this: ArrayArg) -> Result<Value> {
+    compute(ruby, &this, |session, operand| {
+        engine::argsort(session, &operand)
     })
 }
 
-fn median(ruby: &Ruby, given: Given, keep_nan: bool) -> Result<Value> {
-    compute(ruby, &given, |session, operand| {
-        algorithms::median(session, &operand, keep_nan)
+fn median(ruby: &Ruby, this: ArrayArg, keep_nan: bool) -> Result<Value> {
+    compute(ruby, &this, |session, operand| {
+        engine::median(session, &operand, keep_nan)
     })
 }
 
-fn positions_where(ruby: &Ruby, mask: Given, wanted: bool) -> Result<Value> {
+fn positions_where(ruby: &Ruby, mask: ArrayArg, wanted: bool) -> Result<Value> {
     compute(ruby, &mask, |session, operand| {
-        algorithms::positions_where(session, &operand, wanted)
+        engine::positions_where(session, &operand, wanted)
     })
 }
 
-fn bincount(ruby: &Ruby, given: Given, weights: Option<Given>, bins: usize) -> Result<Value> {
-    compute(ruby, &given, |session, operand| {
-        let weights = weights
-            .map(|weights| weights.array.operand(session))
-            .transpose()?;
-        algorithms::bincount(session, &operand, weights.as_ref(), bins)
+/// The least and the greatest element.
+fn integer_range(ruby: &Ruby, this: ArrayArg) -> Result<Value> {
+    let range = this.with_session(ruby, |session| {
+        engine::integer_range(session, &this.array.operand(session)?)
+    })?;
+    Ok(range.into_value_with(ruby))
+}
+
+fn bincount(ruby: &Ruby, this: ArrayArg, weights: Option<ArrayArg>, bins: usize) -> Result<Value> {
+    compute(ruby, &this, |session, operand| {
+        let weights = weights.map(|weights| weights.array.operand(session));
+        engine::bincount(session, &operand, weights.transpose()?.as_ref(), bins)
     })
 }
 
-fn product(ruby: &Ruby, left: Given, right: Given) -> Result<Value> {
-    compute(ruby, &left, |session, left| {
-        algorithms::product(session, &left, &right.array.operand(session)?)
-    })
+/// The parts are not empty, and differ only in the length of the axis.
+fn concatenate(ruby: &Ruby, class: ArrayClass, axis: usize, parts: Value) -> Result<Value> {
+    let parts = list(parts, |part| Ok(ArrayArg::from_ruby(part, "a part")?.array))?;
+    for part in &parts {
+        check_cast(ruby, part.ty(), class.ty)?;
+    }
+    let whole = with_session(ruby, parts.first().map(|first| &**first), |session| {
+        let operands = parts.iter().map(|part| part.operand(session));
+        let operands = operands.collect::<opencl_arrays::Result<Vec<_>>>()?;
+        let whole = engine::concatenate(session, &operands, axis, class.ty)?;
+        Array::new(session, &whole, class.ty)
+    })?;
+    Ok(class.wrap(whole))
 }
 
-/// `stream` is the seed and the number of the call.
+/// `stream` is an Array of the seed and the number of the call.
 fn random(
     ruby: &Ruby,
     ty: Type,
+    shape: &[usize],
+    distribution: Distribution,
+    stream: Value,
+) -> Result<Value> {
+    let stream = <[u64; 2]>::try_convert(stream)?;
+    let array = with_session(ruby, None, |session| {
+        let values = engine::random(session, ty, shape, distribution, stream)?;
+        Array::new(session, &values, ty)
+    })?;
+    Ok(array.to_ruby(ruby))
+}
+
+fn uniform(
+    ruby: &Ruby,
+    ty: Type,
     shape: Vec<usize>,
-    normal: bool,
-    p: Literal,
-    q: Literal,
-    stream: Vec<u64>,
-) -> Result<Array> {
-    let stream = stream
-        .try_into()
-        .map_err(|_| Error::new(ruby.exception_arg_error(), "a stream is two numbers"))?;
-    with_session(ruby, None, |session| {
-        let (p, q) = (p.to(ty)?, q.to(ty)?);
-        let distribution = match normal {
-            true => Distribution::Normal {
-                mean: p,
-                deviation: q,
-            },
-            false => Distribution::Uniform { low: p, high: q },
-        };
-        Array::new(
-            session,
-            &algorithms::random(session, ty, &shape, distribution, stream)?,
-            ty,
-        )
-    })
+    low: Literal,
+    high: Literal,
+    stream: Value,
+) -> Result<Value> {
+    let distribution = Distribution::Uniform {
+        low: low.to(ty)?,
+        high: high.to(ty)?,
+    };
+    random(ruby, ty, &shape, distribution, stream)
+}
+
+fn normal(
+    ruby: &Ruby,
+    ty: Type,
+    shape: Vec<usize>,
+    mean: Literal,
+    deviation: Literal,
+    stream: Value,
+) -> Result<Value> {
+    let distribution = Distribution::Normal {
+        mean: mean.to(ty)?,
+        deviation: deviation.to(ty)?,
+    };
+    random(ruby, ty, &shape, distribution, stream)
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
     functions!(ruby,
-        "scan" => scan,
+        "cumsum" => cumsum,
+        "cumprod" => cumprod,
+        "scan_with" => scan_by_line,
         "sort" => sort,
         "argsort" => argsort,
         "median" => median,
         "where" => positions_where,
+        "integer_range" => integer_range,
         "bincount" => bincount,
-        "product" => product,
-        "random" => random,
+        "concatenate" => concatenate,
+        "uniform" => uniform,
+        "normal" => normal,
     )
 }

@@ -1,6 +1,6 @@
 //! Arrays as arguments of a program's own kernels.
 
-use super::object::Given;
+use super::object::ArrayArg;
 use super::session::with_session;
 use crate::ruby::error::{Error, Result};
 use magnus::{Ruby, Value};
@@ -14,7 +14,7 @@ pub fn argument(
     index: usize,
     value: Value,
 ) -> Result<Option<Argument>> {
-    let Some(Given { array, .. }) = Given::find(value).transpose()? else {
+    let Some(ArrayArg { array, .. }) = ArrayArg::find(value)? else {
         return Ok(None);
     };
     let (param, ty) = (kernel.param(index)?, array.ty());

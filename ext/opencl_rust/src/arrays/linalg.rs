@@ -1,6 +1,7 @@
 //! The factorisations of `Arrays::Linalg`. Ruby has checked the shapes, and given the operands one floating type.
 
-use super::object::{ARRAYS, Given};
+use super::classes::ARRAYS;
+use super::object::ArrayArg;
 use super::session::with_session;
 use crate::convert::values::FromRuby;
 use crate::ruby::error::{Error, Result};
@@ -63,7 +64,7 @@ fn run<T: Send + 'static>(
     outcome.map_err(|error| exception(ruby, error))
 }
 
-fn to_matrix(ruby: &Ruby, Given { array, .. }: &Given) -> Result<Matrix> {
+fn to_matrix(ruby: &Ruby, ArrayArg { array, .. }: &ArrayArg) -> Result<Matrix> {
     let [rows, columns] = *array.shape() else {
         return Err(Error::new(ruby.exception_arg_error(), "expected a matrix"));
     };
@@ -91,7 +92,7 @@ fn to_matrix(ruby: &Ruby, Given { array, .. }: &Given) -> Result<Matrix> {
 
 fn from_bytes(
     ruby: &Ruby,
-    like: &Given,
+    like: &ArrayArg,
     ty: Type,
     shape: &[usize],
     bytes: Vec<u8>,
@@ -102,7 +103,12 @@ fn from_bytes(
 }
 
 /// An array in the precision and the context of `like`.
-fn from_elements(ruby: &Ruby, like: &Given, shape: &[usize], elements: Elements) -> Result<Array> {
+fn from_elements(
+    ruby: &Ruby,
+    like: &ArrayArg,
+    shape: &[usize],
+    elements: Elements,
+) -> Result<Array> {
     let Elements::Real(values) = elements else {
         unreachable!("real matrices have real factors")
     };
@@ -118,21 +124,21 @@ fn from_elements(ruby: &Ruby, like: &Given, shape: &[usize], elements: Elements)
     from_bytes(ruby, like, ty, shape, bytes)
 }
 
-fn from_matrix(ruby: &Ruby, like: &Given, matrix: Matrix) -> Result<Array> {
+fn from_matrix(ruby: &Ruby, like: &ArrayArg, matrix: Matrix) -> Result<Array> {
     from_elements(ruby, like, &[matrix.rows, matrix.columns], matrix.elements)
 }
 
-fn from_optional(ruby: &Ruby, like: &Given, matrix: Option<Matrix>) -> Result<Option<Array>> {
+fn from_optional(ruby: &Ruby, like: &ArrayArg, matrix: Option<Matrix>) -> Result<Option<Array>> {
     matrix
         .map(|matrix| from_matrix(ruby, like, matrix))
         .transpose()
 }
 
-fn from_reals(ruby: &Ruby, like: &Given, values: Vec<f64>) -> Result<Array> {
+fn from_reals(ruby: &Ruby, like: &ArrayArg, values: Vec<f64>) -> Result<Array> {
     from_elements(ruby, like, &[values.len()], Elements::Real(values))
 }
 
-fn lu(ruby: &Ruby, a: Given) -> Result<(Array, Array)> {
+fn lu(ruby: &Ruby, a: ArrayArg) -> Result<(Array, Array)> {
     let matrix = to_matrix(ruby, &a)?;
     let (factors, pivots) = run(ruby, matrix.work(), || opencl_linalg::lu(matrix))?;
     let bytes = pivots
@@ -142,7 +148,7 @@ fn lu(ruby: &Ruby, a: Given) -> Result<(Array, Array)> {
     Ok((from_matrix(ruby, &a, factors)?, pivots))
 }
 
-fn solve(ruby: &Ruby, a: Given, b: Given) -> Result<Array> {
+fn solve(ruby: &Ruby, a: ArrayArg, b: ArrayArg) -> Result<Array> {
     let matrix = to_matrix(ruby, &a)?;
     let right = to_matrix(ruby, &b)?;
     let work = matrix.work().max(right.work());
@@ -150,7 +156,13 @@ fn solve(ruby: &Ruby, a: Given, b: Given) -> Result<Array> {
     from_matrix(ruby, &a, solution)
 }
 
-fn solve_triangular(ruby: &Ruby, a: Given, b: Given, lower: bool, unit: bool) -> Result<Array> {
+fn solve_triangular(
+    ruby: &Ruby,
+    a: ArrayArg,
+    b: ArrayArg,
+    lower: bool,
+    unit: bool,
+) -> Result<Array> {
     let matrix = to_matrix(ruby, &a)?;
     let right = to_matrix(ruby, &b)?;
     let work = matrix.rows.saturating_mul(right.rows * right.columns);
@@ -158,7 +170,7 @@ fn solve_triangular(ruby: &Ruby, a: Given, b: Given, lower: bool, unit: bool) ->
     from_matrix(ruby, &a, run(ruby, work, job)?)
 }
 
-fn cholesky(ruby: &Ruby, a: Given) -> Result<Array> {
+fn cholesky(ruby: &Ruby, a: ArrayArg) -> Result<Array> {
     let matrix = to_matrix(ruby, &a)?;
     let factor = run(ruby, matrix.work(), || opencl_linalg::cholesky(matrix))?;
     from_matrix(ruby, &a, factor)
@@ -174,20 +186,20 @@ fn work_with(matrix: &Matrix, vectors: Vectors) -> usize {
     }
 }
 
-fn qr(ruby: &Ruby, a: Given, vectors: Vectors) -> Result<(Option<Array>, Array)> {
+fn qr(ruby: &Ruby, a: ArrayArg, vectors: Vectors) -> Result<(Option<Array>, Array)> {
     let matrix = to_matrix(ruby, &a)?;
     let work = work_with(&matrix, vectors);
     let (q, r) = run(ruby, work, move || opencl_linalg::qr(matrix, vectors))?;
     Ok((from_optional(ruby, &a, q)?, from_matrix(ruby, &a, r)?))
 }
 
-fn qr_reflectors(ruby: &Ruby, a: Given) -> Result<(Array, Array)> {
+fn qr_reflectors(ruby: &Ruby, a: ArrayArg) -> Result<(Array, Array)> {
     let matrix = to_matrix(ruby, &a)?;
     let (factors, taus) = run(ruby, matrix.work(), || opencl_linalg::qr_reflectors(matrix))?;
     Ok((from_matrix(ruby, &a, factors)?, from_reals(ruby, &a, taus)?))
 }
 
-fn svd(ruby: &Ruby, a: Given, vectors: Vectors) -> Result<Vec<Option<Array>>> {
+fn svd(ruby: &Ruby, a: ArrayArg, vectors: Vectors) -> Result<Vec<Option<Array>>> {
     let matrix = to_matrix(ruby, &a)?;
     let work = work_with(&matrix, vectors);
     let svd = run(ruby, work, move || opencl_linalg::svd(matrix, vectors))?;
@@ -199,7 +211,7 @@ fn svd(ruby: &Ruby, a: Given, vectors: Vectors) -> Result<Vec<Option<Array>>> {
     ])
 }
 
-fn eigh(ruby: &Ruby, a: Given, with_vectors: bool) -> Result<(Array, Option<Array>)> {
+fn eigh(ruby: &Ruby, a: ArrayArg, with_vectors: bool) -> Result<(Array, Option<Array>)> {
     let matrix = to_matrix(ruby, &a)?;
     let work = matrix.work();
     let (values, vectors) = run(ruby, work, move || {

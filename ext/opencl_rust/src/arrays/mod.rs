@@ -1,17 +1,35 @@
-//! `OpenCL::Arrays::Native`: the functions over `opencl_arrays` that lib/opencl_ruby_ffi/arrays/ is written with.
+//! The methods of `OpenCL::Arrays` that programs call often, and `Native`, the functions that the others are written
+//! with in lib/opencl_ruby_ffi/arrays/.
 //!
-//! They check all that safety needs. Numo's many forms of indexes, axes and operands are converted in Ruby.
+//! The common kinds of argument are read here. A rarer one goes to a module of lib's `internal/`, which turns it into
+//! a common one or raises.
 
 #[macro_use]
+mod classes;
+mod engine;
+mod numbers;
 mod object;
-mod queues;
 mod session;
+
+mod ranges;
+mod selectors;
+mod term;
 
 mod algorithms;
 mod argument;
-mod compute;
-mod contents;
+mod attributes;
+mod axes;
+mod creation;
+mod dot;
+mod indexing;
 mod linalg;
+mod math;
+mod moments;
+mod operators;
+mod packing;
+mod queues;
+mod reductions;
+mod storing;
 mod views;
 
 pub use argument::argument;
@@ -20,18 +38,26 @@ use crate::ruby::error::Result;
 use crate::runtime::method::Defined;
 use magnus::Ruby;
 
-/// The Ruby side calls this once it has defined the classes.
+/// The Ruby side calls this once it has declared the classes.
 fn load(ruby: &Ruby) -> Result<()> {
-    object::load(ruby);
-    let tables = [
-        algorithms::define,
-        compute::define,
-        contents::define,
-        linalg::define,
-        queues::define,
-        views::define,
-    ];
-    Ok(tables.iter().try_for_each(|define| define(ruby))?)
+    classes::load(ruby);
+    object::define_allocators(ruby);
+    algorithms::define(ruby)?;
+    attributes::define(ruby)?;
+    axes::define(ruby)?;
+    creation::define(ruby)?;
+    dot::define(ruby)?;
+    indexing::define(ruby)?;
+    linalg::define(ruby)?;
+    math::define(ruby)?;
+    moments::define(ruby)?;
+    operators::define(ruby)?;
+    packing::define(ruby)?;
+    reductions::define(ruby)?;
+    queues::define(ruby)?;
+    storing::define(ruby)?;
+    views::define(ruby)?;
+    Ok(())
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

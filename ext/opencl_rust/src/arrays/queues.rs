@@ -1,7 +1,8 @@
 //! Which queue the arrays use. lib/opencl_ruby_ffi/arrays/queues.rb makes the choices, and finding them calls no Ruby.
 
-use super::object::NATIVE;
-use super::session::Binding;
+use super::classes::NATIVE;
+use super::object::ArrayArg;
+use super::session::{Binding, queue_for};
 use crate::convert::handle::object_in;
 use crate::convert::values::FromRuby;
 use crate::ruby::error::{Error, Result};
@@ -101,6 +102,7 @@ pub fn define(ruby: &Ruby) -> Defined {
         "choose_default" => choose_default,
         "note_choice" => note_choice,
         "own_queue" => own_queue,
+        "queue_of" => |ruby: &Ruby, given: ArrayArg| queue_for(ruby, Some(&given.array)),
         "finish" => finish,
         "builds" => builds,
         "driver_usable?" => |_: &Ruby| Ok(opencl_core::is_live()),

@@ -1,6 +1,6 @@
 //! Running array work with the binding's queues, waits, compiler threads and garbage collection.
 
-use super::object::Given;
+use super::object::ArrayArg;
 use super::queues;
 use crate::convert::lists::WaitList;
 use crate::convert::values::ToRuby;
@@ -103,7 +103,7 @@ pub fn with_session<T>(
 /// A new array with what `work` makes of the value of the given one.
 pub fn compute(
     ruby: &Ruby,
-    given: &Given,
+    given: &ArrayArg,
     work: impl FnOnce(&Session, Operand) -> opencl_arrays::Result<Operand>,
 ) -> Result<Value> {
     let result = with_session(ruby, Some(&given.array), |session| {

@@ -1,128 +1,221 @@
-//! Views, which share the elements of their array.
+//! The same elements under another shape, or with their axes in another order.
 
-use super::object::Given;
-use super::session::{compute, with_session};
-use crate::convert::lists::list;
-use crate::convert::values::{FromRuby, integer};
-use crate::ruby::error::Result;
-use crate::runtime::method::Defined;
+use super::classes::{is_same, refusal};
+use super::numbers::{describe, exact_integer, integer};
+use super::object::{ArrayArg, RubyArray};
+use super::ranges::Run;
+use super::session::compute;
+use crate::convert::values::FromRuby;
+use crate::ruby::error::{Error, Result};
+use crate::runtime::method::{Defined, Variadic};
 use magnus::value::ReprValue;
-use magnus::{RArray, Ruby, TryConvert, Value};
-use opencl_arrays::{Array, Index, Part, Session};
+use magnus::{Ruby, Value};
+use opencl_arrays::{Array, Kind, Part, Short};
 use std::sync::Arc;
 
-/// From an index, `[start, count, step]`, or nil for a new axis.
-impl FromRuby for Part {
-    fn from_ruby(value: Value, what: &str) -> Result<Self> {
-        if RArray::from_value(value).is_none() {
-            return if value.is_nil() {
-                Ok(Self::New)
-            } else {
-                usize::from_ruby(value, what).map(Self::At)
-            };
-        }
-        // An empty run may start anywhere, and one of a single element may have any step.
-        let (start, count, step): (Value, usize, Value) = TryConvert::try_convert(value)?;
-        let start = if count > 0 {
-            usize::from_ruby(start, what)?
-        } else {
-            0
-        };
-        Ok(Self::Run {
-            start,
-            count,
-            step: if count > 1 {
-                isize::try_convert(step)?
-            } else {
-                1
-            },
-        })
+fn whole_axes(array: &Array) -> Short<Part> {
+    let lengths = array.shape().iter();
+    lengths.map(|length| Run::whole(*length).into()).collect()
+}
+
+fn view(ruby: &Ruby, this: ArrayArg) -> Result<Value> {
+    this.view(ruby, this.array.slice(&whole_axes(&this.array))?)
+}
+
+fn inplace(ruby: &Ruby, this: ArrayArg) -> Result<Value> {
+    let view = view(ruby, this)?;
+    RubyArray::change_flags(view, |flags| flags.inplace = true)?;
+    Ok(view)
+}
+
+fn expand_dims(ruby: &Ruby, this: ArrayArg, axis: Value) -> Result<Value> {
+    let axis = integer(ruby, axis)?;
+    let mut parts = whole_axes(&this.array);
+    let ndim = parts.len() as i64;
+    if !(-ndim - 1..=ndim).contains(&axis) {
+        let text = format!("an array with {ndim} dimensions has no place {axis} for a new axis");
+        return Err(refusal(Kind::Dimension, text));
     }
+    parts.insert(axis.rem_euclid(ndim + 1) as usize, Part::New);
+    this.view(ruby, this.array.slice(&parts)?)
 }
 
-/// A Ruby Array of Integers, or an array.
-enum List {
-    Integers(Vec<i128>),
-    Array(Arc<Array>),
+fn reshaped_view(ruby: &Ruby, this: &ArrayArg, shape: &[usize]) -> Result<Array> {
+    this.with_session(ruby, |session| this.array.reshape(session, shape))
 }
 
-impl FromRuby for List {
-    fn from_ruby(value: Value, _: &str) -> Result<Self> {
-        match Given::find(value) {
-            Some(given) => Ok(Self::Array(given?.array)),
-            None => list(value, |index| {
-                Ok(integer(index, "an index")?.unwrap_or(i128::MAX))
-            })
-            .map(Self::Integers),
-        }
+fn flatten(ruby: &Ruby, this: ArrayArg) -> Result<Value> {
+    let shape = this.array.shape();
+    if shape.is_empty() {
+        return view(ruby, this);
     }
+    this.view(ruby, reshaped_view(ruby, &this, &[shape.iter().product()])?)
 }
 
-impl List {
-    fn index(self, session: &Session) -> opencl_arrays::Result<Index> {
-        match self {
-            Self::Integers(integers) => Ok(Index::Integers(integers)),
-            Self::Array(array) => array.operand(session).map(Index::Array),
-        }
-    }
-}
-
-fn index(ruby: &Ruby, given: &Given, lists: impl Iterator<Item = (usize, List)>) -> Result<Value> {
-    let view = with_session(ruby, Some(&given.array), |session| {
-        let indexes = lists.map(|(axis, list)| Ok((axis, list.index(session)?)));
-        given
-            .array
-            .index(session, indexes.collect::<opencl_arrays::Result<_>>()?)
-    });
-    Ok(given.view(ruby, view?))
-}
-
-/// Converts each item of an Array, which unlike `list` this does not flatten.
-fn items<T: FromRuby>(array: Value) -> Result<Vec<T>> {
-    RArray::try_convert(array)?
-        .into_iter()
-        .map(|item| T::from_ruby(item, "an index"))
-        .collect()
-}
-
-fn reshape(ruby: &Ruby, given: Given, shape: Vec<usize>) -> Result<Value> {
-    Ok(given.view(
-        ruby,
-        with_session(ruby, Some(&given.array), |session| {
-            given.array.reshape(session, &shape)
-        })?,
+/// The arguments as a Ruby Array shows them.
+#[cold]
+fn describe_all(ruby: &Ruby, args: &[Value]) -> Result<String> {
+    let texts = args.iter().map(|value| describe(ruby, *value));
+    Ok(format!(
+        "[{}]",
+        texts.collect::<Result<Vec<_>>>()?.join(", ")
     ))
 }
 
+/// The shape for `reshape`, where nil or true stands for the length that remains. `None` if the size does not fit it.
+fn completed_shape(ruby: &Ruby, size: usize, args: &[Value]) -> Result<Option<Short<usize>>> {
+    let mut shape = Short::new();
+    let mut open_axis = None;
+    let mut known_size = 1_usize;
+    for value in args {
+        let is_open = value.is_nil() || is_same(*value, ruby.qtrue());
+        if is_open && open_axis.is_none() {
+            open_axis = Some(shape.len());
+            shape.push(1);
+            continue;
+        }
+        match exact_integer(ruby, *value)? {
+            Some(length @ 1..) => {
+                known_size = known_size.saturating_mul(length as usize);
+                shape.push(length as usize);
+            }
+            Some(-1) => {
+                let text = format!(
+                    "{} is NumPy's spelling; write nil in place of -1, as in reshape(nil, 2)",
+                    describe_all(ruby, args)?
+                );
+                return Err(refusal(Kind::Argument, text));
+            }
+            _ => return Ok(None),
+        }
+    }
+    let fits = match open_axis {
+        Some(axis) => {
+            shape[axis] = size / known_size;
+            size.is_multiple_of(known_size)
+        }
+        None => known_size == size && !shape.is_empty(),
+    };
+    Ok(fits.then_some(shape))
+}
+
+fn new_shape(ruby: &Ruby, this: &ArrayArg, args: &[Value]) -> Result<Short<usize>> {
+    let size = this.array.shape().iter().product();
+    if size == 0 {
+        return Err(refusal(Kind::Runtime, "cannot reshape an empty array"));
+    }
+    match completed_shape(ruby, size, args)? {
+        Some(shape) => Ok(shape),
+        None => {
+            let text = format!(
+                "cannot give {size} elements the shape {}",
+                describe_all(ruby, args)?
+            );
+            Err(refusal(Kind::Argument, text))
+        }
+    }
+}
+
+fn reshape(ruby: &Ruby, this: Value, args: &[Value]) -> Result<Value> {
+    let this = ArrayArg::from_ruby(this, "the receiver")?;
+    let shape = new_shape(ruby, &this, args)?;
+    let copy = this.with_session(ruby, |session| {
+        let reshaped = session.reshape(&this.array.operand(session)?, &shape)?;
+        Array::new(session, &reshaped, reshaped.ty)
+    })?;
+    Ok(RubyArray::create(
+        this.class(ruby)?,
+        copy,
+        this.inherited_flags(),
+    ))
+}
+
+fn reshape_in_place(ruby: &Ruby, this: Value, args: &[Value]) -> Result<Value> {
+    let this = ArrayArg::from_ruby(this, "the receiver")?;
+    if !this.array.is_contiguous() {
+        let text = "cannot change the shape of a view that is not contiguous; use reshape";
+        return Err(Error::new(ruby.exception_standard_error(), text));
+    }
+    let shape = new_shape(ruby, &this, args)?;
+    RubyArray::replace(this.value, Arc::new(reshaped_view(ruby, &this, &shape)?))?;
+    Ok(this.value)
+}
+
+/// The order of all axes, from that of the first ones or, if negative, of the last. `None` if it is neither.
+fn axis_order(ruby: &Ruby, ndim: usize, args: &[Value]) -> Result<Option<Short<usize>>> {
+    if args.len() > ndim || ndim < 2 {
+        return Ok(None);
+    }
+    let mut given = Short::new();
+    for value in args {
+        let Some(axis) = exact_integer(ruby, *value)? else {
+            return Ok(None);
+        };
+        given.push(axis);
+    }
+    let count = given.len();
+    let are_first = (0..count as i64).all(|axis| given.contains(&axis));
+    let are_last = (-(count as i64)..0).all(|axis| given.contains(&axis));
+    let moved = given
+        .iter()
+        .map(|axis| axis.rem_euclid(ndim as i64) as usize);
+    Ok(if are_first {
+        Some(moved.chain(count..ndim).collect())
+    } else if are_last {
+        Some((0..ndim - count).chain(moved).collect())
+    } else {
+        None
+    })
+}
+
+fn transpose(ruby: &Ruby, this: Value, args: &[Value]) -> Result<Value> {
+    let this = ArrayArg::from_ruby(this, "the receiver")?;
+    let ndim = this.array.shape().len();
+    let order = if args.is_empty() {
+        Some((0..ndim).rev().collect())
+    } else {
+        axis_order(ruby, ndim, args)?
+    };
+    let Some(order) = order else {
+        let given = describe_all(ruby, args)?;
+        let text =
+            format!("{given} is not an order of the axes of an array with {ndim} dimensions");
+        return Err(refusal(Kind::Argument, text));
+    };
+    this.view(ruby, this.array.transpose(&order)?)
+}
+
 /// Unlike a view, it may be a copy, which costs less than a list of positions.
-fn reshape_copy(ruby: &Ruby, given: Given, shape: Vec<usize>) -> Result<Value> {
-    compute(ruby, &given, |session, operand| {
+fn reshape_copy(ruby: &Ruby, this: ArrayArg, shape: Vec<usize>) -> Result<Value> {
+    compute(ruby, &this, |session, operand| {
         session.reshape(&operand, &shape)
     })
 }
 
 fn diagonal(
     ruby: &Ruby,
-    given: Given,
+    this: ArrayArg,
     offset: Value,
     rows: usize,
     columns: usize,
 ) -> Result<Value> {
-    Ok(given.view(
-        ruby,
-        given
-            .array
-            .diagonal(isize::try_convert(offset)?, [rows, columns])?,
-    ))
+    let offset = integer(ruby, offset)? as isize;
+    this.view(ruby, this.array.diagonal(offset, [rows, columns])?)
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
+    array_methods!(ruby, class "NArray",
+        "view" => view,
+        "inplace" => inplace,
+        "expand_dims" => expand_dims,
+        "flatten" => flatten,
+        "reshape" => Variadic(reshape),
+        "reshape!" => Variadic(reshape_in_place),
+        "transpose" => Variadic(transpose),
+    )?;
     functions!(ruby,
-        "slice" => |ruby: &Ruby, given: Given, parts: Value| Ok(given.view(ruby, given.array.slice(&items(parts)?)?)),
-        "transpose" => |ruby: &Ruby, given: Given, order: Vec<usize>| Ok(given.view(ruby, given.array.transpose(&order)?)),
-        "take" => |ruby: &Ruby, given: Given, axis: usize, list: List| index(ruby, &given, [(axis, list)].into_iter()),
-        "pick" => |ruby: &Ruby, given: Given, lists: Value| index(ruby, &given, items(lists)?.into_iter().enumerate()),
-        "reshape" => reshape,
+        "transpose" => |ruby: &Ruby, this: ArrayArg, order: Vec<usize>| this.view(ruby, this.array.transpose(&order)?),
+        "reshape" => |ruby: &Ruby, this: ArrayArg, shape: Vec<usize>| this.view(ruby, reshaped_view(ruby, &this, &shape)?),
         "reshape_copy" => reshape_copy,
         "diagonal" => diagonal,
     )

@@ -7,20 +7,14 @@ module OpenCL
       class << self
         # The axis counted from the first.
         def check(axis, ndim, error = ArgumentError)
+          axis = Elements.extract(axis)
           return axis % ndim if axis.is_a?(Integer) && axis >= -ndim && axis < ndim
 
-          raise error, "axis #{axis.inspect} is not an axis of an array with #{ndim} dimensions"
+          raise error, "axis #{Elements.describe(axis)} is not an axis of an array with #{ndim} dimensions"
         end
 
         # The axes of a reduction in ascending order, from its arguments or its keyword. None means all.
-        def list(array, given, keyword)
-          raise NArray::ShapeError, "cannot work along the axes of an empty array" if array.empty?
-
-          given = from_keyword(given, keyword) if keyword
-          return IndexParser.marked_axes(array) || Array.new(array.ndim) { _1 } if given.empty?
-
-          given.flat_map { some(_1, array.ndim) }.uniq.sort
-        end
+        def list(array, given, keyword) = Native.axes(array, keyword, *given)
 
         def count(array, axes) = array.shape.values_at(*axes).inject(1, :*)
 
@@ -58,6 +52,15 @@ module OpenCL
         # The array's shape, with another length for one axis.
         def resized(array, axis, length) = array.shape.tap { _1[axis] = length }
 
+        # Moves coordinates on to the next element, in row-major order.
+        def advance(coordinates, shape)
+          axis = shape.size - 1
+          while (coordinates[axis] += 1) == shape[axis] && axis.positive?
+            coordinates[axis] = 0
+            axis -= 1
+          end
+        end
+
         # A shape with leading ones, as broadcasting reads it.
         def pad(shape, ndim) = Array.new([ndim - shape.size, 0].max, 1) + shape
 
@@ -66,20 +69,7 @@ module OpenCL
 
         private
 
-        def from_keyword(given, keyword)
-          raise ArgumentError, "give the axes as arguments or as axis:, not both" unless given.empty?
-
-          keyword.is_a?(Array) ? keyword : [keyword]
-        end
-
         def order(array, axes) = ([*0...array.ndim] - axes) + axes
-
-        def some(axis, ndim)
-          return check(axis, ndim, NArray::DimensionError) unless RangeParser.range?(axis)
-
-          first, count, step = RangeParser.steps(axis, ndim)
-          Array.new(count) { first + (_1 * step) }
-        end
       end
     end
     private_constant :Axes

@@ -4,47 +4,55 @@ require_relative "../types"
 
 module OpenCL
   module Arrays
-    # Copies from and to the host's arrays, those of the gems numo-narray and narray. Neither need be loaded.
+    # Copies from and to the arrays of the gems numo-narray and narray. Neither need be loaded.
     module ForeignArrays
       # By narray's typecode.
-      NARRAY_TYPES = [nil, UInt8, Int16, Int32, SFloat, DFloat].freeze
-      NUMO_TYPES = Types::DIRECTIVES.keys.to_h { [_1.name.sub(Arrays.name, "Numo"), _1] }.freeze
+      NARRAY_TYPES = [nil, UInt8, Int16, Int32, SFloat, DFloat, SComplex, DComplex].freeze
+      NUMO_TYPES = Types::TABLE.to_h { |type, row| ["Numo::#{row.name}", type] }.freeze
 
       class << self
-        def array?(object) = below?(object, "Numo::NArray") || below?(object, "NArray")
+        def array?(object)
+          return false if object in Array | Numeric | NArray
+
+          class_names(object).intersect?(%w[Numo::NArray NArray])
+        end
 
         def type(array)
-          found = below?(array, "NArray") ? NARRAY_TYPES[array.typecode] : NUMO_TYPES[array.class.name]
+          found = narray?(array) ? NARRAY_TYPES[array.typecode] : numo_type(array)
           found || (Int32 if array.empty?) or raise TypeError, Types.left_out("this #{array.class}")
         end
 
-        def upload(array)
+        def copy(array)
           type = type(array)
           # narray lists its axes from the last to the first, and gives an empty array none.
-          shape = below?(array, "NArray") ? array.shape.reverse : array.shape
+          shape = narray?(array) ? array.shape.reverse : array.shape
           return type.zeros(shape.empty? ? 0 : shape) if array.empty?
 
-          Native.upload(type, shape, memory(array, type))
+          Native.from_bytes(type, shape, bytes(array, type))
         end
 
         def to_numo(array)
-          numo = ::Numo if defined?(::Numo::NArray) && ::Numo != Arrays
-          raise LoadError, 'to_numo needs Numo: require "numo/narray" first' unless numo
+          raise LoadError, 'to_numo needs Numo: require "numo/narray" first' unless defined?(::Numo::NArray)
+          return array.dup if ::Numo::NArray.equal?(NArray)
 
-          type = numo.const_get(array.class.name[/\w+\z/])
-          result = (array.is_a?(Bit) ? numo::UInt8 : type).new(array.shape).allocate
+          type = ::Numo.const_get(Types[array].name)
+          result = (array.is_a?(Bit) ? ::Numo::UInt8 : type).new(array.shape).allocate
           type.cast(array.empty? ? result : Native.download(array, result))
         end
 
         private
 
         # By name, since a program may have made `Numo` or `NArray` stand for this library.
-        def below?(object, name) = object.class.ancestors.any? { _1.name == name }
+        def class_names(object) = object.class.ancestors.map(&:name)
 
-        def memory(array, type)
-          return ::Numo::UInt8.cast(array) if type == Bit
+        def numo_type(array) = NUMO_TYPES.values_at(*class_names(array)).compact.first
 
-          below?(array, "NArray") || array.ndim.zero? || array.contiguous? ? array : array.dup
+        def narray?(array) = class_names(array).include?("NArray")
+
+        def bytes(array, type)
+          return array.to_s if narray?(array)
+
+          (type == Bit ? ::Numo::UInt8.cast(array) : array).to_binary
         end
       end
     end

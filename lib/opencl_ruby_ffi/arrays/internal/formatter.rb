@@ -14,13 +14,17 @@ module OpenCL
         attr_accessor :columns, :rows
 
         def limit(count)
-          return unless count
-
-          Integer.try_convert(count) or raise TypeError, "a limit must be an Integer or nil, not a #{count.class}"
+          Elements.integer(count) if count
         end
 
         # As C's printf writes it.
-        def element(number) = number.is_a?(::Float) ? format("%g", number).downcase : number.to_s
+        def element(number)
+          case number
+          when ::Float then format("%g", number).downcase
+          when Complex then format("%<real>g%<imag>+gi", real: number.real, imag: number.imag).downcase
+          else number.to_s
+          end
+        end
 
         # The first rows and columns, in nested brackets. Only those are read from the device.
         def table(array)

@@ -10,12 +10,17 @@ module OpenCL
           @calls = 0
         end
 
-        def fill(array, normal, *parameters)
+        # @param distribution [Symbol] :uniform or :normal
+        # @param parameters [Array<Array>] the two bounds, or the mean and the deviation, for each part of an element
+        def fill(array, distribution, *parameters)
           return array if array.empty?
 
-          call = (@calls += 1)
-          values = Queues.beside(array) { Native.random(array.class, array.shape, normal, *parameters, [@seed, call]) }
-          array.store(values)
+          parts = parameters.map do |first, second|
+            stream = [@seed, @calls += 1]
+            type = Types[array].real
+            Queues.beside(array) { Native.public_send(distribution, type, array.shape, first, second, stream) }
+          end
+          array.store(parts.one? ? parts.first : Native.apply(:complex, *parts))
         end
       end
 

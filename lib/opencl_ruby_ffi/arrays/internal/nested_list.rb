@@ -2,7 +2,8 @@
 
 module OpenCL
   module Arrays
-    # A Ruby Array of numbers, ranges, arrays and further Arrays, on its way to becoming one array.
+    # A Ruby Array of numbers, ranges, arrays and further Arrays, on its way to becoming one array. The extension packs
+    # those that hold only numbers, in rows of equal length, without this.
     class NestedList
       def initialize(list)
         @list = list
@@ -33,7 +34,7 @@ module OpenCL
       def type
         return Int32 if @leaves.empty?
 
-        [*@arrays.map(&:class), *type_of_numbers].inject(:upcast) or
+        [*@arrays.map { Native.type_of(_1) }, *type_of_numbers].inject(:upcast) or
           raise NArray::CastError, "an Array of nils has no element type"
       end
 
@@ -41,11 +42,10 @@ module OpenCL
       def to_array(type, wanted = nil)
         own = shape
         wanted ||= own
-        return assemble(type.zeros(wanted)) unless @arrays.empty? || wanted.size < 2
-        raise NArray::ShapeError, "the arrays in the list do not fit shape #{wanted}" unless @arrays.empty?
+        return join(type, wanted, own) unless @arrays.empty?
 
         regular = wanted == own && @leaves.size == own.inject(:*)
-        Native.upload(type, wanted, Elements.pack(type, regular ? @leaves : fit(@list, wanted)))
+        Native.pack(type, wanted, regular ? @leaves : fit(@list, wanted))
       end
 
       private
@@ -58,15 +58,15 @@ module OpenCL
         list.flat_map do |item|
           next [expand(item)] if item.is_a?(Array)
           next numbers_of(item) if sequence?(item)
-          next [ForeignArrays.upload(item)] if ForeignArrays.array?(item)
+          next [ForeignArrays.copy(item)] if ForeignArrays.array?(item)
 
           [lone?(item) ? item.extract : item]
         end
       end
 
       def numbers_of(sequence)
-        first, last = [sequence.begin, sequence.end].each { Elements.real(_1) unless _1.nil? }
-        raise ArgumentError, "#{sequence.inspect} has no end" unless first&.finite? && last&.finite?
+        ends = [sequence.begin, sequence.end].compact.map { Elements.real(_1) }
+        raise ArgumentError, "#{sequence.inspect} has no end" unless ends.count(&:finite?) == 2
 
         (sequence.is_a?(Range) ? sequence.step(1) : sequence).to_a
       end
@@ -78,15 +78,16 @@ module OpenCL
       end
 
       def type_of_numbers
-        others = @leaves.grep_v(Integer).grep_v(::Float).grep_v(NArray).compact
-        odd = others.find { _1 != true && _1 != false }
-        raise TypeError, Types.left_out(odd.inspect[0, 40]) if odd
-        return DFloat if @leaves.any?(::Float)
+        numbers = @leaves.grep_v(NArray).compact
+        odd = numbers.find { !(_1 in Integer | ::Float | Complex | true | false) }
+        raise TypeError, Types.left_out(Elements.describe(odd)) if odd
+        return DComplex if numbers.any?(Complex)
+        return DFloat if numbers.any?(::Float)
 
-        low, high = @leaves.grep(Integer).minmax
+        low, high = numbers.grep(Integer).minmax
         return Types.index_for([~low, high].max) if low
 
-        Bit unless others.empty?
+        Bit unless numbers.empty?
       end
 
       def fit(item, shape)
@@ -97,7 +98,23 @@ module OpenCL
         cells.fill(0, cells.size...shape.inject(:*))
       end
 
-      # Arrays in the list stay on the device.
+      # Arrays in the list stay where they are.
+      def join(type, wanted, own)
+        raise NArray::ShapeError, "the arrays in the list do not fit shape #{wanted}" if wanted.size < 2
+        return assemble(type.zeros(wanted)) unless wanted == own && stack?(own)
+
+        Axes.reshape(Native.concatenate(type, 0, @arrays), wanted)
+      end
+
+      # Whether the list holds only arrays of one shape, and enough of them to fill the whole.
+      def stack?(whole)
+        first = @arrays.first
+        return false if first.empty? || @arrays.size != @leaves.size || @arrays.size * first.size != whole.inject(:*)
+
+        inner = whole.last(first.ndim)
+        @arrays.all? { _1.shape == inner }
+      end
+
       def assemble(whole)
         @list.first(whole.empty? ? 0 : whole.shape.first).each_with_index do |item, index|
           row = whole[index, false]

@@ -1,0 +1,129 @@
+//! What a program may ask about an array or a type, and the flags that it may set.
+
+use super::classes::{ArrayClass, class_of};
+use super::engine;
+use super::numbers::type_with_literal;
+use super::object::{ArrayArg, Flags, RubyArray, check_frozen};
+use super::session::with_session;
+use crate::convert::values::{FromRuby, ToRuby};
+use crate::ruby::error::Result;
+use crate::runtime::method::{Defined, Variadic};
+use magnus::value::ReprValue;
+use magnus::{RArray, RClass, Ruby, Value};
+use opencl_arrays::{Array, Literal, Short, Type};
+
+impl ToRuby for Type {
+    fn to_ruby(self, ruby: &Ruby) -> Value {
+        class_of(ruby, self).as_value()
+    }
+}
+
+/// For each type: its class, name, kind and size, the class of its parts, and its `MIN`, `MAX` and `EPSILON`.
+fn types(ruby: &Ruby) -> Result<RArray> {
+    Ok(ruby.ary_from_iter(Type::all().map(|ty| {
+        let kind = format!("{:?}", ty.kind()).to_lowercase();
+        let limits = ty.limits();
+        ruby.ary_new_from_values(&[
+            ty.to_ruby(ruby),
+            ruby.to_symbol(ty.name()).as_value(),
+            ruby.to_symbol(kind).as_value(),
+            ty.size().to_ruby(ruby),
+            ty.real().to_ruby(ruby),
+            limits.map(|limits| limits.min).to_ruby(ruby),
+            limits.map(|limits| limits.max).to_ruby(ruby),
+            limits.and_then(|limits| limits.epsilon).to_ruby(ruby),
+        ])
+    })))
+}
+
+/// The type of an array or of a class.
+fn type_of(_: &Ruby, owner: Value) -> Result<Type> {
+    let class = RClass::from_value(owner).unwrap_or_else(|| owner.class());
+    Ok(ArrayClass::from_ruby(class.as_value(), "a type")?.ty)
+}
+
+/// An object that was never initialized counts as empty, and gives `otherwise`.
+#[inline]
+fn ask<T>(this: Value, otherwise: T, question: impl FnOnce(&Array) -> T) -> Result<T> {
+    Ok(RubyArray::array(this)?
+        .as_deref()
+        .map_or(otherwise, question))
+}
+
+fn size(_: &Ruby, this: Value) -> Result<usize> {
+    ask(this, 0, |array| array.shape().iter().product())
+}
+
+fn shape(ruby: &Ruby, this: Value) -> Result<RArray> {
+    let shape = ask(this, Short::new(), |array| Short::from(array.shape()))?;
+    Ok(shape_to_ruby(ruby, &shape))
+}
+
+pub fn shape_to_ruby(ruby: &Ruby, shape: &[usize]) -> RArray {
+    ruby.ary_from_iter(shape.iter().copied())
+}
+
+fn flags(this: Value) -> Result<Flags> {
+    RubyArray::with(this, |object| object.flags.get())
+}
+
+fn set_inplace(this: ArrayArg, inplace: bool) -> Result<Value> {
+    RubyArray::change_flags(this.value, |flags| flags.inplace = inplace)?;
+    Ok(this.value)
+}
+
+fn set_byte_swapped(_: &Ruby, this: Value, swapped: bool) -> Result<Value> {
+    RubyArray::change_flags(this, |flags| flags.byte_swapped = swapped)?;
+    Ok(this)
+}
+
+fn replace(_: &Ruby, this: Value, other: ArrayArg) -> Result<Value> {
+    RubyArray::replace(this, other.array)?;
+    Ok(this)
+}
+
+fn free(_: &Ruby, this: Value) -> Result<()> {
+    check_frozen(this)?;
+    Ok(ask(this, Ok(()), Array::free)??)
+}
+
+fn evaluate(ruby: &Ruby, _: Value, values: &[Value]) -> Result<()> {
+    let mut arrays = Short::new();
+    for value in values {
+        arrays.push(ArrayArg::from_ruby(*value, "an array")?.array);
+    }
+    with_session(ruby, arrays.first().map(|first| &**first), |session| {
+        let operands = arrays.iter().map(|array| array.operand(session));
+        let operands = operands.collect::<opencl_arrays::Result<Short<_>>>()?;
+        engine::evaluate_all(session, &operands)
+    })
+}
+
+pub fn define(ruby: &Ruby) -> Defined {
+    array_methods!(ruby, class "NArray",
+        "shape" => shape,
+        "ndim" => |_: &Ruby, this: Value| ask(this, 0, |array| array.shape().len()),
+        "size" => size,
+        "empty?" => |ruby: &Ruby, this: Value| Ok(size(ruby, this)? == 0),
+        "contiguous?" => |_: &Ruby, this: Value| ask(this, true, Array::is_contiguous),
+        "on_device?" => |_: &Ruby, this: Value| ask(this, false, engine::on_device),
+        "byte_swapped?" => |_: &Ruby, this: Value| Ok(flags(this)?.byte_swapped),
+        "inplace?" => |_: &Ruby, this: Value| Ok(flags(this)?.inplace),
+        "inplace!" => |_: &Ruby, this: ArrayArg| set_inplace(this, true),
+        "out_of_place!" => |_: &Ruby, this: ArrayArg| set_inplace(this, false),
+    )?;
+    functions!(ruby,
+        "types" => types,
+        "type_of" => type_of,
+        "promote" => |_: &Ruby, one: Type, other: Type| Ok(one.promote(other)),
+        "type_with_number" => |_: &Ruby, ty: Type, number: Literal| Ok(type_with_literal(ty, number)),
+        "view?" => |_: &Ruby, this: Value| Ok(flags(this)?.is_view),
+        "allocated?" => |_: &Ruby, this: Value| ask(this, false, Array::is_allocated),
+        "set_byte_swapped" => set_byte_swapped,
+        "replace" => replace,
+        "check_frozen" => |_: &Ruby, this: Value| check_frozen(this),
+        "free" => free,
+        "freeze" => |_: &Ruby, this: Value| ask(this, (), Array::freeze),
+        "evaluate" => Variadic(evaluate),
+    )
+}

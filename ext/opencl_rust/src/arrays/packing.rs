@@ -1,0 +1,205 @@
+//! Elements from and to Ruby's Arrays and Strings.
+
+use super::classes::{ArrayClass, refusal};
+use super::engine::{self, Buffer};
+use super::numbers::{element, literal, type_of_literal};
+use super::object::{ArrayArg, RubyArray};
+use super::session::with_session;
+use crate::convert::values::{FromRuby, ToRuby};
+use crate::host_memory::{Access, lend};
+use crate::ruby::error::Result;
+use crate::ruby::object::bytes_of;
+use crate::runtime::method::Defined;
+use magnus::{RArray, RString, Ruby, TryConvert, Value};
+use opencl_arrays::{Kind, Literal, Number, Short, Type, checked_size};
+use std::sync::Arc;
+
+/// Deeper lists are left to the Ruby side, which also finds those that contain themselves.
+const MAX_DEPTH: usize = 32;
+
+/// A Ruby Array that may hold only numbers, in rows of equal length.
+pub struct NumberList {
+    list: RArray,
+    /// As the first row at each depth has it.
+    pub shape: Short<usize>,
+}
+
+impl NumberList {
+    /// `None` unless the value is an Array that starts with a number.
+    pub fn find(value: Value) -> Result<Option<Self>> {
+        let Some(list) = RArray::from_value(value) else {
+            return Ok(None);
+        };
+        let mut shape = Short::new();
+        let mut first = value;
+        while let Some(row) = RArray::from_value(first)
+            && shape.len() < MAX_DEPTH
+        {
+            shape.push(row.len());
+            first = row.entry(0)?;
+        }
+        Ok(literal(first).map(|_| Self { list, shape }))
+    }
+
+    /// An array of the class or, if there is none, of the type that holds the numbers. `None` if the list is uneven,
+    /// or holds anything else.
+    pub fn pack(&self, ruby: &Ruby, class: Option<ArrayClass>) -> Result<Option<Value>> {
+        let size = checked_size(&self.shape)?;
+        let class = match class {
+            Some(class) => class,
+            None => match self.common_type()? {
+                Some(ty) => ArrayClass::of(ruby, ty),
+                None => return Ok(None),
+            },
+        };
+        let mut buffer = Buffer::zeros(class.ty, size)?;
+        let mut position = 0;
+        let is_regular = walk(self.list, &self.shape, &mut |literal| {
+            buffer.set(position, literal.to(class.ty)?);
+            position += 1;
+            Ok(())
+        })?;
+        if !is_regular {
+            return Ok(None);
+        }
+        from_buffer(ruby, class, buffer, &self.shape).map(Some)
+    }
+
+    fn common_type(&self) -> Result<Option<Type>> {
+        let mut ty = Type::Int32;
+        let is_regular = walk(self.list, &self.shape, &mut |literal| {
+            ty = ty.promote(type_of_literal(literal));
+            Ok(())
+        })?;
+        Ok(is_regular.then_some(ty))
+    }
+}
+
+/// Visits the numbers in row-major order. Gives false at the first item that does not fit the shape.
+fn walk(
+    list: RArray,
+    shape: &[usize],
+    visit: &mut impl FnMut(Literal) -> Result<()>,
+) -> Result<bool> {
+    let (length, inner) = (shape[0], &shape[1..]);
+    if list.len() != length {
+        return Ok(false);
+    }
+    for position in 0..length {
+        let item: Value = list.entry(position as isize)?;
+        if inner.is_empty() {
+            let Some(literal) = literal(item) else {
+                return Ok(false);
+            };
+            visit(literal)?;
+        } else {
+            let Some(row) = RArray::from_value(item) else {
+                return Ok(false);
+            };
+            if !walk(row, inner, visit)? {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
+}
+
+fn from_buffer(ruby: &Ruby, class: ArrayClass, buffer: Buffer, shape: &[usize]) -> Result<Value> {
+    let array = with_session(ruby, None, |session| {
+        engine::from_host(session, buffer, shape)
+    })?;
+    Ok(class.wrap(array))
+}
+
+/// From a flat Array of anything that can be an element.
+fn pack(ruby: &Ruby, class: ArrayClass, shape: Vec<usize>, values: Value) -> Result<Value> {
+    let values = RArray::try_convert(values)?;
+    let size = checked_size(&shape)?;
+    let mut buffer = Buffer::zeros(class.ty, size)?;
+    for position in 0..size {
+        let value = values.entry(position as isize)?;
+        buffer.set(position, element(ruby, value, class.ty)?);
+    }
+    from_buffer(ruby, class, buffer, &shape)
+}
+
+/// From a String in which a Bit takes a byte.
+fn from_bytes(ruby: &Ruby, class: ArrayClass, shape: Vec<usize>, bytes: Value) -> Result<Value> {
+    let bytes = bytes_of(RString::try_convert(bytes)?);
+    if checked_size(&shape)?.checked_mul(class.ty.size()) != Some(bytes.len()) {
+        let text = format!("{} bytes do not fill the shape {shape:?}", bytes.len());
+        return Err(refusal(Kind::Argument, text));
+    }
+    from_buffer(ruby, class, Buffer::from_bytes(class.ty, &bytes)?, &shape)
+}
+
+fn to_buffer(ruby: &Ruby, this: &ArrayArg) -> Result<Arc<Buffer>> {
+    this.with_session(ruby, |session| engine::to_host(&this.array, session))
+}
+
+/// The elements from `start` on, in Arrays that are nested to the shape.
+fn nest(ruby: &Ruby, buffer: &Buffer, start: usize, shape: &[usize]) -> RArray {
+    let (length, inner) = (shape[0], &shape[1..]);
+    if inner.is_empty() {
+        let positions = start..start + length;
+        return ruby.ary_from_iter(positions.map(|position| buffer.get(position).to_ruby(ruby)));
+    }
+    let stride: usize = inner.iter().product();
+    ruby.ary_from_iter((0..length).map(|row| nest(ruby, buffer, start + row * stride, inner)))
+}
+
+fn elements(ruby: &Ruby, this: ArrayArg) -> Result<RArray> {
+    let size = this.array.shape().iter().product();
+    let buffer = to_buffer(ruby, &this)?;
+    Ok(nest(ruby, &buffer, 0, &[size]))
+}
+
+fn to_a(ruby: &Ruby, this: ArrayArg) -> Result<RArray> {
+    let shape = this.array.shape();
+    if shape.is_empty() {
+        return elements(ruby, this);
+    }
+    if shape.contains(&0) {
+        // As in Numo: one empty Array, as deep as the array has dimensions.
+        let mut nested = ruby.ary_new();
+        for _ in 1..shape.len() {
+            nested = ruby.ary_new_from_values(&[nested]);
+        }
+        return Ok(nested);
+    }
+    let buffer = to_buffer(ruby, &this)?;
+    Ok(nest(ruby, &buffer, 0, shape))
+}
+
+fn host_bytes(ruby: &Ruby, this: ArrayArg) -> Result<RString> {
+    Ok(ruby.str_from_slice(to_buffer(ruby, &this)?.as_bytes()))
+}
+
+/// Copies the elements straight to host memory of the program's.
+fn download(ruby: &Ruby, this: ArrayArg, target: Value) -> Result<Value> {
+    let host = lend(target, Access::Target)?;
+    this.with_session(ruby, |session| this.array.download(session, host))?;
+    Ok(target)
+}
+
+fn only_element(ruby: &Ruby, this: Value) -> Result<Number> {
+    if let Some(number) = RubyArray::number(this) {
+        return Ok(number);
+    }
+    let this = ArrayArg::from_ruby(this, "an array")?;
+    this.with_session(ruby, |session| {
+        session.element(&this.array.operand(session)?)
+    })
+}
+
+pub fn define(ruby: &Ruby) -> Defined {
+    array_methods!(ruby, class "NArray", "to_a" => to_a,)?;
+    functions!(ruby,
+        "pack" => pack,
+        "from_bytes" => from_bytes,
+        "elements" => elements,
+        "element" => only_element,
+        "host_bytes" => host_bytes,
+        "download" => download,
+    )
+}
