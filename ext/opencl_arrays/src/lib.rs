@@ -10,6 +10,8 @@ pub mod types;
 
 pub mod ops;
 
+pub mod host;
+
 mod operations;
 mod reducers;
 

@@ -129,18 +129,13 @@ impl Row {
 }
 
 #[inline]
-fn vec<R: Element>(results: &mut Elements) -> &mut Vec<R> {
-    R::vec_mut(results).expect("the results have the operation's result type")
-}
-
-#[inline]
 pub fn unary<T: Element, R: Element>(
     operands: &[&[u8]],
     results: &mut Elements,
     body: impl Fn(T) -> R,
 ) {
     let values: &[T] = cast_slice(operands[0]);
-    vec(results).extend(values.iter().map(|a| body(*a)));
+    results.typed_mut().extend(values.iter().map(|a| body(*a)));
 }
 
 #[inline]
@@ -151,7 +146,9 @@ pub fn binary<T: Element, R: Element>(
 ) {
     let left: &[T] = cast_slice(operands[0]);
     let right: &[T] = cast_slice(operands[1]);
-    vec(results).extend(left.iter().zip(right).map(|(a, b)| body(*a, *b)));
+    results
+        .typed_mut()
+        .extend(left.iter().zip(right).map(|(a, b)| body(*a, *b)));
 }
 
 #[inline]
@@ -164,7 +161,9 @@ pub fn ternary<F: Element, T: Element>(
     let left: &[T] = cast_slice(operands[1]);
     let right: &[T] = cast_slice(operands[2]);
     let triples = first.iter().zip(left.iter().zip(right));
-    vec(results).extend(triples.map(|(a, (b, c))| body(*a, *b, *c)));
+    results
+        .typed_mut()
+        .extend(triples.map(|(a, (b, c))| body(*a, *b, *c)));
 }
 
 /// The [`Loop`] of a closure, in which `T` is `$rust`.

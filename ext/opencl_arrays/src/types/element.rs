@@ -79,6 +79,54 @@ macro_rules! with_element {
 
 pub(crate) use with_element;
 
+/// Evaluates `$body` with `$values` as the vector, whatever its type.
+macro_rules! with_vec {
+    ($elements:expr, $values:ident => $body:expr) => {
+        match $elements {
+            Elements::Int8($values) => $body,
+            Elements::Int16($values) => $body,
+            Elements::Int32($values) => $body,
+            Elements::Int64($values) => $body,
+            Elements::UInt8($values) => $body,
+            Elements::UInt16($values) => $body,
+            Elements::UInt32($values) => $body,
+            Elements::UInt64($values) => $body,
+            Elements::SFloat($values) => $body,
+            Elements::DFloat($values) => $body,
+            Elements::SComplex($values) => $body,
+            Elements::DComplex($values) => $body,
+        }
+    };
+}
+
+impl Elements {
+    #[inline]
+    pub fn empty(ty: Type) -> Self {
+        with_element!(ty, T => T::into_elements(Vec::new()))
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        with_vec!(self, values => values.len())
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        with_vec!(self, values => values.clear());
+    }
+
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        with_vec!(self, values => bytemuck::cast_slice(values))
+    }
+
+    /// `T` must be the type of the elements.
+    #[inline]
+    pub fn typed_mut<T: Element>(&mut self) -> &mut Vec<T> {
+        T::vec_mut(self).expect("T is the type of the elements")
+    }
+}
+
 macro_rules! storage {
     ($variant:ident) => {
         const TYPE: Type = Type::$variant;
