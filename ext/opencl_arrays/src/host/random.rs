@@ -6,7 +6,8 @@
 use super::{Buffer, Error, Interrupt, Result, allocate};
 use crate::error::Kind;
 use crate::ops::Distribution;
-use crate::types::{Element, Type, with_element};
+use crate::types::{Element, Number, Type, with_element};
+use num_complex::{Complex32, Complex64};
 use std::array;
 
 /// The counters of a block.
@@ -22,43 +23,63 @@ pub fn random(
     [seed, call]: [u64; 2],
     interrupt: &Interrupt,
 ) -> Result<Buffer> {
+    // A complex array is a real one of twice the size, whose odd elements have parameters of their own.
     let generator = Generator {
         seed,
         call,
-        size,
+        size: size.saturating_mul(ty.size() / ty.real().size()),
         interrupt,
     };
-    match (distribution, ty) {
+    match (distribution, ty.real()) {
         (Distribution::Uniform { low, high }, Type::SFloat) => {
-            let [low, high] = [low, high].map(|bound| bound.cast(ty).value::<f32>());
-            generator.fill(|words| words.map(|word| single::uniform(low, high, word)))
+            let [low, high] = [low, high].map(even_and_odd);
+            let draw = |words: Words, odd: usize| {
+                words.map(|word| single::uniform(low[odd], high[odd], word))
+            };
+            generator.floats::<_, Complex32, 4>(ty, draw)
         }
         (Distribution::Uniform { low, high }, Type::DFloat) => {
-            let [low, high] = [low, high].map(|bound| bound.to_f64());
-            generator.fill(|words| longs(words).map(|long| double::uniform(low, high, long)))
+            let [low, high] = [low, high].map(even_and_odd);
+            let draw = |words, odd: usize| {
+                longs(words).map(|long| double::uniform(low[odd], high[odd], long))
+            };
+            generator.floats::<_, Complex64, 2>(ty, draw)
         }
         (Distribution::Uniform { low, high }, _) if ty.is_integer() => {
             let [low, high] = [low, high].map(|bound| bound.to_i128() as u64);
-            with_element!(ty, T => generator.integers::<T>(low, high), complex => unreachable!())
+            with_element!(ty, T => generator.integers::<T>(low, high).map(Buffer::from), complex => unreachable!())
         }
         (Distribution::Uniform { .. }, _) => Err(Error::unsupported(ty, "rand")),
         (Distribution::Normal { mean, deviation }, Type::SFloat) => {
-            let [mean, deviation] = [mean, deviation].map(|it| it.cast(ty).value::<f32>());
-            generator.fill(|words| {
-                let [a, b] = single::normal(mean, deviation, [words[0], words[1]]);
-                let [c, d] = single::normal(mean, deviation, [words[2], words[3]]);
+            let mean = even_and_odd(mean);
+            let [deviation, _] = even_and_odd(deviation);
+            let draw = |words: Words, odd: usize| {
+                let [a, b] = single::normal(mean[odd], deviation, [words[0], words[1]]);
+                let [c, d] = single::normal(mean[odd], deviation, [words[2], words[3]]);
                 [a, b, c, d]
-            })
+            };
+            generator.floats::<_, Complex32, 4>(ty, draw)
         }
         (Distribution::Normal { mean, deviation }, Type::DFloat) => {
-            let [mean, deviation] = [mean, deviation].map(|it| it.to_f64());
-            generator.fill(|words| double::normal(mean, deviation, longs(words)))
+            let mean = even_and_odd(mean);
+            let [deviation, _] = even_and_odd(deviation);
+            let draw = |words, odd: usize| double::normal(mean[odd], deviation, longs(words));
+            generator.floats::<_, Complex64, 2>(ty, draw)
         }
         (Distribution::Normal { .. }, _) => {
             let text = "a normal distribution needs a float type";
             Err(Error::Refusal(Kind::Type, text.into()))
         }
     }
+}
+
+fn even_and_odd<T: Element>(parameter: Number) -> [T; 2] {
+    let parts = if parameter.ty.is_complex() {
+        parameter.parts()
+    } else {
+        [parameter; 2]
+    };
+    parts.map(|part| part.cast(T::TYPE).value())
 }
 
 struct Generator<'a> {
@@ -69,11 +90,25 @@ struct Generator<'a> {
 }
 
 impl Generator<'_> {
-    /// `distribute` makes the elements of a counter from its words.
+    /// `C` is the complex type of `T`, in case `ty` is that.
+    fn floats<T: Element, C: Element, const N: usize>(
+        &self,
+        ty: Type,
+        draw: impl Fn(Words, usize) -> [T; N],
+    ) -> Result<Buffer> {
+        let values = self.fill(draw)?;
+        if ty.is_complex() {
+            Ok(bytemuck::cast_vec::<T, C>(values).into())
+        } else {
+            Ok(values.into())
+        }
+    }
+
+    /// `draw` makes the elements of a counter from its words. It is also given 1 for an odd counter, or else 0.
     fn fill<T: Element, const N: usize>(
         &self,
-        distribute: impl Fn(Words) -> [T; N],
-    ) -> Result<Buffer> {
+        draw: impl Fn(Words, usize) -> [T; N],
+    ) -> Result<Vec<T>> {
         let mut results = allocate(self.size)?;
         let mut block = [[T::default(); BLOCK]; N];
         for first in (0..self.size).step_by(N * BLOCK) {
@@ -81,26 +116,26 @@ impl Generator<'_> {
             let count = (self.size - first).min(N * BLOCK);
             let words = philox((first / N) as u64, self.call, self.seed);
             for lane in 0..count.min(BLOCK) {
-                let elements = distribute(words.each_ref().map(|word| word[lane]));
+                let elements = draw(words.each_ref().map(|word| word[lane]), lane % 2);
                 for (row, element) in block.iter_mut().zip(elements) {
                     row[lane] = element;
                 }
             }
             results.extend_from_slice(&block.as_flattened()[..count]);
         }
-        Ok(results.into())
+        Ok(results)
     }
 
     /// The range times a fraction of twice its bits, and of at least 64, which keeps the bias under 2**-32.
-    fn integers<T: Element>(&self, low: u64, high: u64) -> Result<Buffer> {
+    fn integers<T: Element>(&self, low: u64, high: u64) -> Result<Vec<T>> {
         let mask = u64::MAX >> (64 - 8 * size_of::<T>());
         let range = u128::from(high.wrapping_sub(low).wrapping_sub(1) & mask) + 1;
         let scaled = |long: u64| u128::from(long) * range;
         let element = |product: u128| T::from_u64(low.wrapping_add((product >> 64) as u64));
         if size_of::<T>() < 8 {
-            self.fill(|words| longs(words).map(|long| element(scaled(long))))
+            self.fill(|words, _| longs(words).map(|long| element(scaled(long))))
         } else {
-            self.fill(|words| {
+            self.fill(|words, _| {
                 let [upper, lower] = longs(words);
                 [element(scaled(upper) + (scaled(lower) >> 64))]
             })
@@ -173,3 +208,14 @@ macro_rules! distributions {
 
 distributions!(single, f32, u32);
 distributions!(double, f64, u64);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn philox_gives_the_published_words_for_a_counter_and_key_of_zero() {
+        let words = philox(0, 0, 0).map(|word| word[0]);
+        assert_eq!(words, [0x6627_e8d5, 0xe169_c58d, 0xbc57_ac4c, 0x9b00_dbd8]);
+    }
+}
