@@ -68,7 +68,9 @@ module Surface
 
       # A method that is written in Rust has no source location.
       file, = method.source_location
-      file ? file.start_with?(LIB) : path(method.owner)&.start_with?("OpenCL")
+      return file.start_with?(LIB) if file
+
+      path(method.owner)&.start_with?("OpenCL") || method.owner.to_s.start_with?("#<Class:OpenCL::Arrays")
     end
   end
 end

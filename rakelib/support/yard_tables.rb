@@ -98,7 +98,8 @@ module YardTables
     def aliases
       (Surface.types | ArrayTables.rows.map(&:owner)).each do |type|
         Surface.aliases(type).each do |name, real|
-          next if namespace(type).child(name:, scope: :instance)
+          declared = namespace(type).child(name:, scope: :instance)
+          next if declared && !declared.docstring.blank?
 
           original = namespace(type).child(name: real, scope: :instance) or next
           namespace(type).aliases[define(type, name, "(see ##{real})", parameters: original.parameters)] = real

@@ -62,6 +62,17 @@ RSpec.describe "Arrays as bytes" do
       expect(bits).to hold(Bit, [1, 0, 1])
     end
 
+    it "loads what 1.5.0 wrote of floats, of swapped bytes, and of arrays with no dimensions or no elements" do
+      stored = "\x04\b[\tU:\eOpenCL::Arrays::DFloat[\ti\x06[\ai\ai\x06i\x00" \
+               "\"\x15\x00\x00\x00\x00\x00\x00\xF8?\x00\x00\x00\x00\x00\x00\x00\xC0" \
+               "U:\x1AOpenCL::Arrays::Int16[\ti\x06[\x06i\x06i\x06\"\a\x01\x02" \
+               "U:\eOpenCL::Arrays::UInt64[\ti\x06[\x00i\x00\"\r\x00\x00\x00\x00\x00\x00\x00\x80" \
+               "U:\eOpenCL::Arrays::SFloat[\ti\x06[\ai\x00i\ai\x00\"\x00"
+      loaded = Marshal.load(stored.b) # rubocop:disable Security/MarshalLoad
+      expect(loaded.map { [_1.class, _1.shape, _1.to_a.flatten] })
+        .to eq [[DFloat, [2, 1], [1.5, -2]], [Int16, [1], [258]], [UInt64, [], [2**63]], [SFloat, [0, 2], []]]
+    end
+
     [nil, [], [1, [2], 0], [1, [2], 0, "abc"], [1, [2], 0, "abcde"], [1, 2, 0, "abcd"], [1, [-2, -1], 0, "abcd"],
      [1, [2.0], 0, "abcd"], [1, [2**62, 4], 0, ""], [1, [2], 7, "abcd"], [1, [2], 0, [1, 2]]].each do |data|
       it "refuses #{data.inspect}, and leaves the array as it was" do

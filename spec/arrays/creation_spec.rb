@@ -26,9 +26,16 @@ RSpec.describe "Making arrays" do
     gives([[0, 0], [1, 1], [4, 4]]) { Int32[8, 9].then { [_1.new_zeros, _1.new_ones, _1.new_fill(4)].map(&:to_a) } }
     gives([Int16, [2]]) { Int16[8, 9].new_narray.then { [_1.class, _1.shape] } }
     gives([Int32, [2, 2]]) { Arrays::NArray.new_like([[1, 2], [3]]).then { [_1.class, _1.shape] } }
+    gives(UInt64, [2**63, (2**63) + 1]) { UInt64.new(2).seq(2**63) }
+    gives(Int32, [0, (2**24) + 1, (2**25) + 2]) { Int32.linspace(0, (2**25) + 2, 3) }
     raises(DimensionError) { Int32.new(2).eye }
     raises(ArgumentError) { Int32.new(2, 3).eye(1, -3) }
     raises(TypeError) { Arrays::NArray.new(2) }
+
+    it "rounds each element of an SFloat sequence once, as Numo's doubles do" do
+      first, step = [-30.1, 0.1].map { stored(SFloat, _1) }
+      expect(SFloat.new(600).seq(-30.1, 0.1)).to hold(SFloat, Array.new(600) { stored(SFloat, first + (step * _1)) })
+    end
   end
 
   describe "from Ruby's objects" do
@@ -86,6 +93,7 @@ RSpec.describe "Making arrays" do
   describe "with a block" do
     gives([0, 3, 1, 4, 2, 5]) { [].tap { |seen| counting(2, 3).transpose.each { seen << _1 } } }
     gives([[7, 0, 0], [8, 0, 1]]) { [].tap { |seen| Int32[[7, 8]].each_with_index { |x, i, j| seen << [x, i, j] } } }
+    gives([[0, 0, 0], [1, 0, 1], [2, 1, 0], [3, 1, 1]]) { counting(2, 2).each_with_index.to_a }
     gives(Int32, [1, 3]) { Int32[1, 2].map { _1 * 1.5 } }
     gives(Int32, [[7, 18]]) { Int32[[7, 8]].map_with_index { |x, i, j| x + i + (10 * j) } }
     gives(Int32, [2, 3]) { after(Int32[1, 2]) { |a| a.inplace.map(&:succ) } }

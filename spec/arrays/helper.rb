@@ -71,7 +71,7 @@ module ArraySpecs
   end
 
   def self.near?(actual, expected, within)
-    return true if actual == expected || [actual, expected].all? { _1.to_f.nan? }
+    return true if actual == expected || [actual, expected].all? { _1.abs.to_f.nan? }
 
     expected.finite? && (actual - expected).abs <= within * [expected.abs, 1].max
   end

@@ -32,6 +32,11 @@ RSpec.describe "Reductions, scans, sorts and products" do
     gives(DFloat, [5.5, 5.5, 4]) { grid.mean(0) }
     gives([11.6, Math.sqrt(11.6), Math.sqrt(208 / 6.0)], within: 1e-12) { [grid.var, grid.stddev, grid.rms] }
     gives([0.25, 0.25, 0.5, 0.5], within: 1e-12) { Bit[1, 0, 0, 0].then { [_1.mean, _1.var, _1.stddev, _1.rms] } }
+    gives([14 / 3.0, 7, 14, Float::INFINITY], within: 1e-6) { [0, 1, 2, 4].map { SFloat[1, 2, 6].var(ddof: _1) } }
+    gives(SFloat, [1, 2, 3], within: 1e-6) { floats.stddev(0, ddof: 0) }
+    gives(SFloat, [1], within: 1e-6) { gaps.var(ddof: 0, nan: true, keepdims: true) }
+    gives(2.0**62) { Int64[2**62, 2**62, 2**62].mean }
+    gives([1, 9]) { grid.minmax }
     gives(2.0**25) { SFloat.ones(2**25).sum }
     gives(1.0, within: 1e-4) { SFloat[10_000, 10_001, 10_002].var }
     raises(DimensionError) { grid.sum(2) }
@@ -101,6 +106,10 @@ RSpec.describe "Reductions, scans, sorts and products" do
     gives(Int32, [[91, 49], [49, 117]]) { grid.dot(grid.transpose) }
     gives(SFloat, [[27, 75], [54, 120]]) { grid.dot(floats.transpose) }
     gives(Int32, [[[2, 3], [6, 11]], [[10, 19], [14, 27]]]) { counting(2, 2, 2).dot(counting(2, 2)) }
+    gives(Int32, [[4, 6], [12, 18]]) { Int32[[1], [3]].dot([[1, 2], [3, 4]]) }
+    gives([6, 9, 4]) { [Int32.cast(3).dot(2), Int32[1, 2].dot([3]), Bit[1, 0, 1].dot(Int32[1, 2, 3])] }
+    gives(Int32, [[4, 7], [16, 19]]) { Int32[1, 2].dot(counting(2, 2, 2)) }
+    gives(3.0) { gaps.mulsum([3, 1, nan], nan: true) }
     gives(Int32, [73, 85, 50]) { grid.mulsum(grid, 0) }
     gives(Int32, [91, 117]) { grid.inner(grid) }
     gives(Int32, [[3, 4, 5], [6, 8, 10]]) { Int32[1, 2].outer([3, 4, 5]) }

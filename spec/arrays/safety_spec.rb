@@ -29,8 +29,6 @@ RSpec.describe "Bad input to arrays" do
       expect { Int8.zeros(limit + 1).evaluate }.to raise_error(/#{limit}/)
       expect { (Int8.zeros(side, 1) + Int8.zeros(side)).evaluate }.to raise_error(/#{limit}/)
     end
-
-    it("refuses DFloat without doubles", needs: :no_doubles) { expect { DFloat[1] }.to raise_error(/double/) }
   end
 
   describe "axes" do

@@ -26,7 +26,7 @@ module OpenCL
       #   flags.reduce_with("a | b", 0, axis: 1)
       # @param source [String] an expression, which is compiled as it is
       # @param identity [Numeric] the value that leaves any other unchanged
-      # @param (see #sum)
+      # @param (see Numbers#sum)
       # @return [Numeric, NArray] of this type
       def reduce_with(source, identity, *axes, axis: nil, keepdims: false)
         axes = Axes.list(self, axes, axis)
@@ -34,11 +34,11 @@ module OpenCL
         Axes.reduced(result, axes, keepdims)
       end
 
-      # Like {#cumsum}, with a line of OpenCL C that combines an earlier `a` and a later `b`, in any grouping.
+      # Like {Numbers#cumsum}, with a line of OpenCL C that combines an earlier `a` and a later `b`, in any grouping.
       # @example
       #   prices.scan_with("fmax(a, b)")
       # @param source [String] an expression, which is compiled as it is
-      # @param (see #sum)
+      # @param (see Numbers#sum)
       # @return [NArray] of this type and shape
       def scan_with(source, *axes, axis: nil)
         scanned(axes, axis) { |values, along| Native.scan_with(source, values, along) }

@@ -4,14 +4,14 @@ module OpenCL
   module Arrays
     module Reals
       # Sorts along the axes, with NaN last. With no axes, all elements are sorted as one list.
-      # @param (see #sum)
+      # @param (see Numbers#sum)
       # @return [NArray] of the same shape
       def sort(*axes, axis: nil, keepdims: false, nan: false) # rubocop:disable Lint/UnusedMethodArgument
         Operands.result_for(self, Axes.along(self, Axes.list(self, axes, axis)) { Native.sort(_1) })
       end
 
       # The middle element, or the mean of the middle two.
-      # @param (see #sum)
+      # @param (see Numbers#sum)
       # @return [Numeric, NArray]
       def median(*axes, axis: nil, keepdims: false, nan: false)
         axes = Axes.list(self, axes, axis)
@@ -21,7 +21,7 @@ module OpenCL
       end
 
       # Where in the whole array each element of {#sort} comes from. Equal elements keep their order.
-      # @param (see #sum)
+      # @param (see Numbers#sum)
       # @return [Int32, Int64, Integer]
       def sort_index(*axes, axis: nil, keepdims: false, nan: false) # rubocop:disable Lint/UnusedMethodArgument
         axes = Axes.list(self, axes, axis)

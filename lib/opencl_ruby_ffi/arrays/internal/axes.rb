@@ -39,6 +39,8 @@ module OpenCL
 
         # The block turns {lines} into a new array of their shape. This gives it with the axes back in place.
         def along(array, axes)
+          return yield(array) if axes == [array.ndim - 1]
+
           order = order(array, axes)
           result = reshape(yield(lines(array, axes)), array.shape.values_at(*order))
           return result if order == order.sort
