@@ -35,9 +35,7 @@ RSpec.describe "bincount" do
         expect(UInt8.cast(rows).bincount(type.cast(weights))).to hold(type, rows.map { totals(_1, 7, weights) })
       end
     end
-  end
 
-  ArraySpecs::FLOATS.each do |type|
     it "adds up #{type} weights in many bins, in order or not", oclgrind: type == DFloat do
       values = Array.new(9000) { random.rand(4000) } << 3999
       weights = values.map { random.rand(-999..999) / 8.0 }

@@ -13,6 +13,12 @@ RSpec.describe "Scans" do
   def sums(values) = running(values) { |a, b| a + b }
   def numbers(*shape) = shape.empty? ? random.rand(-9..9) : Array.new(shape[0]) { numbers(*shape.drop(1)) }
 
+  # Along contiguous rows and along an outer axis, which take different kernels.
+  def expect_running(type, method, values, expected)
+    expect(type.cast(values).public_send(method)).to hold(type, expected)
+    expect(type.cast(values.zip(values)).public_send(method, 0)).to hold(type, expected.zip(expected))
+  end
+
   (ArraySpecs::INTEGERS + ArraySpecs::FLOATS).each do |type|
     it "adds up #{type}, wrapping as the type does", oclgrind: [Int8, Int64].include?(type) do
       values = Array.new(4100) { random.rand(100) }
@@ -72,14 +78,9 @@ RSpec.describe "Scans" do
     context "when a stretch of #{type} overflows, though no running value does", oclgrind: type == SFloat do
       let(:largest) { 2.0**(Math.frexp(type::MAX).last - 1) }
 
-      # Along contiguous rows and along an outer axis, which take different kernels.
-      def expect_running(type, method, values, expected)
-        expect(type.cast(values).public_send(method)).to hold(type, expected)
-        expect(type.cast(values.zip(values)).public_send(method, 0)).to hold(type, expected.zip(expected))
-      end
-
       it "multiplies" do
-        swings = [1 / largest, *([largest, largest, 1, 1 / largest, 1 / largest, -1, 1] * 1300)]
+        large = largest / 4 # Its inverse is not denormal.
+        swings = [1 / large, *([large, large, 1, 1 / large, 1 / large, -1, 1] * 1300)]
         [swings, [0] + ([2] * 9000)].each do |values|
           expect_running(type, :cumprod, values, running(values) { |a, b| a * b })
         end

@@ -1,5 +1,5 @@
-//! Inclusive scans. A long axis is cut into chunks, whose totals a first launch finds, so that no work-group waits for
-//! another.
+//! Inclusive scans. On a GPU a long axis is cut into chunks, whose totals a first launch finds, so that no work-group
+//! waits for another.
 
 use super::template::{Template, group_size};
 use super::{arithmetic_type, storage_type};
@@ -38,16 +38,17 @@ pub fn scan(
     } else {
         Plan::serial(&limits, shape)
     };
-    let kernels = define_partials(plan.template, combine, ty).build(stream, group_size(&limits))?;
+    let kernels =
+        define_partials(plan.template, combine, ty, &limits).build(stream, group_size(&limits))?;
 
     let out = stream.allocate(ty, outer * length * inner)?;
     let chunks = length.div_ceil(plan.chunk_length);
-    // A Partial takes the room of two elements at most.
     let total_count = if chunks > 1 {
         outer * chunks * inner
     } else {
         1
     };
+    // A Partial takes the room of two elements at most.
     let totals = stream.allocate(ty, 2 * total_count)?;
     let launch = |only_totals: bool| {
         let mut args = vec![
@@ -96,10 +97,10 @@ impl Plan {
     }
 
     fn serial(limits: &Limits, [outer, length, inner]: [usize; 3]) -> Self {
-        // Each chunk combines the totals of all before it, so there must be fewer chunks than steps in one.
-        let chunk_length = if limits.is_cpu {
-            (2 * length.isqrt()).max(4096)
+        let chunk_length = if takes_one_pass(limits) {
+            length
         } else {
+            // Each chunk combines the totals of all before it, so there must be fewer chunks than steps in one.
             let filling_device = outer * length * inner / (2048 * limits.compute_units);
             length.isqrt().max(filling_device.clamp(32, 4096))
         };
@@ -119,8 +120,13 @@ impl Plan {
     }
 }
 
+/// A CPU's core scans about as fast as memory delivers, and doubles keep a long sum accurate without chunks.
+fn takes_one_pass(limits: &Limits) -> bool {
+    limits.is_cpu && limits.has_doubles
+}
+
 /// Adds what partial.cl needs.
-fn define_partials(template: Template, combine: &Combine, ty: Type) -> Template {
+fn define_partials(template: Template, combine: &Combine, ty: Type, limits: &Limits) -> Template {
     let (kind, operator, skip_nan) = match combine {
         Combine::Add { skip_nan } => ("FLOAT_SUM", '+', *skip_nan),
         Combine::Multiply { skip_nan } => ("FLOAT_PRODUCT", '*', *skip_nan),
@@ -131,7 +137,15 @@ fn define_partials(template: Template, combine: &Combine, ty: Type) -> Template 
         return define_operator(template, storage_type(ty), &expression);
     }
     template
-        .flag(kind, true)
+        .flag(
+            if takes_one_pass(limits) {
+                "IN_DOUBLES"
+            } else {
+                kind
+            },
+            true,
+        )
+        .flag("MULTIPLIES", operator == '*')
         .define("T", ty.c_name())
         .define("REAL", ty.real().c_name())
         .flag("COMPLEX", ty.is_complex())

@@ -2,22 +2,47 @@
 // `value_of` gives the result. A stretch in the middle of a row can overflow although no running value does, so the
 // Partials of floating-point sums and products have a wider range than their elements.
 //
-// Needs: T, and one of OPERATOR (the function `apply` is defined), FLOAT_SUM and FLOAT_PRODUCT. The last two also need
-// REAL (the type of a component), COMPLEX and SKIP_NAN.
+// Needs: T, and one of
+// - OPERATOR, with the function `apply`;
+// - IN_DOUBLES, with MULTIPLIES, for a row that is scanned as one stretch;
+// - FLOAT_SUM or FLOAT_PRODUCT.
+// All but the first also need REAL (the type of a component), COMPLEX and SKIP_NAN.
+
+#if COMPLEX
+#define HAS_NAN(z) (isnan(z.x) || isnan(z.y))
+#define MAGNITUDE(z) fmax(fabs(z.x), fabs(z.y))
+#define MULTIPLY(type, z, w) (type)(z.x * w.x - z.y * w.y, z.x * w.y + z.y * w.x)
+#define CONVERT(real, z) JOIN(JOIN(convert_, real), 2)(z)
+#else
+#define HAS_NAN(x) isnan(x)
+#define MAGNITUDE(x) fabs(x)
+#define MULTIPLY(type, x, y) (x * y)
+#define CONVERT(real, x) (real)(x)
+#endif
 
 #ifdef OPERATOR
 typedef T Partial;
 Partial partial_of(T value) { return value; }
 Partial combine(Partial a, Partial b) { return apply(a, b); }
 T value_of(Partial partial) { return partial; }
-#elif COMPLEX
-bool has_nan(T value) { return isnan(value.x) || isnan(value.y); }
-REAL magnitude(T value) { return fabs(value.x) / 2 + fabs(value.y) / 2; }
-T multiply(T a, T b) { return (T)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+#endif
+
+#ifdef IN_DOUBLES
+#if COMPLEX
+typedef double2 Partial;
 #else
-bool has_nan(T value) { return isnan(value); }
-REAL magnitude(T value) { return fabs(value); }
-T multiply(T a, T b) { return a * b; }
+typedef double Partial;
+#endif
+
+Partial partial_of(T value) { return CONVERT(double, value); }
+
+Partial combine(Partial a, Partial b) {
+  if (SKIP_NAN && HAS_NAN(a)) return b;
+  if (SKIP_NAN && HAS_NAN(b)) return a;
+  return MULTIPLIES ? MULTIPLY(Partial, a, b) : a + b;
+}
+
+T value_of(Partial partial) { return CONVERT(REAL, partial); }
 #endif
 
 #ifdef FLOAT_SUM
@@ -31,8 +56,8 @@ typedef struct {
 Partial partial_of(T value) { return (Partial){value, value * (REAL)0.25f}; }
 
 Partial combine(Partial a, Partial b) {
-  if (SKIP_NAN && has_nan(a.quarter)) return b;
-  if (SKIP_NAN && has_nan(b.quarter)) return a;
+  if (SKIP_NAN && HAS_NAN(a.quarter)) return b;
+  if (SKIP_NAN && HAS_NAN(b.quarter)) return a;
   return (Partial){a.sum + b.sum, a.quarter + b.quarter};
 }
 
@@ -51,20 +76,20 @@ typedef struct {
 Partial partial_of(T value) { return (Partial){value, 0}; }
 
 Partial normalized(Partial partial) {
-  REAL size = magnitude(partial.mantissa);
+  REAL size = MAGNITUDE(partial.mantissa);
   int shift = size > 0 && isfinite(size) ? ilogb(size) : 0;
   return (Partial){ldexp(partial.mantissa, -shift), partial.exponent + shift};
 }
 
 Partial combine(Partial a, Partial b) {
-  if (SKIP_NAN && has_nan(a.mantissa)) return b;
-  if (SKIP_NAN && has_nan(b.mantissa)) return a;
-  T product = multiply(a.mantissa, b.mantissa);
-  REAL size = magnitude(product);
-  if (!(size > 0x1p-100f && size < 0x1p100f)) {
+  if (SKIP_NAN && HAS_NAN(a.mantissa)) return b;
+  if (SKIP_NAN && HAS_NAN(b.mantissa)) return a;
+  T product = MULTIPLY(T, a.mantissa, b.mantissa);
+  REAL size = MAGNITUDE(product);
+  if (!(size > 0x1p-100f && size < 0x1p100f) || HAS_NAN(product)) {
     a = normalized(a);
     b = normalized(b);
-    product = multiply(a.mantissa, b.mantissa);
+    product = MULTIPLY(T, a.mantissa, b.mantissa);
   }
   return (Partial){product, clamp(a.exponent + b.exponent, -MAX_EXPONENT, MAX_EXPONENT)};
 }

@@ -145,8 +145,9 @@ impl Sort {
         let (template, tile) = self.radix_template(&limits);
         let kernels = template.build(stream, group_size(&limits))?;
 
-        // With short chunks, work-groups that run together write to neighbouring addresses.
-        let chunks = (64 * limits.compute_units)
+        // On a GPU short chunks are best, since work-groups that run together then write to neighbouring addresses.
+        let chunks_per_unit = if limits.is_cpu { 4 } else { 64 };
+        let chunks = (chunks_per_unit * limits.compute_units)
             .div_ceil(self.rows)
             .min(MAX_CHUNKS);
         let chunk_length = self.length.div_ceil(chunks).next_multiple_of(tile);
