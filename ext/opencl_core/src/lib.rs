@@ -27,7 +27,7 @@ pub use driver::argument::{Argument, Bytes, ForeignWord};
 pub use driver::enqueue::{Enqueue, Enqueued};
 pub use driver::handle::{Class, HasHandle, RawHandle};
 pub use driver::host::{HostCopy, HostMemory, HostOrigin};
-pub use driver::library::{open, shut_down};
+pub use driver::library::{open, shut_down, user_id};
 pub use driver::mem::{Memory, RawMem};
 pub use driver::program::TypeInfo;
 pub use driver::query::{Binaries, Query};

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require "English"
+
 module OpenCL
   module Arrays
     # Which queue the arrays use.
@@ -64,6 +66,17 @@ module OpenCL
       end
     end
     private_constant :Queues
+
+    # Saves, when the process ends, the programs whose binaries take the driver long to give.
+    module Saving
+      MAX_SECONDS = 10
+
+      # A process that is told to end does so at once.
+      at_exit { @signalled = $ERROR_INFO.is_a?(SignalException) }
+      # A finalizer runs after every `at_exit` block, and some programs do all their work in one.
+      ObjectSpace.define_finalizer(@anchor = Object.new, proc { Native.save_programs(MAX_SECONDS) unless @signalled })
+    end
+    private_constant :Saving
 
     # What the extension asks, once.
     module Native

@@ -9,6 +9,7 @@ use opencl_core::generated as cl;
 use opencl_core::{Context, HasHandle, Query, Queue, Result, lock};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 /// Beyond this, the one that was used longest ago is forgotten.
 const MAX_DEVICES: usize = 16;
@@ -63,6 +64,14 @@ impl Device {
     pub fn release_idle_memory() {
         for device in lock(&DEVICES).iter() {
             device.pool.clear();
+        }
+    }
+
+    /// Writes to disk the programs that wait for the end of the process. This needs a large stack.
+    pub fn save_programs(deadline: Instant) {
+        let devices = lock(&DEVICES).clone();
+        for device in devices {
+            device.programs.compiler.save_rest(deadline);
         }
     }
 

@@ -9,6 +9,9 @@ mod block;
 mod pending;
 mod pool;
 
+mod disk;
+mod pocl_header;
+
 mod compiler;
 mod programs;
 

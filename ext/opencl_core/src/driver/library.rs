@@ -27,6 +27,14 @@ unsafe extern "C" {
     ) -> c_int;
 }
 
+/// The effective user of the process.
+pub fn user_id() -> u32 {
+    unsafe extern "C" {
+        safe fn geteuid() -> u32;
+    }
+    geteuid()
+}
+
 /// A child inherits none of the driver's threads, so its first command would hang.
 fn watch_forks() {
     extern "C" fn in_child() {

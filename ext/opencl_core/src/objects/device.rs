@@ -59,6 +59,10 @@ impl Device {
             .collect()
     }
 
+    pub fn platform(&self) -> &Arc<Platform> {
+        &self.platform
+    }
+
     /// Whether the device or its platform lists `extension`.
     pub fn has_extension(&self, extension: &str) -> bool {
         [&self.extensions, &self.platform.extensions]

@@ -6,6 +6,7 @@ use super::session::{Binding, queue_for};
 use crate::convert::handle::object_in;
 use crate::convert::values::FromRuby;
 use crate::ruby::error::{Error, Result};
+use crate::runtime::compiler;
 use crate::runtime::gc_pressure::create;
 use crate::runtime::method::Defined;
 use magnus::value::ReprValue;
@@ -14,6 +15,7 @@ use opencl_arrays::Stream;
 use opencl_core::{Context, Device, Queue, Traced, lock};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 /// Whether the program has ever chosen a queue, for a fiber or for all.
 static ANY_CHOSEN: AtomicBool = AtomicBool::new(false);
@@ -97,12 +99,25 @@ fn builds(ruby: &Ruby) -> Result<u64> {
     Ok(Stream::new(current(ruby)?, &Binding { ruby })?.builds())
 }
 
+/// Saves the programs that wait for the end of the process, unless a build that was abandoned would hold that up.
+fn save_programs(ruby: &Ruby, seconds: u64) -> Result<()> {
+    if !opencl_core::is_live() || compiler::is_running() {
+        return Ok(());
+    }
+    let deadline = Instant::now() + Duration::from_secs(seconds);
+    compiler::join(compiler::with_large_stack(ruby, move || {
+        opencl_arrays::Device::save_programs(deadline);
+        Ok(())
+    })?)
+}
+
 pub fn define(ruby: &Ruby) -> Defined {
     functions!(ruby,
         "choose_default" => choose_default,
         "note_choice" => note_choice,
         "own_queue" => own_queue,
         "queue_of" => |ruby: &Ruby, given: ArrayArg| queue_for(ruby, Some(&given.array)),
+        "save_programs" => save_programs,
         "finish" => finish,
         "builds" => builds,
         "driver_usable?" => |_: &Ruby| Ok(opencl_core::is_live()),
