@@ -111,9 +111,11 @@ impl Compiler {
             let program = self.context.program_from_source(&[source.into_bytes()])?;
             self.finish(program, options)
         };
-        if self.is_pocl {
+        if self.is_pocl
+            && let Some(header) = pocl_header::header_for(source)
+        {
             let options = format!("{} {}", self.options, pocl_header::SKIP_OPTION);
-            if let Ok(program) = from_source(pocl_header::header_for(source) + source, &options) {
+            if let Ok(program) = from_source(header + source, &options) {
                 return Ok(program);
             }
         }

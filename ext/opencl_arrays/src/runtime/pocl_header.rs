@@ -84,6 +84,11 @@ const SIZED: &[(&str, &str)] = &[
     ("vstore", "void @(T#, size_t, & T *)"),
 ];
 
+/// Parts of the names of what is not declared here. A build that fails also writes to the terminal, so it is not tried.
+const LEFT_OUT: &str = "native_ half_ vload_half vstore_half fast_ async_ atom_ atomic_xchg printf upsample mad_hi mad_sat mad24 mul24 \
+    remquo lgamma_r islessgreater nan( dot( cross( length( distance( normalize( get_work_dim get_global_offset \
+    _DIG _MAX_EXP _MIN_EXP _10_EXP FLT_RADIX HUGE_VAL SCHAR_ FP_ILOGB";
+
 const CONSTANTS: &[(&str, f64)] = &[
     ("M_E", consts::E),
     ("M_LOG2E", consts::LOG2_E),
@@ -199,11 +204,27 @@ impl Header<'_> {
     }
 }
 
-/// What must come before `source` if it is built with [`SKIP_OPTION`].
-pub fn header_for(source: &str) -> String {
-    let is_separator = |character: char| !character.is_ascii_alphanumeric() && character != '_';
+/// Whether a word of `source` starts with `part`, or with a part such as `_DIG`, holds it.
+fn mentions(source: &str, part: &str) -> bool {
+    source
+        .match_indices(part)
+        .any(|(at, _)| part.starts_with('_') || !source[..at].ends_with(is_in_word))
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+/// What must come before `source` if it is built with [`SKIP_OPTION`]; `None` if it needs Clang's header.
+pub fn header_for(source: &str) -> Option<String> {
+    if LEFT_OUT
+        .split_whitespace()
+        .any(|part| mentions(source, part))
+    {
+        return None;
+    }
     let mut header = Header {
-        words: source.split(is_separator).collect(),
+        words: source.split(|character| !is_in_word(character)).collect(),
         text: "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n".to_owned(),
     };
     header.text += include_str!("pocl_header.cl");
@@ -214,7 +235,7 @@ pub fn header_for(source: &str) -> String {
         }
     }
     header.add_constants();
-    header.text + "#line 1\n"
+    Some(header.text + "#line 1\n")
 }
 
 #[cfg(test)]
@@ -222,12 +243,21 @@ mod tests {
     use super::header_for;
 
     fn declarations(source: &str) -> Vec<String> {
-        let header = header_for(source).replace("__attribute__((overloadable)) ", "");
+        let header = header_for(source)
+            .unwrap()
+            .replace("__attribute__((overloadable)) ", "");
         let lines = header.lines().filter(|line| line.ends_with(");"));
         lines
             .filter(|line| !line.starts_with('#'))
             .map(str::to_owned)
             .collect()
+    }
+
+    #[test]
+    fn a_function_that_is_left_out_needs_the_whole_header() {
+        assert!(header_for("y = native_sin(x);").is_none());
+        assert!(header_for("y = nan(0u);").is_none());
+        assert!(header_for("y = isnan(length);").is_some());
     }
 
     #[test]
