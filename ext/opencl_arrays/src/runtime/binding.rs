@@ -1,6 +1,7 @@
 //! What the arrays need from the language that they are used in.
 
 use crate::error::Result;
+use crate::host::Interrupt;
 use opencl_core::{Event, HostMemory, Mem, Queue};
 use std::any::Any;
 use std::sync::Arc;
@@ -21,6 +22,10 @@ pub trait Runtime {
     /// False in a child forked after the driver was started, and on a machine with no device. The first call starts
     /// the driver, so ask only about work that would go to the device.
     fn can_use_driver(&self) -> bool;
+
+    /// Runs large work on the host while other threads run. If the caller is interrupted, the work is asked to stop, and
+    /// this fails once it has.
+    fn run_on_host(&self, work: &mut (dyn FnMut(&Interrupt) + Send)) -> Result<()>;
 
     /// Warns, if the program asked for warnings.
     fn warn(&self, text: &str) -> Result<()>;

@@ -61,6 +61,9 @@ const FAMILIES: &[Family] = &[
     ("abs_diff", INTEGERS, WIDTHS, "U# @(T#, T#)"),
     ("clz popcount", INTEGERS, WIDTHS, "T# @(T#)"),
     ("add_sat hadd mul_hi rhadd rotate sub_sat", INTEGERS, WIDTHS, "T# @(T#, T#)"),
+    ("upsample", ONCE, WIDTHS,
+     "short# @(char#, uchar#); ushort# @(uchar#, uchar#); int# @(short#, ushort#); uint# @(ushort#, ushort#); \
+      long# @(int#, uint#); ulong# @(uint#, uint#)"),
     ("all any", SIGNED, WIDTHS, "int @(T#)"),
     ("max min", ALL, WIDTHS, "T# @(T#, T#); T# @(T#, T)"),
     ("clamp", ALL, WIDTHS, "T# @(T#, T#, T#); T# @(T#, T, T)"),
@@ -85,7 +88,8 @@ const SIZED: &[(&str, &str)] = &[
 ];
 
 /// Parts of the names of what is not declared here. A build that fails also writes to the terminal, so it is not tried.
-const LEFT_OUT: &str = "native_ half_ vload_half vstore_half fast_ async_ atom_ atomic_xchg printf upsample mad_hi mad_sat mad24 mul24 \
+const LEFT_OUT: &str = "native_ half_cos half_sin half_tan half_exp half_log half_divide half_powr half_recip half_rsqrt half_sqrt \
+    vload_half vstore_half fast_ async_ atom_ atomic_xchg printf mad_hi mad_sat mad24 mul24 \
     remquo lgamma_r islessgreater nan( dot( cross( length( distance( normalize( get_work_dim get_global_offset \
     _DIG _MAX_EXP _MIN_EXP _10_EXP FLT_RADIX HUGE_VAL SCHAR_ FP_ILOGB";
 

@@ -65,11 +65,11 @@ impl<'a> Stream<'a> {
     }
 
     pub fn check_type(&self, ty: Type) -> Result<()> {
-        if ty == Type::DFloat && !self.limits().has_doubles {
-            return Err(Error::new(
-                Kind::Type,
-                "this device has no doubles, so it cannot compute with DFloat; use SFloat",
-            ));
+        if ty.needs_doubles() && !self.limits().has_doubles {
+            let text = format!(
+                "this device has no doubles, so it cannot compute with {ty:?}; use SFloat or SComplex"
+            );
+            return Err(Error::new(Kind::Type, text));
         }
         Ok(())
     }

@@ -21,6 +21,7 @@ mod attributes;
 mod axes;
 mod creation;
 mod dot;
+mod host_work;
 mod indexing;
 mod linalg;
 mod math;

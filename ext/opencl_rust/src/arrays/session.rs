@@ -1,12 +1,13 @@
 //! Running array work with the binding's queues, waits, compiler threads and garbage collection.
 
 use super::object::ArrayArg;
-use super::queues;
+use super::{host_work, queues};
 use crate::convert::lists::WaitList;
 use crate::convert::values::ToRuby;
 use crate::ruby::error::{Error, Result};
 use crate::runtime::{commands, compiler, gc_pressure, wait};
 use magnus::{Ruby, Value};
+use opencl_arrays::host::Interrupt;
 use opencl_arrays::runtime::{Attempt, Outcome};
 use opencl_arrays::{Array, Operand, Runtime, Session};
 use opencl_core::{Direction, Event, HostMemory, Mem, Queue};
@@ -27,6 +28,10 @@ impl Runtime for Binding<'_> {
 
     fn can_use_driver(&self) -> bool {
         queues::can_use_driver(self.ruby)
+    }
+
+    fn run_on_host(&self, work: &mut (dyn FnMut(&Interrupt) + Send)) -> opencl_arrays::Result<()> {
+        Ok(host_work::run(self.ruby, work)?)
     }
 
     fn warn(&self, text: &str) -> opencl_arrays::Result<()> {
@@ -95,6 +100,7 @@ pub fn with_session<T>(
     array: Option<&Array>,
     work: impl FnOnce(&Session) -> opencl_arrays::Result<T>,
 ) -> Result<T> {
+    host_work::report_memory(ruby);
     Session::new(queue_for(ruby, array)?, &Binding { ruby })
         .and_then(|session| work(&session))
         .map_err(Error::from)
