@@ -26,9 +26,7 @@ module OpenCL
 
     # @option options [Integer, Array<Integer>] :flags from {Mem::Flags}
     # @return [Buffer]
-    def create_from_gl_buffer(name, options = {})
-      DriverCall.create(Buffer, :clCreateFromGLBuffer, self, flags!(options), name)
-    end
+    def create_from_gl_buffer(name, options = {}) = Native.create_from_gl_buffer(self, flags!(options), name)
 
     # Allocates page-locked host memory, which a GPU reads and writes several times faster than other memory.
     # It lives until the pointer, and all that was made from it, is collected, or until its `free`.

@@ -26,7 +26,7 @@ module OpenCL
     private
 
     def implied_device!
-      all = Queries.once(self, :own, DEVICES, [Device])
+      all = Queries.once(self, :object, DEVICES, [Device])
       return all.first if all.size == 1
 
       ([OpenCL.default_device] & all).first or
@@ -52,7 +52,7 @@ module OpenCL
   # until its command is done.
   class CommandQueue
     Queries.define(
-      self, :own, "QUEUE_",
+      self, :object, "QUEUE_",
       nil => { Context => "context", Device => "device", Properties => "properties", integer: "reference_count" },
       2.0 => { integer: "size" },
       2.1 => { CommandQueue => "device_default" },
@@ -65,12 +65,12 @@ module OpenCL
     def platform = memo!(:platform) { device.platform }
 
     # The transfers of rectangles and images, from the table of their options.
-    Spellings::TRANSFERS.each do |verb, (reads, rect, image)|
-      define_method("enqueue_#{verb}_buffer_rect") do |buffer, ptr, region, options = {}|
-        Native.transfer_rect(self, reads, buffer, ptr, region, Spellings.resolve(options, rect))
+    Spellings::TRANSFERS.each do |direction, (rect, image)|
+      define_method("enqueue_#{direction}_buffer_rect") do |buffer, ptr, region, options = {}|
+        Native.transfer_rect(self, direction, buffer, ptr, region, Spellings.resolve(options, rect))
       end
-      define_method("enqueue_#{verb}_image") do |mem, ptr, options = {}|
-        Native.transfer_image(self, reads, mem, ptr, Spellings.resolve(options, image))
+      define_method("enqueue_#{direction}_image") do |mem, ptr, options = {}|
+        Native.transfer_image(self, direction, mem, ptr, Spellings.resolve(options, image))
       end
     end
 

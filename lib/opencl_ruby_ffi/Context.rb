@@ -35,21 +35,21 @@ module OpenCL
 
   # The devices that share queues, memory and programs. It makes all of those.
   class Context
-    Queries.define(self, :own, "CONTEXT_",
+    Queries.define(self, :object, "CONTEXT_",
                    nil => { integer: "reference_count", [Device] => "devices", context_properties: "properties" })
 
     # @return [Integer]
-    def num_devices = Native.info(self, :own, DEVICES, nil).bytesize / Device.size
+    def num_devices = Native.info(self, :object, DEVICES, nil).bytesize / Device.size
 
     # @return [Platform]
-    def platform = memo!(:platform) { Queries.once(self, :own, DEVICES, [Device]).first.platform }
+    def platform = memo!(:platform) { Queries.once(self, :object, DEVICES, [Device]).first.platform }
 
     # @!method create_user_event
     #   @return [Event] one that holds commands back until its {Event#set_status}
 
     # @return [self]
     def set_default_device_command_queue(device, command_queue)
-      tap { DriverCall.call(:clSetDefaultDeviceCommandQueue, self, device, command_queue) }
+      tap { Native.set_default_device_queue(self, device, command_queue) }
     end
 
     # @option options [Object] :user_data for the block
@@ -61,7 +61,7 @@ module OpenCL
 
     # Abandons every command (`cl_khr_terminate_context`).
     # @return [nil]
-    def terminate_context_khr = DriverCall.call(:clTerminateContextKHR, self)
+    def terminate_context_khr = Native.terminate(self)
 
     # @param param_name [Integer] a {GLContextInfo}
     # @return [Array<Device>] those that can share with this context's GL context
@@ -69,9 +69,7 @@ module OpenCL
 
     # @param sync [GLsync, FFI::Pointer]
     # @return [Event]
-    def create_event_from_glsync_khr(sync)
-      DriverCall.create(Event, :clCreateEventFromGLsyncKHR, self, Native.words(sync)&.first || 0)
-    end
+    def create_event_from_glsync_khr(sync) = Native.create_from_gl_sync(self, Native.words(sync)&.first || 0)
 
     private
 

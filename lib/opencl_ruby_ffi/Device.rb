@@ -22,10 +22,10 @@ module OpenCL
     def partition_properties_names = partition_properties.map(&:name)
 
     # @return [Array(Integer, Integer)] the two clocks at one moment, in nanoseconds
-    def get_device_and_host_timer = DriverCall.outputs(:clGetDeviceAndHostTimer, self, %i[uint64 uint64])
+    def get_device_and_host_timer = Native.device_and_host_timer(self)
 
     # @return [Integer] nanoseconds
-    def get_host_timer = DriverCall.outputs(:clGetHostTimer, self, %i[uint64]).first
+    def get_host_timer = Native.host_timer(self)
 
     # @param properties [Array<Integer>] a {Partition} and its values
     # @return [Array<Device>]

@@ -11,7 +11,7 @@ module OpenCL
 
   # The progress of one command, or a user event, which the program sets.
   class Event
-    Queries.define(self, :own, "EVENT_",
+    Queries.define(self, :object, "EVENT_",
                    nil => { CommandQueue => "command_queue", CommandType => "command_type",
                             integer: "reference_count" })
     Queries.define(
@@ -22,7 +22,9 @@ module OpenCL
 
     # @return [Context]
     def context
-      memo!(:context) { Features.met?(self, 1.1) ? Queries.once(self, :own, CONTEXT, Context) : command_queue.context }
+      memo!(:context) do
+        Features.met?(self, 1.1) ? Queries.once(self, :object, CONTEXT, Context) : command_queue.context
+      end
     end
 
     # @return [Platform]

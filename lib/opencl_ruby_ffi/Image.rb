@@ -37,17 +37,14 @@ module OpenCL
     # @return [Array<ImageFormat>]
     def supported_image_formats(image_type, options = {})
       # Some drivers list nothing for no flags.
-      question = [:clGetSupportedImageFormats, self, flags!(options).nonzero? || Mem::READ_WRITE, image_type]
-      count, = DriverCall.outputs(*question, 0, nil, %i[uint32])
-      formats = FFI::MemoryPointer.new(ImageFormat, count)
-      DriverCall.call(*question, count, formats, nil) if count.positive?
-      formats.read_array_of_uint32(2 * count).each_slice(2).map { ImageFormat.new(*_1) }
+      flags = flags!(options).nonzero? || Mem::READ_WRITE
+      Native.image_formats(self, flags, image_type).map { |order, data_type| ImageFormat.new(order, data_type) }
     end
 
     # @option options [Integer, Array<Integer>] :flags from {Mem::Flags}
     # @return [Image]
     def create_from_gl_renderbuffer(name, options = {})
-      DriverCall.create(Image, :clCreateFromGLRenderbuffer, self, flags!(options), name)
+      Native.create_from_gl_renderbuffer(self, flags!(options), name)
     end
 
     # @option options [Integer, Array<Integer>] :flags from {Mem::Flags}
@@ -58,14 +55,10 @@ module OpenCL
     # The same, also before OpenCL 1.2.
     # @option (see #create_from_gl_texture)
     # @return [Image]
-    def create_from_gl_texture_2d(target, name, options = {})
-      gl_texture!(target, name, options, :clCreateFromGLTexture2D)
-    end
+    def create_from_gl_texture_2d(target, name, options = {}) = gl_texture!(target, name, options, 2)
 
     # (see #create_from_gl_texture_2d)
-    def create_from_gl_texture_3d(target, name, options = {})
-      gl_texture!(target, name, options, :clCreateFromGLTexture3D)
-    end
+    def create_from_gl_texture_3d(target, name, options = {}) = gl_texture!(target, name, options, 3)
 
     private
 
@@ -77,15 +70,14 @@ module OpenCL
 
     # Any memory with the right bytes may stand for either struct.
     def image!(format, desc, options)
-      fields = [Native.bytes(format, ImageFormat.size).unpack("L2"),
-                Native.bytes(desc, ImageDesc.size).unpack("L@#{Pointer.size}J6L2J")]
-      Native.create_image(self, fields, storage!(options))
+      format_fields = Native.bytes(format, ImageFormat.size).unpack("L2")
+      desc_fields = Native.bytes(desc, ImageDesc.size).unpack("L@#{FFI::Type::POINTER.size}J6L2J")
+      Native.create_image(self, format_fields, desc_fields, storage!(options))
     end
 
-    def gl_texture!(target, name, options, *older)
+    def gl_texture!(target, name, options, dimensions = nil)
       options = Mistakes.options(options, %i[flags miplevel])
-      function = DriverCall.offered(self, :clCreateFromGLTexture, *older)
-      DriverCall.create(Image, function, self, Native.flags(options[:flags]), target, options[:miplevel] || 0, name)
+      Native.create_from_gl_texture(self, options[:flags], target, options[:miplevel] || 0, name, dimensions)
     end
   end
 

@@ -8,8 +8,11 @@ module OpenCL
   # An argument is a {Mem}, a {Sampler}, a plain number, a vector or other FFI struct, an SVM or USM pointer, nil
   # for a null pointer, or `[nil, bytes]` for local memory.
   class Kernel
+    SIZE_T = FFI.type_size(:size_t)
+    private_constant :SIZE_T
+
     Queries.define(
-      self, :own, "KERNEL_",
+      self, :object, "KERNEL_",
       nil => { string: "function_name name=KERNEL_FUNCTION_NAME", integer: "num_args reference_count",
                Context => "context", Program => "program", sizes: "binary_sizes_intel" },
       1.2 => { attributes: "attributes" }
@@ -68,13 +71,8 @@ module OpenCL
     # @option options [Array<Integer>] :global_work_offset
     # @return [Array<Integer>] what the driver would choose
     def suggested_local_work_size(queue, global_work_size, options = {})
-      global = [*global_work_size]
-      offset = Mistakes.options(options, %i[global_work_offset])[:global_work_offset]
-      offset &&= DriverCall.sizes([*offset].values_at(0...global.size))
-      function = DriverCall.offered(self, :clGetKernelSuggestedLocalWorkSize, :clGetKernelSuggestedLocalWorkSizeKHR)
-      local = FFI::MemoryPointer.new(:size_t, global.size)
-      DriverCall.call(function, queue, self, global.size, offset || nil, DriverCall.sizes(global), local)
-      local.read_bytes(local.size).unpack("J*")
+      options = Mistakes.options(options, %i[global_work_offset]).slice(:global_work_offset)
+      Native.suggested_local_size(self, queue, global_work_size, options)
     end
 
     # @return [Array<Arg>]
@@ -97,14 +95,14 @@ module OpenCL
       sub_groups_count_for_ndrange: SUB_GROUP_COUNT_FOR_NDRANGE }.each do |name, param|
       ["", "_khr"].each do |suffix|
         define_method("#{name}#{suffix}") do |local_work_size, device = program.devices.first|
-          Queries.once(self, :"sub_group#{suffix}", param, :integer, device, Pointer.size, [local_work_size])
+          Queries.once(self, :"sub_group#{suffix}", param, :integer, device, SIZE_T, [local_work_size])
         end
       end
     end
 
     # @return [Array<Integer>] a local size, in three dimensions, that has that many sub-groups
     def local_size_for_sub_group_count(count, device = program.devices.first)
-      Queries.once(self, :sub_group, LOCAL_SIZE_FOR_SUB_GROUP_COUNT, :sizes, device, 3 * Pointer.size, [count])
+      Queries.once(self, :sub_group, LOCAL_SIZE_FOR_SUB_GROUP_COUNT, :sizes, device, 3 * SIZE_T, [count])
     end
 
     # @return [String] the kernel's device code, on an Intel driver
@@ -112,7 +110,7 @@ module OpenCL
       Native.info(self, :work_group, BINARY_PROGRAM_INTEL, device)
     rescue Error::INVALID_VALUE
       # Which function answers depends on the driver's age.
-      Native.info(self, :own, BINARY_PROGRAM_INTEL, nil)
+      Native.info(self, :object, BINARY_PROGRAM_INTEL, nil)
     end
 
     # @return [Array<Array(Device, String)>]

@@ -22,7 +22,7 @@ module OpenCL
   # Memory that devices use: a {Buffer}, an {Image} or a {Pipe}.
   class Mem
     Queries.define(
-      self, :own, "MEM_",
+      self, :object, "MEM_",
       nil => { Type => "type", Flags => "flags", Context => "context", pointer: "host_ptr", integer: "map_count" },
       1.1 => { integer: "offset", Mem => "associated_memobject" },
       2.0 => { boolean: "uses_svm_pointer" },
@@ -64,7 +64,7 @@ module OpenCL
       (@opencl_unmapped ||= ObjectSpace::WeakMap.new)[lease] = lease if lease && !frozen?
     end
 
-    def gl_object! = DriverCall.outputs(:clGetGLObjectInfo, self, %i[uint32 uint32])
+    def gl_object! = Native.gl_object(self)
     def specific! = { BUFFER => Buffer, PIPE => Pipe }.fetch(type.to_i, Image).new(self).tap { release }
     def flags_note! = flags.to_i.zero? ? "" : " (#{flags})"
     def summary! = "#{size}#{flags_note!}"

@@ -7,10 +7,7 @@ module OpenCL
     # @option options [Integer, Array<Integer>] :flags from {Mem::Flags}
     # @return [Pipe]
     def create_pipe(packet_size, max_packets, options = {})
-      if [packet_size, max_packets].any? { _1.is_a?(Numeric) && _1.negative? }
-        OpenCL.send(:refuse, INVALID_PIPE_SIZE, :create_pipe, "a pipe's packet size or count is negative")
-      end
-      DriverCall.create(Pipe, :clCreatePipe, self, flags!(options), packet_size, max_packets, nil)
+      Native.create_pipe(self, flags!(options), packet_size, max_packets)
     end
   end
 

@@ -17,13 +17,13 @@ module OpenCL
 
     # Lets every platform free its compiler.
     # @return [nil]
-    def unload_compiler = DriverCall.call(:clUnloadCompiler)
+    def unload_compiler = Native.unload_compiler(nil)
 
     # Looks an extension function up through the loader.
     # @param options [Hash] for `FFI::Function.new`
     # @return [Function, nil]
     def get_extension_function(name, return_type, param_types, options = {})
-      function_at(DriverCall.extension_function(nil, name), return_type, param_types, options)
+      function_at(Native.extension_function(nil, name), return_type, param_types, options)
     end
 
     # Makes an extension function a method of this module, or warns that there is none.
@@ -38,10 +38,7 @@ module OpenCL
     # @param param_name [Integer] a {GLContextInfo}
     # @return [Array<Device>] those that can share with it
     def get_gl_context_info_khr(properties, param_name)
-      words = Native.words(properties) || []
-      named = words.each_slice(2).filter_map { |name, value| FFI::Pointer.new(value || 0) if name == CONTEXT_PLATFORM }
-      on = named.map { Platform.new(_1) }.last || platforms.first
-      Answer.read([Device], DriverCall.info(:clGetGLContextInfoKHR, DriverCall.sizes(words + [0, 0]), param_name, on:))
+      Answer.read([Device], Native.gl_context_info(Native.words(properties) || [], param_name))
     end
 
     private
@@ -54,7 +51,7 @@ module OpenCL
   # One installed driver.
   class Platform
     Queries.define(
-      self, :own, "PLATFORM_",
+      self, :object, "PLATFORM_",
       nil => { string: "profile version name vendor", words: "extensions" },
       2.1 => { integer: "host_timer_resolution" },
       3.0 => { Version => "numeric_version", [NameVersion] => "extensions_with_version" },
@@ -84,12 +81,12 @@ module OpenCL
     # @param options [Hash] for `FFI::Function.new`
     # @return [Function, nil]
     def get_extension_function(name, return_type, param_types, options = {})
-      OpenCL.send(:function_at, DriverCall.extension_function(self, name), return_type, param_types, options)
+      OpenCL.send(:function_at, Native.extension_function(self, name), return_type, param_types, options)
     end
 
     # Lets the platform free its compiler.
     # @return [self]
-    def unload_compiler = tap { DriverCall.call(:clUnloadPlatformCompiler, self) }
+    def unload_compiler = tap { Native.unload_compiler(self) }
 
     def to_s = name
 

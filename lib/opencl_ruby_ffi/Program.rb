@@ -61,7 +61,7 @@ module OpenCL
   # {Kernel#enqueue_with_args} does.
   class Program
     Queries.define(
-      self, :own, "PROGRAM_",
+      self, :object, "PROGRAM_",
       nil => { Context => "context", [Device] => "devices", integer: "num_devices reference_count", string: "source",
                sizes: "binary_sizes debug_info_sizes_intel" },
       1.2 => { integer: "num_kernels" },
@@ -124,7 +124,7 @@ module OpenCL
       return Native.create_kernels(self).map { |one| one.name.tap { one.release } } unless Features.met?(self, 1.2)
 
       # NVIDIA's driver crashes if it is asked for the names of no kernels.
-      Queries.once(self, :own, NUM_KERNELS, :integer).zero? ? [] : Queries.once(self, :own, KERNEL_NAMES, :names)
+      Queries.once(self, :object, NUM_KERNELS, :integer).zero? ? [] : Queries.once(self, :object, KERNEL_NAMES, :names)
     end
 
     # @return [Array<Array(Device, String)>] the String is empty for a device that the program was not built for

@@ -36,7 +36,7 @@ module OpenCL
     # Frees an allocation once the commands enqueued so far are done. Any later use of it raises.
     # @return [nil]
     def svm_free(pointer)
-      Lease.freed(Native.free_shared(self, pointer, false)) unless pointer.nil?
+      Lease.freed(Native.free_shared(self, :svm, pointer)) unless pointer.nil?
       nil
     end
   end
@@ -93,12 +93,12 @@ module OpenCL
 
     # Declares the allocations that the kernel reaches without an argument.
     # @return [self]
-    def set_svm_ptrs(pointers) = Native.set_indirect(self, KERNEL_EXEC_INFO_SVM_PTRS, false, pointers)
+    def set_svm_ptrs(pointers) = Native.set_indirect(self, KERNEL_EXEC_INFO_SVM_PTRS, :svm, pointers)
 
     # Declares whether the kernel follows pointers into ordinary host memory.
     # @return [self]
     def set_svm_fine_grain_system(flag)
-      Native.set_flag(self, KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, false, Native.boolean(flag))
+      Native.set_flag(self, KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, :svm, Native.boolean(flag))
     end
   end
 end

@@ -27,7 +27,7 @@ module OpenCL
   # How a kernel reads an {Image} between and beyond its pixels.
   class Sampler
     Queries.define(
-      self, :own, "SAMPLER_",
+      self, :object, "SAMPLER_",
       nil => { Context => "context", integer: "reference_count", boolean: "normalized_coords",
                AddressingMode => "addressing_mode", FilterMode => "filter_mode" },
       3.0 => { ulongs: "properties" },

@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require_relative "internal/native"
-require_relative "internal/driver_call"
 require_relative "internal/exit"
 require_relative "compat/raw"
 

@@ -14,7 +14,7 @@ RSpec.describe "platforms and devices" do
     expect(OpenCL.platforms).not_to be_frozen
   end
 
-  it "answers as the C function does" do
+  it "answers as the C function does", :ffi do
     expect(device.name).to eq(raw(OpenCL::DEVICE_NAME, 256).read_string).and have_attributes(encoding: Encoding::BINARY)
     expect(device.global_mem_size).to eq(raw(OpenCL::DEVICE_GLOBAL_MEM_SIZE, 8).read_uint64)
     expect(device.max_work_item_sizes).to eq(raw(OpenCL::DEVICE_MAX_WORK_ITEM_SIZES, 24).read_array_of_uint64(3))

@@ -78,7 +78,7 @@ RSpec.describe "handles" do
     expect(named.new(buffer, "x").then { [_1.label, _1.dup.label, ints_in(_1)] }).to eq(["x", "x", [1, 2]])
   end
 
-  it "serve in a program's own FFI functions and layouts" do
+  it "serve in a program's own FFI functions and layouts", :ffi do
     library = OpenCL.ffi_libraries.first.name
     binding = Module.new do
       extend FFI::Library

@@ -4,6 +4,7 @@ require "opencl_ruby_ffi"
 require "narray_ffi"
 require_relative "../support/helpers"
 require_relative "../support/coverage"
+require_relative "../support/without_ffi_calls"
 
 # The specs here run on the first device of whichever driver the loader finds.
 module Driver

@@ -123,7 +123,7 @@ RSpec.describe "host memory" do
       expect(text.unpack("l2")).to eq([9, 7])
     end
 
-    it "follows a raw launch, and a write through host_ptr" do
+    it "follows a raw launch, and a write through host_ptr", :ffi do
       kernel = program.create_kernel("bump").tap { _1.set_args(over, 1) }
       OpenCL.clEnqueueNDRangeKernel(queue, kernel, 1, nil, FFI::MemoryPointer.new(:size_t).write_ulong(256), nil, 0, nil, nil)
       queue.finish
@@ -133,7 +133,7 @@ RSpec.describe "host memory" do
       expect([seen, other.unpack1("l")]).to eq([[2], 42])
     end
 
-    it "is up to date after a raw wait" do
+    it "is up to date after a raw wait", :ffi do
       program.bump(queue, 256, over, 1)
       queue.enqueue_map_buffer(over, OpenCL::MapFlags::READ)
       OpenCL.clFinish(queue)

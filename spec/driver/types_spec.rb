@@ -169,7 +169,7 @@ RSpec.describe "the value types" do
     expect([version.to_s, version.to_i, version > OpenCL::Version.new(3)]).to eq(["3.1.2", 0xC01002, true])
   end
 
-  it "gives FFI the cl_ types" do
+  it "gives FFI the cl_ types", :ffi do
     memory = OpenCL::MemoryPointer.new(:cl_uint, 2).put_array_of_cl_uint(0, [1, 2])
     expect([OpenCL::Pointer.new(:cl_uint, memory)[1].read_cl_bool, memory.read_size_t]).to eq([2, (2 << 32) + 1])
     expect(OpenCL::Function.new(:cl_int, [:cl_int]) { _1 + 1 }.call(1)).to eq(2)

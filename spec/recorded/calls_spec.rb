@@ -53,6 +53,8 @@ RSpec.describe "the C calls" do
     sends(:program, :build, 'clBuildProgram(program, 1, [device], "-DX -cl-kernel-arg-info", NULL, NULL)', gives: :self) do
       [{ options: "-DX", device_list: device }]
     end
+    sends(:program, :build, 'clBuildProgram(program, 0, NULL, "-DN=4 -cl-kernel-arg-info", NULL, NULL)') { [{ options: "-DN=4 " }] }
+    sends(:program, :build, 'clBuildProgram(program, 0, NULL, "-cl-kernel-arg-info", NULL, NULL)') { [{ options: " \n" }] }
     sends(:program, :compile, 'clCompileProgram(program, 0, NULL, "-cl-kernel-arg-info", 1, [program], [a.h], NULL, NULL)') do
       [{ input_headers: { "a.h" => program } }]
     end

@@ -3,6 +3,7 @@
 require_relative "../support/recorder"
 require_relative "../support/helpers"
 require_relative "../support/coverage"
+require_relative "../support/without_ffi_calls"
 
 RSpec.shared_context "with the recorder" do
   let(:kind) { :full }

@@ -80,7 +80,7 @@ RSpec.describe "what the driver holds" do
     expect(Recorder.take_log).to include("clSVMFree(context, ptr)")
   end
 
-  it "releases a busy queue only once it is idle" do
+  it "releases a busy queue only once it is idle", :ffi do
     other = context.create_command_queue(device)
     address = other.to_ptr.address
     count = -> { host.tap { OpenCL.clGetCommandQueueInfo(FFI::Pointer.new(address), 0x1092, 4, _1, nil) }.read_uint32 }
@@ -131,7 +131,7 @@ RSpec.describe "what the driver holds" do
 
   it "turns a Rust panic into an exception", :panics do
     native = OpenCL.const_get(:Native)
-    expect { expect { native.create_image(context, []) }.to raise_error(RuntimeError, /a bug in opencl_ruby_ffi/) }
+    expect { expect { native.create_image(context, [], []) }.to raise_error(RuntimeError, /a bug in opencl_ruby_ffi/) }
       .to output(/panicked/).to_stderr_from_any_process
   end
 end

@@ -3,7 +3,7 @@
 require_relative "helper"
 require_relative "../support/specified"
 
-RSpec.describe "the raw functions" do
+RSpec.describe "the raw functions", :ffi do
   resource = FFI::Pointer.new(42)
 
   def logged(name, *args) = Recorder.calls { OpenCL.public_send(name, *args) }.grep(/#{name}\(/)

@@ -82,6 +82,7 @@ static void say_list(char kind, W list, W count) {
 //   h handle   n 32 bits   z 64 bits   p pointer   s string   3 three sizes   w one size for each dimension
 //   l S A Z Y  handles, strings, addresses, sizes or sync points, counted by the last n
 //   P list that ends in 0   Q list that ends in two   b B bytes, sized by the argument before or after
+//   v a value sized by the argument before: its bytes, unless they may be an address
 //   F image format   D image descriptor   R region   e E the event and the status, which are not logged
 static void say_call(const char *name, const char *format, W *a) {
   W count = 0;
@@ -91,6 +92,7 @@ static void say_call(const char *name, const char *format, W *a) {
     W value = a[i], *words = (W *)value, n = 0;
     uint32_t *ints = (uint32_t *)value;
     say(i ? ", " : "");
+    if (kind == 'v') kind = a[i - 1] == sizeof(W) ? 'p' : 'b';
     if (kind == 'n') say("%d", (int)(count = (uint32_t)value));
     else if (kind == 'z') say("%ld", value);
     else if (kind == 'h' || !value) say_handle(value);
@@ -234,7 +236,7 @@ static uint32_t sync_point;
   X(clSharedMemAllocINTEL, "hhPznE", allocate(a[3])) \
   X(clSetMemObjectDestructorCallback, "h", on_destruction(a)) X(clSetContextDestructorCallback, "h", on_destruction(a)) \
   X(clSetProgramReleaseCallback, "h", on_destruction(a)) SAME(clSetUserEventStatus, "hn") \
-  SAME(clSetKernelArg, "hnzp") SAME(clSetKernelArgSVMPointer, "hnp") SAME(clSetKernelArgMemPointerINTEL, "hnp") \
+  SAME(clSetKernelArg, "hnzv") SAME(clSetKernelArgSVMPointer, "hnp") SAME(clSetKernelArgMemPointerINTEL, "hnp") \
   SAME(clSetKernelExecInfo, "hnzb") SAME(clSetProgramSpecializationConstant, "hnzb") \
   SAME(clSetDefaultDeviceCommandQueue, "hhh") SAME(clTerminateContextKHR, "h") SAME(clUnloadCompiler, "") \
   SAME(clUnloadPlatformCompiler, "h") SAME(clFlush, "h") SAME(clFinish, "h") SAME(clWaitForEvents, "nl") \

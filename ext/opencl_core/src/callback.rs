@@ -91,9 +91,9 @@ impl CallbackId {
 
 impl Drop for CallbackId {
     fn drop(&mut self) {
-        CALLBACKS
-            .blocking
-            .fetch_sub(usize::from(self.blocking), Relaxed);
+        if self.blocking {
+            CALLBACKS.blocking.fetch_sub(1, Relaxed);
+        }
         post(self.number, CallbackMessage::Ended);
     }
 }
@@ -116,26 +116,28 @@ pub(crate) fn post_and_wait(id: usize, message: CallbackMessage) {
     send(id, message, Some(reply), in_place.is_some());
     match in_place {
         Some(in_place) => (in_place.deliver)(),
-        None => _ = replied.recv(),
+        None => while replied.recv().is_ok() {},
     }
 }
 
 fn send(id: usize, message: CallbackMessage, reply: Option<mpsc::Sender<()>>, private: bool) {
-    if is_live() {
-        let messages = &mut *lock(&CALLBACKS.messages);
-        messages.waiting.extend(reply.map(|reply| (id, reply)));
-        messages.posted.insert(
-            messages.count,
-            Posted {
-                id,
-                message,
-                thread: thread::current().id(),
-                private,
-            },
-        );
-        messages.count += 1;
-        CALLBACKS.posted.notify_all();
+    if !is_live() {
+        return;
     }
+    let posted = Posted {
+        id,
+        message,
+        thread: thread::current().id(),
+        private,
+    };
+    let mut messages = lock(&CALLBACKS.messages);
+    if let Some(reply) = reply {
+        messages.waiting.insert(id, reply);
+    }
+    let serial = messages.count;
+    messages.posted.insert(serial, posted);
+    messages.count += 1;
+    CALLBACKS.posted.notify_all();
 }
 
 /// Lets the driver go on, if it is waiting for that callback.
@@ -149,41 +151,40 @@ pub fn install(in_place: InPlace) {
     let _ = CALLBACKS.in_place.set(in_place);
 }
 
-/// The oldest message and its callback's number; with `own`, the oldest that this thread posted.
-pub fn take(own: bool) -> Option<(usize, CallbackMessage)> {
-    let mut messages = is_live().then(|| lock(&CALLBACKS.messages))?;
-    let wanted = |posted: &Posted| {
-        if own {
-            posted.thread == thread::current().id()
-        } else {
-            !posted.private
-        }
-    };
-    let first = if own { SEARCHED.get() } else { 0 };
-    let serial = messages
-        .posted
-        .range(first..)
-        .find(|(_, posted)| wanted(posted))
-        .map(|(serial, _)| *serial);
-    if own {
-        SEARCHED.set(serial.unwrap_or(messages.count));
+/// The oldest message that any thread may take, and its callback's number.
+pub fn take() -> Option<(usize, CallbackMessage)> {
+    if !is_live() {
+        return None;
     }
-    messages
-        .posted
-        .remove(&serial?)
-        .map(|posted| (posted.id, posted.message))
+    let mut messages = lock(&CALLBACKS.messages);
+    let (&serial, _) = messages.posted.iter().find(|(_, posted)| !posted.private)?;
+    let posted = messages.posted.remove(&serial)?;
+    Some((posted.id, posted.message))
+}
+
+/// The oldest message that this thread posted, and its callback's number.
+pub fn take_own() -> Option<(usize, CallbackMessage)> {
+    if !is_live() {
+        return None;
+    }
+    let this_thread = thread::current().id();
+    let mut messages = lock(&CALLBACKS.messages);
+    let mut unsearched = messages.posted.range(SEARCHED.get()..);
+    let Some((&serial, _)) = unsearched.find(|(_, posted)| posted.thread == this_thread) else {
+        SEARCHED.set(messages.count);
+        return None;
+    };
+    SEARCHED.set(serial);
+    let posted = messages.posted.remove(&serial)?;
+    Some((posted.id, posted.message))
 }
 
 /// Sleeps until there is a message, or for `timeout`, and says whether there is one.
 pub fn wait(timeout: Duration) -> bool {
-    let woken = CALLBACKS
+    let messages = lock(&CALLBACKS.messages);
+    let (messages, _) = CALLBACKS
         .posted
-        .wait_timeout_while(lock(&CALLBACKS.messages), timeout, |it| {
-            it.posted.is_empty()
-        });
-    !woken
-        .unwrap_or_else(PoisonError::into_inner)
-        .0
-        .posted
-        .is_empty()
+        .wait_timeout_while(messages, timeout, |messages| messages.posted.is_empty())
+        .unwrap_or_else(PoisonError::into_inner);
+    !messages.posted.is_empty()
 }

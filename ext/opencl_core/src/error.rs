@@ -15,6 +15,7 @@ pub struct Error(Box<Failure>);
 struct Failure {
     code: i32,
     call: Option<&'static str>,
+    is_from_driver: bool,
     detail: String,
 }
 
@@ -25,6 +26,7 @@ impl Error {
         Self(Box::new(Failure {
             code,
             call: None,
+            is_from_driver: false,
             detail: detail.into(),
         }))
     }
@@ -38,7 +40,7 @@ impl Error {
     }
 
     /// Says that the call was not made, because the driver might have kept the caller waiting.
-    pub(crate) fn not_now() -> Self {
+    pub(crate) fn blocked() -> Self {
         Self::new(WOULD_BLOCK, "")
     }
 
@@ -46,11 +48,21 @@ impl Error {
         if code == cl::SUCCESS {
             Ok(())
         } else {
-            Err(Self::new(code, "").during(call))
+            Err(Self::from_driver(code, call))
         }
     }
 
-    pub(crate) fn during(mut self, call: &'static str) -> Self {
+    /// The failure of a call that the driver made.
+    #[cold]
+    pub(crate) fn from_driver(code: i32, call: &'static str) -> Self {
+        let mut error = Self::new(code, "");
+        error.0.call = Some(call);
+        error.0.is_from_driver = true;
+        error
+    }
+
+    /// Names the entry point that could not be called.
+    pub(crate) fn instead_of(mut self, call: &'static str) -> Self {
         self.0.call = Some(call);
         self
     }
@@ -75,6 +87,11 @@ impl Error {
         self.0.call
     }
 
+    /// Whether the status is the driver's own, which comes with no explanation.
+    pub fn is_from_driver(&self) -> bool {
+        self.0.is_from_driver
+    }
+
     pub fn detail(&self) -> &str {
         &self.0.detail
     }
@@ -86,7 +103,7 @@ impl Error {
 
     /// Whether the driver ran short of memory, so that freeing some might help.
     pub fn is_shortage(&self) -> bool {
-        self.0.call.is_some()
+        self.is_from_driver()
             && matches!(
                 self.code(),
                 cl::MEM_OBJECT_ALLOCATION_FAILURE | cl::OUT_OF_RESOURCES | cl::OUT_OF_HOST_MEMORY

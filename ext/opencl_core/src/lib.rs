@@ -25,13 +25,15 @@ pub mod command;
 
 pub use driver::argument::{Argument, Bytes, ForeignWord};
 pub use driver::enqueue::{Enqueue, Enqueued};
+pub use driver::gl::{GlObject, GlTexture};
 pub use driver::handle::{Class, HasHandle, RawHandle};
 pub use driver::host::{HostCopy, HostMemory, HostOrigin};
 pub use driver::library::{open, shut_down, user_id};
 pub use driver::mem::{Memory, RawMem};
+pub use driver::platform::{extension_function, unload_compilers};
 pub use driver::program::TypeInfo;
-pub use driver::query::{Binaries, Query};
-pub use driver::shared::Sharing;
+pub use driver::query::{Binaries, Query, SubGroupQuery};
+pub use driver::shared::{Sharing, UsmKind};
 pub use driver::signature::{Param, ParamKind, Scalar};
 pub use driver::transfers::{Direction, Mapping};
 pub use error::{Error, Result};

@@ -30,7 +30,7 @@ module OpenCL
 
       def extension(name)
         candidates = [nil, *Native.platforms.select { Native.version(_1) >= 12 }]
-        candidates.lazy.filter_map { DriverCall.extension_function(_1, name) }.map { FFI::Pointer.new(_1) }.first
+        candidates.lazy.filter_map { Native.extension_function(_1, name) }.map { FFI::Pointer.new(_1) }.first
       end
 
       def type(word)

@@ -7,15 +7,15 @@ module OpenCL
   module Spellings
     layout = %w[origin row_pitch slice_pitch]
 
-    # Verb => whether it reads, and for a rectangle and for an image, each of the extension's keys => its spellings.
-    TRANSFERS = { read: [%w[src dst], ""], write: [%w[dst src], "input_"] }.to_h do |verb, (ends, input)|
-      common = { blocking: [:blocking, :"blocking_#{verb}"], event_wait_list: [:event_wait_list] }
+    # Direction => for a rectangle and for an image, each of the extension's keys => its spellings.
+    TRANSFERS = { read: [%w[src dst], ""], write: [%w[dst src], "input_"] }.to_h do |direction, (ends, input)|
+      common = { blocking: [:blocking, :"blocking_#{direction}"], event_wait_list: [:event_wait_list] }
       rect = %w[buffer host].zip(ends).product(layout).to_h do |(side, role), part|
         [:"#{side}_#{part}", [:"#{role}_#{part}", :"#{side}_#{part}"]]
       end
       image = { origin: [:origin], region: [:region],
                 row_pitch: [:"#{input}row_pitch"], slice_pitch: [:"#{input}slice_pitch"] }
-      [verb, [verb == :read, rect.merge(common), image.merge(common)]]
+      [direction, [rect.merge(common), image.merge(common)]]
     end.freeze
 
     # The first spelling that has a true value counts.

@@ -11,7 +11,7 @@ module OpenCL
       end.join(" ")
     end
     Queries.define(
-      self, :own, "DEVICE_",
+      self, :object, "DEVICE_",
       nil => {
         string: "name vendor version profile driver_version=DRIVER_VERSION", words: "extensions",
         boolean: "available compiler_available endian_little error_correction_support image_support",

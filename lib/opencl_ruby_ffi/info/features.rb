@@ -14,7 +14,7 @@ module OpenCL
 
       # Raises unless the extension is offered.
       def demand(subject, extension)
-        return if met?(subject, extension) || (subject.is_a?(Platform) && subject.devices.any? { met?(_1, extension) })
+        return if met?(subject, extension)
 
         OpenCL.send(:refuse, INVALID_OPERATION, :demand, "the device does not offer #{extension.source}")
       end

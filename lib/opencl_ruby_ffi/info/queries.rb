@@ -18,9 +18,6 @@ module OpenCL
 
     # The functions whose answers depend on a device.
     PER_DEVICE = %i[work_group sub_group].freeze
-    # Those that the extension has no use for.
-    THROUGH_FFI = { pipe: :clGetPipeInfo, gl_texture: :clGetGLTextureInfo, allocation: :clGetMemAllocInfoINTEL,
-                    sub_group: :clGetKernelSubGroupInfo, sub_group_khr: :clGetKernelSubGroupInfoKHR }.freeze
     REMEMBERED = %i[platform context devices program command_queue].freeze
 
     class << self
@@ -37,8 +34,8 @@ module OpenCL
       end
 
       # The driver is asked even for what it is not said to offer, since drivers answer more than they list.
-      def ask(handle, row, subject = nil, size = nil, input = [])
-        Answer.read(row.type, bytes(handle, row, subject, size, input))
+      def ask(handle, row, subject = nil, size = nil, input = nil)
+        Answer.read(row.type, Native.info(handle, row.function, row.param, subject, size, input))
       rescue Error::INVALID_VALUE => e
         raise(row.need && !Features.met?(handle, row.need) ? unoffered(e, row.need) : e)
       end
@@ -47,16 +44,6 @@ module OpenCL
       def once(handle, function, param, type, *rest) = ask(handle, Row.new(nil, nil, function, param, type), *rest)
 
       private
-
-      def bytes(handle, row, subject, size, input)
-        case (function = THROUGH_FFI[row.function])
-        when nil then Native.info(handle, row.function, row.param, subject)
-        when /SubGroup/
-          list = DriverCall.sizes(input.flatten)
-          DriverCall.info(function, handle, subject, row.param, list.size, (list unless list.size.zero?), size:)
-        else DriverCall.info(function, handle, *subject, row.param)
-        end
-      end
 
       def unoffered(error, need)
         wanted = need.is_a?(Regexp) ? need.source : "OpenCL #{need}"
@@ -76,11 +63,11 @@ module OpenCL
         when :build
           ->(devices = nil) { [devices || self.devices].flatten.map { [_1, Queries.ask(self, row, _1)] } }
         when *PER_DEVICE then ->(device = program.devices.first) { Queries.ask(self, row, device) }
-        else own_body(row)
+        else object_body(row)
         end
       end
 
-      def own_body(row)
+      def object_body(row)
         return -> { Queries.ask(self, row) } unless REMEMBERED.include?(row.name)
 
         -> { memo!(row.name) { Queries.ask(self, row) } }

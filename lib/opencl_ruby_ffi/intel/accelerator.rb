@@ -10,14 +10,13 @@ module OpenCL
     # @return [AcceleratorINTEL]
     def create_accelerator_intel(type, descriptor, options = {})
       Mistakes.check_options(options, [])
-      bytes = Native.memory(Native.bytes(descriptor))
-      DriverCall.create(AcceleratorINTEL, :clCreateAcceleratorINTEL, self, type, bytes.size, bytes)
+      Native.create_accelerator(self, type, descriptor)
     end
   end
 
   # Fixed-function hardware, given to built-in kernels as an argument (`cl_intel_accelerator`).
   class AcceleratorINTEL
-    Queries.define(self, :own, "ACCELERATOR_",
+    Queries.define(self, :object, "ACCELERATOR_",
                    nil => { integer: "reference_count_intel type_intel", memory: "descriptor_intel",
                             Context => "context_intel" })
 

@@ -41,29 +41,29 @@ module OpenCL
     # @option options [Array<Integer>] :properties names and values
     # @option options [Integer] :alignment in bytes
     # @return [USMPointer] to host memory that every device reaches
-    def host_mem_alloc_intel(size, options = {}) = usm!(size, options, nil, false)
+    def host_mem_alloc_intel(size, options = {}) = usm!(:host, nil, size, options)
 
     # @option (see #host_mem_alloc_intel)
     # @return [USMPointer] to the device's own memory. Host access raises, unless the device shares the host's.
     def device_mem_alloc_intel(device, size, options = {})
       device = Device.send(:coerce_handle, device)
-      usm!(size, options, device, false).tap { Native.seal(_1) unless device.host_unified_memory? }
+      usm!(:device, device, size, options).tap { Native.seal(_1) unless device.host_unified_memory? }
     end
 
     # @option (see #host_mem_alloc_intel)
     # @return [USMPointer] to memory that moves between the host and the device
-    def shared_mem_alloc_intel(device, size, options = {}) = usm!(size, options, device, true)
+    def shared_mem_alloc_intel(device, size, options = {}) = usm!(:shared, device, size, options)
 
     # Frees an allocation once the commands enqueued so far are done. Any later use of it raises.
     # @return [self]
-    def mem_free_intel(pointer) = tap { Lease.freed(Native.free_shared(self, pointer, true)) unless pointer.nil? }
+    def mem_free_intel(pointer) = tap { Lease.freed(Native.free_shared(self, :usm, pointer)) unless pointer.nil? }
 
     private
 
-    def usm!(size, options, *place)
+    def usm!(kind, device, size, options)
       options = Mistakes.options(options, %i[properties alignment])
       options = options.merge(properties: Native.words(options[:properties])).compact
-      USMPointer.new(Lease.allocation(*Native.allocate_usm(self, size, options, *place)), self)
+      USMPointer.new(Lease.allocation(*Native.allocate_usm(self, kind, device, size, options)), self)
     end
   end
 
@@ -81,7 +81,7 @@ module OpenCL
 
     # Declares the allocations that the kernel reaches without an argument.
     # @return [self]
-    def set_usm_ptrs_intel(pointers) = Native.set_indirect(self, KERNEL_EXEC_INFO_USM_PTRS_INTEL, true, pointers)
+    def set_usm_ptrs_intel(pointers) = Native.set_indirect(self, KERNEL_EXEC_INFO_USM_PTRS_INTEL, :usm, pointers)
 
     # Declares that it may reach any host allocation.
     # @return [self]
@@ -97,7 +97,7 @@ module OpenCL
 
     private
 
-    def indirect!(name, flag) = Native.set_flag(self, name, true, Native.boolean(flag))
+    def indirect!(name, flag) = Native.set_flag(self, name, :usm, Native.boolean(flag))
   end
 
   # @!parse

@@ -80,7 +80,10 @@ module OpenCL
       def flags(program, given)
         given = String.try_convert(given || "") or raise TypeError, ":options must be a String"
         given = given.b.sub(/\0[\0\s]*\z/n, "") # the terminator of text from C
-        Features.met?(program, 1.2) ? [*(given unless given.empty?), SIGNATURES].join(" ") : given
+        return given unless Features.met?(program, 1.2)
+
+        # Apple's driver refuses two spaces in a row.
+        [given.rstrip, SIGNATURES].reject(&:empty?).join(" ")
       end
 
       # PoCL 3.1 lists binaries in the order of the build's devices, and others in that of the program's.

@@ -45,15 +45,23 @@ module OpenCL
     end
 
     class << self
-      # The class of that name, if the program has loaded it, and has not made the name stand for our own arrays.
+      # The class of that name, if the program has loaded it, and has not made the name stand for something else.
       def loaded(name)
-        found = name.split("::").inject(Object) do |outer, inner|
-          outer.const_get(inner, false) if outer&.const_defined?(inner, false) && !outer.autoload?(inner, false)
-        end
-        found unless defined?(Arrays::NArray) && found.equal?(Arrays::NArray)
+        found = constant_at(name)
+        found if found.is_a?(Class) && found.name == name && !own_array_class?(found)
       end
 
       private
+
+      def constant_at(name)
+        name.split("::").inject(Object) do |outer, inner|
+          break unless outer.is_a?(Module) && outer.const_defined?(inner, false) && !outer.autoload?(inner, false)
+
+          outer.const_get(inner, false)
+        end
+      end
+
+      def own_array_class?(type) = defined?(Arrays::NArray) && type.equal?(Arrays::NArray)
 
       def ffi_samples
         whole = FFI::MemoryPointer.new(:int32, 6)

@@ -43,7 +43,7 @@ module OpenCL
       private
 
       def unsigned(number)
-        range = 1 << (8 * FFI::Pointer.size)
+        range = 1 << (8 * FFI::Type::POINTER.size)
         number.respond_to?(:to_int) && number.to_int.between?(-range / 2, -1) ? number.to_int + range : number
       end
 
@@ -58,15 +58,6 @@ module OpenCL
       ensure
         program&.release
       end
-
-      # Nil if the number is too large.
-      def half_bits(number)
-        bytes = Half.pack([number])
-        bytes.unpack1("S") if Half.unpack(bytes).first.finite? == Float(number).finite?
-      end
-
-      # For a pointer that this library did not allocate: nil unless its class says that it is shared.
-      def usm?(pointer) = pointer.is_a?(USMPointer) || (false if pointer.is_a?(SVMPointer))
     end
   end
   private_constant :Native

@@ -27,7 +27,7 @@ module OpenCL
       end
 
       def offered(device, param)
-        Queries.once(device, :own, param, :integer)
+        Queries.once(device, :object, param, :integer)
       rescue Error
         0
       end

@@ -18,6 +18,8 @@ module OpenCL
     DIGITS = 4
 
     # `double` and `half` can only be named on a device that has them.
+    # A pragma ends with its source. The option -w is state of the compiler, which a driver may keep for later builds.
+    NO_WARNINGS = "#pragma clang diagnostic ignored \"-Weverything\"\n#line 1\n"
     PREAMBLE = { "double" => "cl_khr_fp64", "half" => "cl_khr_fp16" }.map do |type, extension|
       <<~C
         #undef #{type}
@@ -58,8 +60,8 @@ module OpenCL
         kernels = names.zip(expressions).map do |name, expression|
           "__kernel __attribute__((reqd_work_group_size(1 + #{expression}, 1, 1))) void #{name}(__global int *_p) {}\n"
         end
-        probe = Native.program_from_source(program.context, ["#{source}\n\n#{PREAMBLE}#{kernels.join}"])
-        Native.build(probe, [device], "#{program.build_options(device).first.last} -w".strip)
+        probe = Native.program_from_source(program.context, ["#{NO_WARNINGS}#{source}\n\n#{PREAMBLE}#{kernels.join}"])
+        Native.build(probe, [device], program.build_options(device).first.last)
         names.map { required_size(probe, _1, device) - 1 }
       ensure
         probe&.release

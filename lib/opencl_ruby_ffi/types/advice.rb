@@ -72,9 +72,9 @@ module OpenCL
     # The extension puts the cause, where it has found one, after the kernel or argument that it names.
     HAS_CAUSE = /\A(?:kernel|argument) [^\n]*: /
 
-    # `detail`, and after it any advice. The gem's own refusals, which name no C function, explain themselves.
+    # `detail`, and after it any advice.
     def self.add(detail, status, function)
-      advice = find(status, function) if function.is_a?(String) && !detail.b.match?(HAS_CAUSE)
+      advice = find(status, function) unless detail.b.match?(HAS_CAUSE)
       [detail, *advice].reject(&:empty?).join(detail.include?("\n") ? "\n" : "; ")
     end
 

@@ -48,9 +48,10 @@ module OpenCL
 
       private
 
-      # `call` is the C function that failed, or the Symbol of the method that refused.
-      def failure(code, call, detail = "")
-        detail = Advice.add(detail, name(code), call)
+      # `call` is a C function, or the Symbol of the method that refused. Only a status that came from the driver
+      # gets advice, since the gem's own refusals give their cause.
+      def failure(code, call, detail = "", from_driver = false)
+        detail = Advice.add(detail, name(code), call) if from_driver
         call = outermost_method || call if call.is_a?(Symbol)
         title = CLASSES.key?(code) ? "#{name(code)} (#{code})" : "OpenCL error #{code}"
         message = "#{title}#{" in #{call}" if call}#{": #{detail}" unless detail.empty?}"

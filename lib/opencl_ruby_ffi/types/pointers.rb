@@ -10,6 +10,9 @@ module OpenCL
     end
   end
 
+  class SVMPointer < Pointer; end
+  class USMPointer < Pointer; end
+
   # FFI memory that also knows the cl_ type names.
   class MemoryPointer < FFI::MemoryPointer
     def initialize(size, count = 1, clear = true)

@@ -83,29 +83,33 @@ impl CommandBuffer {
         kernel.with_arguments(arguments, |locked| {
             kernel.check_launch(locked, self.queue.device())?;
             // PoCL 3.1 reads a kernel's arguments at each replay, so each launch gets a kernel of its own.
-            let own = if self.handle().version() >= 21 {
+            let recorded = if self.handle().version() >= 21 {
                 Arc::new(kernel.duplicate_locked(locked)?)
             } else {
                 kernel.clone()
             };
-            self.record(locked.arguments().cloned().collect(), |after| {
-                self.raw.launch(&own.raw, range, after)
-            })
-            .map_err(|error| kernel.explain(error, locked, self.queue.device(), range))?;
-            lock(&self.state).kernels.push(own);
+            let used = locked.arguments().cloned().collect();
+            self.record(used, |after| self.raw.launch(&recorded.raw, range, after))
+                .map_err(|error| kernel.explain(error, locked, self.queue.device(), range))?;
+            lock(&self.state).kernels.push(recorded);
             Ok(())
         })
     }
 
     pub fn copy(
         &self,
-        (from, a): (&Arc<Mem>, usize),
-        (to, b): (&Arc<Mem>, usize),
+        (src, src_offset): (&Arc<Mem>, usize),
+        (dst, dst_offset): (&Arc<Mem>, usize),
         size: usize,
     ) -> Result<()> {
-        let used = vec![Argument::Mem(from.clone()), Argument::Mem(to.clone())];
+        let used = vec![Argument::Mem(src.clone()), Argument::Mem(dst.clone())];
         self.record(used, |after| {
-            self.raw.copy((from.raw(), a), (to.raw(), b), size, after)
+            self.raw.copy(
+                (src.raw(), src_offset),
+                (dst.raw(), dst_offset),
+                size,
+                after,
+            )
         })
     }
 
@@ -141,15 +145,14 @@ impl CommandBuffer {
             if !state.finalized {
                 return Err(Error::unsupported("the command buffer is still recording"));
             }
-            state
-                .used
-                .iter()
-                .try_for_each(|argument| command.argument(argument))?;
+            for argument in &state.used {
+                command.argument(argument)?;
+            }
             drop(state);
             command.hold(self.clone());
             self.raw.replay(command)
         })?;
-        if !self.raw.simultaneous {
+        if !self.raw.allows_simultaneous_use() {
             lock(&self.state).replay = Arc::downgrade(&event);
         }
         Ok(event)

@@ -16,14 +16,16 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 
 /// How many commands are added between two sweeps.
-const SWEEP_EVERY: usize = 32;
+const SWEEP_INTERVAL: usize = 32;
+/// The most finished commands that room is kept for between two updates.
+const MAX_SPARE: usize = 1024;
 
 /// A queue's address, and a command's number.
 type Key = (usize, u64);
 
 struct Command {
     /// Declared first, so that it does not postpone the release of the rest.
-    _slots: Option<SlotReservation>,
+    slots: Option<SlotReservation>,
     event: Arc<Event>,
     awaited: Box<[Arc<Event>]>,
     /// What must outlast the earlier commands of the queue too.
@@ -47,77 +49,89 @@ static IN_FLIGHT: Mutex<InFlight> = Mutex::new(InFlight {
 });
 
 fn key_of(event: &Event) -> Option<Key> {
-    event
-        .queue()
-        .map(|queue| (queue.handle().address(), event.number()))
+    let queue = event.queue()?;
+    Some((queue.handle().address(), event.number()))
 }
 
+/// The keys of a queue's commands, up to and including `key`.
 fn up_to((queue, number): Key) -> RangeInclusive<Key> {
     (queue, 0)..=(queue, number)
+}
+
+/// The keys of all the commands of the queue at that address.
+fn all_of(queue: usize) -> RangeInclusive<Key> {
+    up_to((queue, u64::MAX))
 }
 
 impl InFlight {
     /// Moves to `done` the finished commands at the front of a queue, the one at `key` if it is finished, and likewise
     /// for all that those waited for.
-    fn retire(&mut self, key: Key, done: &mut Vec<Command>) {
-        let (mut next, mut followed, mut awaited) = (Some(key), done.len(), Vec::new());
-        while let Some(key) = next {
-            let mut pending = None;
-            while let Some((&oldest, command)) =
-                self.commands.range(up_to((key.0, u64::MAX))).next()
+    fn retire(&mut self, mut key: Key, done: &mut Vec<Command>) {
+        let mut awaited = Vec::new();
+        loop {
+            let first_new = done.len();
+            let (queue, _) = key;
+            if let Some(oldest_pending) = self.retire_front(queue, done)
+                && oldest_pending < key
+                && let Some(command) = self.remove_out_of_order(key)
             {
-                if !command.event.is_done() {
-                    pending = Some(oldest);
-                    break;
-                }
-                done.extend(self.commands.remove(&oldest));
+                done.push(command);
             }
-            if pending.is_some_and(|oldest| oldest < key) {
-                done.extend(self.remove_out_of_order(key));
+            for command in &done[first_new..] {
+                awaited.extend(command.awaited.iter().filter_map(|event| key_of(event)));
             }
-            awaited.extend(
-                done[followed..]
-                    .iter()
-                    .flat_map(|command| &command.awaited)
-                    .filter_map(|it| key_of(it)),
-            );
-            (next, followed) = (awaited.pop(), done.len());
+            match awaited.pop() {
+                Some(next) => key = next,
+                None => return,
+            }
         }
     }
 
+    /// Moves to `done` the finished commands at the front of a queue, and gives the first that is left.
+    fn retire_front(&mut self, queue: usize, done: &mut Vec<Command>) -> Option<Key> {
+        loop {
+            let (&oldest, command) = self.commands.range(all_of(queue)).next()?;
+            if !command.event.is_done() {
+                return Some(oldest);
+            }
+            done.extend(self.commands.remove(&oldest));
+        }
+    }
+
+    /// Removes a finished command that has overtaken others. The one before it takes over what must outlast them.
     fn remove_out_of_order(&mut self, key: Key) -> Option<Command> {
-        self.commands
-            .get(&key)
-            .filter(|command| command.event.is_done())?;
+        if !self.commands.get(&key)?.event.is_done() {
+            return None;
+        }
         let mut command = self.commands.remove(&key)?;
         let (_, earlier) = self.commands.range_mut(up_to(key)).next_back()?;
         earlier.outlasting.append(&mut command.outlasting);
         Some(command)
     }
 
-    /// Looks at up to `most` places: the front of an in-order queue, or any command of another.
-    fn sweep(&mut self, most: usize, done: &mut Vec<Command>) {
-        let mut wrapped = false;
-        for _ in 0..most {
-            if self
-                .commands
-                .last_key_value()
-                .is_none_or(|(last, _)| *last < self.cursor)
-            {
-                if std::mem::replace(&mut wrapped, true) {
+    /// Looks at up to `limit` places: the front of an in-order queue, or any command of another.
+    fn sweep(&mut self, limit: usize, done: &mut Vec<Command>) {
+        let mut has_wrapped = false;
+        for _ in 0..limit {
+            let last = self.commands.last_key_value();
+            if last.is_none_or(|(key, _)| *key < self.cursor) {
+                if has_wrapped {
                     return;
                 }
+                has_wrapped = true;
                 self.cursor = (0, 0);
             }
-            let Some((&key, command)) = self.commands.range(self.cursor..).next() else {
+            let Some((&(queue, number), command)) = self.commands.range(self.cursor..).next()
+            else {
                 return;
             };
             let in_order = command
                 .event
                 .queue()
                 .is_some_and(|queue| queue.is_in_order());
-            self.cursor = (key.0, if in_order { u64::MAX } else { key.1 + 1 });
-            self.retire(key, done);
+            let next_number = if in_order { u64::MAX } else { number + 1 };
+            self.cursor = (queue, next_number);
+            self.retire((queue, number), done);
         }
     }
 }
@@ -128,15 +142,15 @@ fn update<T>(change: impl FnOnce(&mut InFlight, &mut Vec<Command>) -> T) -> T {
     let mut done = std::mem::take(&mut list.spare);
     let result = change(&mut list, &mut done);
     drop(list);
-    for Command { _slots, event, .. } in done.drain(..) {
-        drop(_slots);
+    for Command { slots, event, .. } in done.drain(..) {
+        drop(slots);
         event.raw.free_resources();
         if event.failure().is_some() {
             // PoCL leaves a failed event listed under the others that it waited for, and touches it when they end.
             std::mem::forget(event.handle().retain());
         }
     }
-    done.shrink_to(1024);
+    done.shrink_to(MAX_SPARE);
     lock(&IN_FLIGHT).spare = done;
     nvidia::catch_up();
     result
@@ -146,13 +160,13 @@ fn update<T>(change: impl FnOnce(&mut InFlight, &mut Vec<Command>) -> T) -> T {
 pub(super) fn add(queue: &Arc<Queue>, enqueued: Enqueued, awaited: &[Arc<Event>]) -> Arc<Event> {
     update(|list, done| {
         // Asking about the command just before is slow on a GPU, and seldom finds it done.
-        if list.count % SWEEP_EVERY as u64 == 0 {
-            list.sweep(2 * SWEEP_EVERY, done);
+        if list.count % SWEEP_INTERVAL as u64 == 0 {
+            list.sweep(2 * SWEEP_INTERVAL, done);
         }
         list.count += 1;
         let event = Event::of_command(enqueued.event, queue.clone(), list.count);
         let command = Command {
-            _slots: enqueued.slots,
+            slots: enqueued.slots,
             event: event.clone(),
             awaited: awaited.into(),
             outlasting: vec![],
@@ -163,47 +177,41 @@ pub(super) fn add(queue: &Arc<Queue>, enqueued: Enqueued, awaited: &[Arc<Event>]
     })
 }
 
-/// Lets go of `events` that are done, and of all that this shows to be done. Then looks at up to `most` other places.
-pub fn retire(events: &[Arc<Event>], most: usize) {
-    if is_live() {
-        update(|list, done| {
-            events
-                .iter()
-                .filter_map(|event| key_of(event))
-                .for_each(|key| list.retire(key, done));
-            list.sweep(most, done);
-        });
+/// Lets go of `events` that are done, and of all that this shows to be done. Then looks at up to `limit` other places.
+pub fn retire(events: &[Arc<Event>], limit: usize) {
+    if !is_live() {
+        return;
     }
+    update(|list, done| {
+        for key in events.iter().filter_map(|event| key_of(event)) {
+            list.retire(key, done);
+        }
+        list.sweep(limit, done);
+    });
 }
 
-/// The newest listed command of `queue`; with an `earlier` event, the newest that was enqueued before that.
-pub fn newest(queue: &Queue, earlier: Option<&Event>) -> Option<Arc<Event>> {
-    let last = (
-        queue.handle().address(),
-        earlier.map_or(u64::MAX, |event| event.number().saturating_sub(1)),
-    );
-    is_live().then(|| {
-        lock(&IN_FLIGHT)
-            .commands
-            .range(up_to(last))
-            .next_back()
-            .map(|(_, it)| it.event.clone())
-    })?
+/// The newest listed command of `queue`; given an event, the newest that was enqueued `before` that.
+pub fn newest(queue: &Queue, before: Option<&Event>) -> Option<Arc<Event>> {
+    if !is_live() {
+        return None;
+    }
+    let last_number = before.map_or(u64::MAX, |event| event.number().saturating_sub(1));
+    let keys = up_to((queue.handle().address(), last_number));
+    let list = lock(&IN_FLIGHT);
+    let (_, command) = list.commands.range(keys).next_back()?;
+    Some(command.event.clone())
 }
 
 /// The queues that have listed commands.
 pub fn busy_queues() -> Vec<Arc<Queue>> {
     let list = lock(&IN_FLIGHT);
-    let after = |key| {
-        list.commands
-            .range(key..)
-            .next()
-            .and_then(|(_, command)| command.event.queue().cloned())
-    };
-    std::iter::successors(after((0, 0)), |queue| {
-        after((queue.handle().address(), u64::MAX))
-    })
-    .collect()
+    let mut queues = Vec::new();
+    let mut start = (0, 0);
+    while let Some((&(queue, _), command)) = list.commands.range(start..).next() {
+        queues.extend(command.event.queue().cloned());
+        start = (queue, u64::MAX);
+    }
+    queues
 }
 
 /// Holds `keep` until every command that `context` has now is done. Gives the queues that have any.
@@ -212,13 +220,10 @@ pub(super) fn outlast(context: &Arc<Context>, keep: &KeepAlive) -> Vec<Arc<Queue
     queues.retain(|queue| Arc::ptr_eq(queue.context(), context));
     let mut list = lock(&IN_FLIGHT);
     for queue in &queues {
-        let newest = list
-            .commands
-            .range_mut(up_to((queue.handle().address(), u64::MAX)))
-            .next_back();
-        newest
-            .into_iter()
-            .for_each(|(_, command)| command.outlasting.push(keep.clone()));
+        let keys = all_of(queue.handle().address());
+        if let Some((_, newest)) = list.commands.range_mut(keys).next_back() {
+            newest.outlasting.push(keep.clone());
+        }
     }
     queues
 }

@@ -22,12 +22,11 @@ pub fn map(
 ) -> Result<(Arc<Event>, Mapping)> {
     let mut mapping = Mapping::default();
     let event = submit(queue, events, |enqueue| command(enqueue, &mut mapping))?;
-    let (address, _watch) = (mapping.address, mem.raw().watch());
     lock(&mem.mappings).push(Mapped {
-        address,
+        address: mapping.address,
         event: event.clone(),
         unmap: unmap_dropped,
-        _watch,
+        _watch: mem.raw().watch(),
     });
     Ok((event, mapping))
 }
@@ -41,8 +40,8 @@ pub fn unmap(
     let address = host.address();
     let map = lock(&mem.mappings)
         .iter()
-        .rfind(|it| it.address == address)
-        .map(|it| it.event.clone());
+        .rfind(|mapped| mapped.address == address)
+        .map(|mapped| mapped.event.clone());
     if map.is_none() && host.origin() != HostOrigin::Foreign {
         return Err(Error::invalid(
             "the pointer is not a current mapping of the memory object",
@@ -51,24 +50,31 @@ pub fn unmap(
     let event = submit(queue, &after_map(events, map.as_ref()), |command| {
         command.unmap(mem, address)
     })?;
-    let is_ended = |it: &mut Mapped| map.as_ref().is_some_and(|map| Arc::ptr_eq(map, &it.event));
-    let _ended: Vec<_> = lock(&mem.mappings).extract_if(.., is_ended).collect();
+    if let Some(map) = &map {
+        // Bound to a name, so that it is dropped after the list is unlocked.
+        let _ended = lock(&mem.mappings)
+            .extract_if(.., |mapped| Arc::ptr_eq(map, &mapped.event))
+            .next();
+    }
     Ok(event)
 }
 
-fn unmap_dropped(mem: &RawHandle, Mapped { address, event, .. }: &Mapped) {
-    if let Some(queue) = event.queue() {
-        let _ = submit(queue, &after_map(&[], Some(event)), |command| {
-            command.unmap_dropped(mem, *address)
+fn unmap_dropped(mem: &RawHandle, mapped: &Mapped) {
+    if let Some(queue) = mapped.event.queue() {
+        let events = after_map(&[], Some(&mapped.event));
+        let _ = submit(queue, &events, |command| {
+            command.unmap_dropped(mem, mapped.address)
         });
     }
 }
 
 /// An unmap that overtook its `map` would crash PoCL, so it waits for it.
 fn after_map(events: &[Arc<Event>], map: Option<&Arc<Event>>) -> Vec<Arc<Event>> {
+    let mut events = events.to_vec();
+    if let Some(map) = map
+        && !map.is_done()
+    {
+        events.push(map.clone());
+    }
     events
-        .iter()
-        .chain(map.filter(|map| !map.is_done()))
-        .cloned()
-        .collect()
 }

@@ -8,16 +8,18 @@ use crate::error::Result;
 use crate::objects::event::Event;
 use crate::objects::queue::Queue;
 use crate::objects::shared::Allocation;
-use crate::process::{KeepAlive, lock};
+use crate::process::KeepAlive;
 use std::sync::Arc;
 
 /// Other shared memory may hold its address, so any pending command may use it. It goes once they are all done.
 pub fn free(allocation: &Arc<Allocation>) -> Result<()> {
-    allocation.context.handle().check_no_other_call()?;
-    in_flight::outlast(&allocation.context, &(allocation.clone() as KeepAlive))
-        .iter()
-        .for_each(|queue| try_flush(queue));
-    lock(&allocation.until_freed).take();
+    let context = allocation.context();
+    context.handle().check_no_other_call()?;
+    let keep: KeepAlive = allocation.clone();
+    for queue in in_flight::outlast(context, &keep) {
+        try_flush(&queue);
+    }
+    allocation.mark_freed();
     Ok(())
 }
 
@@ -36,9 +38,10 @@ pub fn enqueue_free(
         command.hold(Arc::new(allocations.to_vec()));
         command.free_svm(&addresses, callback)
     })?;
-    allocations
-        .iter()
-        .filter(|_| callback.is_none())
-        .try_for_each(free)?;
+    if callback.is_none() {
+        for allocation in allocations {
+            free(allocation)?;
+        }
+    }
     Ok(event)
 }

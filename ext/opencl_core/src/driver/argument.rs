@@ -19,20 +19,22 @@ pub enum Bytes {
 
 impl Bytes {
     pub fn new(bytes: &[u8]) -> Self {
-        let mut short = [0; 16];
-        let Some(start) = short.get_mut(..bytes.len()) else {
+        let mut inline = [0; 16];
+        let Some(start) = inline.get_mut(..bytes.len()) else {
             return Self::Heap(bytes.into());
         };
         start.copy_from_slice(bytes);
-        Self::Inline(short, bytes.len())
+        Self::Inline(inline, bytes.len())
     }
 
     /// `value` as an integer of type `scalar`, if it is one and the value fits.
     pub fn integer(scalar: Scalar, value: i128) -> Option<Self> {
-        let (size, least) = match scalar {
-            Scalar::Signed(size) => (size, -(1_i128 << (8 * size - 1))),
-            Scalar::Unsigned(size) => (size, 0),
-            _ => return None,
+        let size = scalar.size();
+        let count = 1_i128 << (8 * size);
+        let range = match scalar {
+            Scalar::Signed(_) => -count / 2..count / 2,
+            Scalar::Unsigned(_) => 0..count,
+            Scalar::Half | Scalar::Float | Scalar::Double => return None,
         };
         let bytes = value.to_ne_bytes();
         let low = if cfg!(target_endian = "little") {
@@ -40,9 +42,7 @@ impl Bytes {
         } else {
             &bytes[16 - size..]
         };
-        (least..least + (1 << (8 * size)))
-            .contains(&value)
-            .then(|| Self::new(low))
+        range.contains(&value).then(|| Self::new(low))
     }
 }
 
@@ -107,51 +107,60 @@ impl Argument {
         }
     }
 
+    /// Whether a parameter of that kind takes it.
+    #[inline(always)]
+    fn fits(&self, kind: ParamKind) -> bool {
+        match self {
+            Self::Bytes(bytes) if kind == ParamKind::Pointer => bytes.iter().all(|byte| *byte == 0),
+            Self::Bytes(_) => kind.is_by_value(),
+            Self::Foreign(_) => kind != ParamKind::Local,
+            Self::Empty(_) => matches!(kind, ParamKind::Pointer | ParamKind::Local),
+            Self::Shared(_) => kind == ParamKind::Pointer,
+            Self::Mem(mem) => match mem.raw().kind() {
+                cl::MEM_OBJECT_BUFFER => kind == ParamKind::Pointer,
+                cl::MEM_OBJECT_PIPE => kind == ParamKind::Pipe,
+                _ => kind == ParamKind::Image,
+            },
+            Self::Object(object) => {
+                let is_queue = object.handle().is(&QUEUE);
+                let is_sampler = object.handle().is(&SAMPLER) || object.handle().is(&ACCELERATOR);
+                match kind {
+                    ParamKind::Queue => is_queue,
+                    ParamKind::Sampler => is_sampler,
+                    // A typedef may hide either.
+                    ParamKind::Value => is_queue || is_sampler,
+                    _ => false,
+                }
+            }
+        }
+    }
+
+    /// How messages refer to it.
+    fn noun(&self) -> &'static str {
+        match self {
+            Self::Bytes(_) | Self::Foreign(_) => "a value",
+            Self::Empty(_) => "nil",
+            Self::Shared(_) => "shared memory",
+            Self::Mem(mem) => match mem.raw().kind() {
+                cl::MEM_OBJECT_BUFFER => "a buffer",
+                cl::MEM_OBJECT_PIPE => "a pipe",
+                _ => "an image",
+            },
+            Self::Object(object) => object.handle().class().noun,
+        }
+    }
+
     /// Refuses what a driver might take for a handle of another kind, and follow.
     #[inline(always)]
     pub(super) fn check(&self, param: &Param) -> Result<()> {
-        use ParamKind as Kind;
-        let kind = param.kind;
-        let (fits, given) = match self {
-            Self::Bytes(bytes) if kind == Kind::Pointer => {
-                (bytes.iter().all(|byte| *byte == 0), "a value")
-            }
-            Self::Bytes(_) => (kind.is_by_value(), "a value"),
-            Self::Foreign(_) => (kind != Kind::Local, "a value"),
-            Self::Empty(_) => (matches!(kind, Kind::Pointer | Kind::Local), "nil"),
-            Self::Shared(_) => (kind == Kind::Pointer, "shared memory"),
-            Self::Mem(mem) => match mem.raw().kind() {
-                cl::MEM_OBJECT_BUFFER => (kind == Kind::Pointer, "a buffer"),
-                cl::MEM_OBJECT_PIPE => (kind == Kind::Pipe, "a pipe"),
-                _ => (kind == Kind::Image, "an image"),
-            },
-            Self::Object(object) => {
-                let takers = [
-                    (&QUEUE, Kind::Queue),
-                    (&SAMPLER, Kind::Sampler),
-                    (&ACCELERATOR, Kind::Sampler),
-                ];
-                let taker = takers
-                    .into_iter()
-                    .find(|(class, _)| object.handle().is(class));
-                (
-                    taker.is_some_and(|(_, taker)| kind == taker || kind == Kind::Value),
-                    object.handle().class().noun,
-                )
-            }
-        };
-        if fits || kind == Kind::Unknown {
+        if self.fits(param.kind) || param.kind == ParamKind::Unknown {
             return Ok(());
         }
-        let hint = if kind == Kind::Local {
-            "; local memory is given as nil and a size"
-        } else {
-            ""
-        };
-        Err(Error::new(
-            cl::INVALID_ARG_VALUE,
-            format!("{given} cannot be passed as {}{hint}", param.type_name),
-        ))
+        let mut detail = format!("{} cannot be passed as {}", self.noun(), param.type_name);
+        if param.kind == ParamKind::Local {
+            detail.push_str("; local memory is given as nil and a size");
+        }
+        Err(Error::new(cl::INVALID_ARG_VALUE, detail))
     }
 }
 

@@ -14,52 +14,45 @@ type Reporter = unsafe extern "system" fn(*const c_char, *const c_void, usize, *
 
 /// The error callback of a context, and its user data.
 pub(super) fn reporter(id: Option<&CallbackId>) -> (Option<Reporter>, *mut c_void) {
-    unsafe extern "system" fn report(
-        text: *const c_char,
-        data: *const c_void,
-        size: usize,
-        id: *mut c_void,
-    ) {
-        // SAFETY: the specification makes these a C string and `size` bytes.
-        let (text, data) = unsafe {
-            let text = if text.is_null() {
-                &[]
-            } else {
-                CStr::from_ptr(text).to_bytes()
-            };
-            (
-                text,
-                if data.is_null() {
-                    &[]
-                } else {
-                    slice::from_raw_parts(data.cast::<u8>(), size)
-                },
-            )
-        };
-        ignore_panic(|| {
-            post(
-                id as usize,
-                CallbackMessage::Report(text.to_vec(), data.to_vec()),
-            )
-        });
+    match id {
+        Some(id) => (Some(report), id.number as *mut c_void),
+        None => (None, ptr::null_mut()),
     }
-    id.map_or((None, ptr::null_mut()), |id| {
-        (Some(report as Reporter), id.number as *mut c_void)
-    })
+}
+
+unsafe extern "system" fn report(
+    text: *const c_char,
+    data: *const c_void,
+    size: usize,
+    id: *mut c_void,
+) {
+    let text = if text.is_null() {
+        &[]
+    } else {
+        // SAFETY: the specification makes it a C string.
+        unsafe { CStr::from_ptr(text) }.to_bytes()
+    };
+    let data = if data.is_null() {
+        &[]
+    } else {
+        // SAFETY: the specification makes it `size` bytes long.
+        unsafe { slice::from_raw_parts(data.cast::<u8>(), size) }
+    };
+    ignore_panic(|| {
+        let message = CallbackMessage::Report(text.to_vec(), data.to_vec());
+        post(id as usize, message);
+    });
 }
 
 /// What precedes a native kernel's own arguments: its callback's number, and their length.
 pub(super) type NativeHeader = [usize; 2];
 
 pub(super) unsafe extern "system" fn native_kernel(block: *mut c_void) {
-    // SAFETY: this is the driver's copy of the header and arguments that `Enqueue::native_kernel` packed.
-    let (id, arguments) = unsafe {
-        let [id, length] = block.cast::<NativeHeader>().read_unaligned();
-        (
-            id,
-            slice::from_raw_parts(block.cast::<u8>().add(size_of::<NativeHeader>()), length),
-        )
-    };
+    // SAFETY: this is the driver's copy of the block that `Enqueue::native_kernel` packed, which starts with a header.
+    let [id, length] = unsafe { block.cast::<NativeHeader>().read_unaligned() };
+    let start = block.cast::<u8>().wrapping_add(size_of::<NativeHeader>());
+    // SAFETY: that many bytes of arguments follow the header.
+    let arguments = unsafe { slice::from_raw_parts(start, length) };
     ignore_panic(|| post_and_wait(id, CallbackMessage::Run(arguments.to_vec())));
 }
 
@@ -96,22 +89,20 @@ impl RawHandle {
         extern "system" fn destroyed(_object: usize, id: *mut c_void) {
             ignore_panic(|| post(id as usize, CallbackMessage::Called(0)));
         }
-        let entry = match self {
-            _ if self.is(&MEM) => cl::clSetMemObjectDestructorCallback,
-            _ if self.is(&CONTEXT) => cl::clSetContextDestructorCallback,
-            _ if self.is(&PROGRAM) => cl::clSetProgramReleaseCallback,
-            _ => {
-                return Err(Error::unsupported(format!(
-                    "{} has no destructor callback",
-                    self.class().noun
-                )));
-            }
+        let entry = if self.is(&MEM) {
+            cl::clSetMemObjectDestructorCallback
+        } else if self.is(&CONTEXT) {
+            cl::clSetContextDestructorCallback
+        } else if self.is(&PROGRAM) {
+            cl::clSetProgramReleaseCallback
+        } else {
+            let detail = format!("{} has no destructor callback", self.class().noun);
+            return Err(Error::unsupported(detail));
         };
+        let set_callback = self.api.get(&entry)?;
         // SAFETY: the entry point suits the class, and the callback takes its user data as a number.
-        Error::check(
-            unsafe { self.api.get(&entry)?(self.address(), Some(destroyed), id as _) },
-            entry.name,
-        )
+        let status = unsafe { set_callback(self.address(), Some(destroyed), id as _) };
+        Error::check(status, entry.name)
     }
 
     /// Holds `keep` until the driver destroys this memory object; for good, if the driver cannot say when that is.
@@ -120,7 +111,8 @@ impl RawHandle {
             // SAFETY: this is the box from below, and the driver calls once.
             ignore_panic(|| drop(unsafe { Box::from_raw(keep.cast::<KeepAlive>()) }));
         }
-        let (keep, mem) = (Box::into_raw(Box::new(keep)).cast(), self.address_as(&MEM)?);
+        let mem = self.address_as(&MEM)?;
+        let keep = Box::into_raw(Box::new(keep)).cast();
         // SAFETY: the callback takes the box back.
         let _ = unsafe {
             call!(

@@ -9,7 +9,7 @@ use super::mem::Memory;
 use crate::callback::CallbackId;
 use crate::error::Result;
 use crate::generated as cl;
-use crate::geometry::linear::{NdRange, fit};
+use crate::geometry::linear::{NdRange, check_bounds};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -50,7 +50,8 @@ impl Enqueue<'_> {
 
     /// Before OpenCL 1.2 a barrier has no event, so a marker follows it.
     pub fn barrier(self) -> Result<Enqueued> {
-        let (api, queue) = (self.queue.api, self.queue.address());
+        let api = self.queue.api;
+        let queue = self.queue.address();
         // SAFETY: only a handle is passed, besides what the macro supplies.
         unsafe {
             if api.has(&cl::clEnqueueBarrierWithWaitList) {
@@ -71,11 +72,9 @@ impl Enqueue<'_> {
             return unsafe { enqueue!(self, clEnqueueTask(kernel)) };
         }
         range.check()?;
-        let (offset, global, local) = (
-            optional(&range.offset),
-            range.global.as_ptr(),
-            optional(&range.local),
-        );
+        let offset = optional(&range.offset);
+        let global = range.global.as_ptr();
+        let local = optional(&range.local);
         // SAFETY: the arrays have three entries, and a range has at most three dimensions.
         unsafe {
             enqueue!(
@@ -95,38 +94,40 @@ impl Enqueue<'_> {
         let header: NativeHeader = [id.number, arguments.len()];
         let mut block = [header.map(usize::to_ne_bytes).as_flattened(), arguments].concat();
         let mut mems = List(Vec::new());
+        let mut starts = Vec::new();
         for (mem, offset) in buffers {
-            fit(
+            check_bounds(
                 *offset,
                 size_of::<usize>(),
                 arguments.len(),
                 "the arguments",
             )?;
             let address = self.buffer(mem, 0, 0)?;
-            block[size_of_val(&header) + offset..][..size_of::<usize>()]
-                .copy_from_slice(&address.to_ne_bytes());
+            let start = size_of_val(&header) + offset;
+            block[start..start + size_of::<usize>()].copy_from_slice(&address.to_ne_bytes());
             mems.0.push(address);
+            starts.push(start);
         }
         self.hold(id.clone());
         self.bytes = None;
-        let (size, start, run) = (
-            block.len(),
-            block.as_mut_ptr(),
-            Some(callbacks::native_kernel as _),
-        );
-        let place = |(_, offset): &(_, usize)| {
-            start
-                .wrapping_add(size_of_val(&header) + offset)
-                .cast_const()
-                .cast()
-        };
-        let places: List<_> = buffers.iter().map(place).collect();
-        let (count, mems) = (mems.count(), mems.pointer());
-        // SAFETY: each place lies in the block, which the driver copies during the call.
+        let size = block.len();
+        let block = block.as_mut_ptr();
+        let locations: List<*const c_void> = starts
+            .into_iter()
+            .map(|start| block.wrapping_add(start).cast_const().cast())
+            .collect();
+        // SAFETY: each location lies in the block, which the driver copies during the call.
         unsafe {
             enqueue!(
                 self,
-                clEnqueueNativeKernel(run, start.cast(), size, count, mems, places.pointer())
+                clEnqueueNativeKernel(
+                    Some(callbacks::native_kernel),
+                    block.cast(),
+                    size,
+                    mems.count(),
+                    mems.pointer(),
+                    locations.pointer()
+                )
             )
         }
     }
@@ -137,21 +138,25 @@ impl Enqueue<'_> {
         addresses: &[usize],
         id: Option<&Arc<CallbackId>>,
     ) -> Result<Enqueued> {
-        let starts: List<_> = addresses
+        let list: List<_> = addresses
             .iter()
             .map(|address| *address as *mut c_void)
             .collect();
-        let (count, starts, number) = (
-            starts.count(),
-            starts.pointer().cast_mut(),
-            id.map_or(0, |id| id.number),
-        );
-        id.into_iter().for_each(|id| self.hold(id.clone()));
+        let pointers = list.pointer().cast_mut();
+        let number = id.map_or(0, |id| id.number);
+        if let Some(id) = id {
+            self.hold(id.clone());
+        }
         // SAFETY: the driver copies the list. Given a callback, it does not touch the memory.
         unsafe {
             enqueue!(
                 self,
-                clEnqueueSVMFree(count, starts, Some(callbacks::svm_free), number as _)
+                clEnqueueSVMFree(
+                    list.count(),
+                    pointers,
+                    Some(callbacks::svm_free),
+                    number as _
+                )
             )
         }
     }
@@ -167,29 +172,6 @@ impl Enqueue<'_> {
                 self,
                 clEnqueueMigrateMemObjects(list.count(), list.pointer(), flags)
             )
-        }
-    }
-
-    /// Takes objects over from GL if `acquire`, and else gives them back.
-    pub fn hand_over_gl(mut self, mems: &[Arc<impl Memory>], acquire: bool) -> Result<Enqueued> {
-        self.queue
-            .require(&["cl_khr_gl_sharing", "cl_APPLE_gl_sharing"])?;
-        let list: List<_> = mems
-            .iter()
-            .map(|mem| self.mem(mem))
-            .collect::<Result<_>>()?;
-        // SAFETY: the count is that of the list.
-        unsafe {
-            match acquire {
-                true => enqueue!(
-                    self,
-                    clEnqueueAcquireGLObjects(list.count(), list.pointer())
-                ),
-                false => enqueue!(
-                    self,
-                    clEnqueueReleaseGLObjects(list.count(), list.pointer())
-                ),
-            }
         }
     }
 }

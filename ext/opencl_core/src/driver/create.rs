@@ -3,10 +3,12 @@
 //! In each block, what the entry point returns is a new reference to an object of the class that is named.
 
 use super::callbacks;
-use super::handle::{CONTEXT, Class, DEVICE, EVENT, HasHandle, MEM, QUEUE, RawHandle, SAMPLER};
+use super::handle::{
+    ACCELERATOR, CONTEXT, Class, DEVICE, EVENT, HasHandle, MEM, QUEUE, RawHandle, SAMPLER,
+};
 use super::host::HostMemory;
 use super::library::LOADER;
-use super::list::{List, listing, terminated};
+use super::list::{List, query_list, terminated};
 use super::mem::RawMem;
 use crate::callback::CallbackId;
 use crate::error::{Error, Result};
@@ -22,15 +24,12 @@ impl RawHandle {
     ///
     /// # Safety
     /// An address is null or a new reference to an object of `class`.
-    pub(super) unsafe fn made(
-        &self,
-        class: &'static Class,
-        address: Result<usize>,
-    ) -> Result<Self> {
+    pub(super) unsafe fn created(&self, class: &'static Class, address: usize) -> Result<Self> {
         // SAFETY: the caller vouches for the object, which is of this handle's platform.
-        unsafe { Self::new(self.api, class, address?) }
+        unsafe { Self::new(self.api, class, address) }
     }
 
+    /// [`Self::peer`] for each of `objects`.
     pub(super) fn peers(
         &self,
         objects: &[Arc<impl HasHandle>],
@@ -44,28 +43,37 @@ impl RawHandle {
 
     /// Splits a device, by the core call or by that of `cl_ext_device_fission`.
     pub(crate) fn partition(&self, properties: &[usize], fission: bool) -> Result<Vec<Self>> {
-        let (api, this) = (self.api, self.address_as(&DEVICE)?);
-        if fission {
+        let device = self.address_as(&DEVICE)?;
+        let properties = terminated(Some(properties));
+        let addresses = if fission {
             self.require(&["cl_ext_device_fission"])?;
-        }
-        let list = terminated(Some(properties));
-        let wide: Vec<_> = list.0.iter().map(|word| *word as isize as u64).collect();
-        // SAFETY: the lists are terminated; see `listing`.
-        unsafe {
-            let made = listing(|room, items, count| match fission {
-                true => call!(
-                    api,
-                    clCreateSubDevicesEXT(this, wide.as_ptr(), room, items, count)
-                ),
-                false => call!(
-                    api,
-                    clCreateSubDevices(this, list.pointer(), room, items, count)
-                ),
-            })?;
-            made.into_iter()
-                .map(|address| self.made(&DEVICE, Ok(address)))
-                .collect()
-        }
+            // The extension's properties are 64 bits wide on any host, and one of them is -1.
+            let wide: Vec<_> = properties
+                .0
+                .iter()
+                .map(|word| *word as isize as u64)
+                .collect();
+            // SAFETY: the properties are terminated; see `query_list`.
+            query_list(|capacity, items, count| unsafe {
+                call!(
+                    self.api,
+                    clCreateSubDevicesEXT(device, wide.as_ptr(), capacity, items, count)
+                )
+            })?
+        } else {
+            // SAFETY: likewise.
+            query_list(|capacity, items, count| unsafe {
+                call!(
+                    self.api,
+                    clCreateSubDevices(device, properties.pointer(), capacity, items, count)
+                )
+            })?
+        };
+        addresses
+            .into_iter()
+            // SAFETY: see the module's comment.
+            .map(|address| unsafe { self.created(&DEVICE, address) })
+            .collect()
     }
 
     pub(crate) fn new_context(
@@ -78,20 +86,25 @@ impl RawHandle {
             .ok_or_else(|| Error::invalid("a context needs a device"))?
             .handle();
         let platform = Self::platform_named_in(properties.unwrap_or_default())?.unwrap_or(first);
-        let on = platform.peers(devices, &DEVICE).map_err(|_| {
-            Error::new(
-                cl::INVALID_DEVICE,
-                "the devices of a context must belong to its platform",
-            )
-        })?;
-        let (list, (report, id)) = (terminated(properties), callbacks::reporter(on_error));
-        // SAFETY: the list is terminated, and the callback takes its user data as a number.
+        let Ok(devices) = platform.peers(devices, &DEVICE) else {
+            let detail = "the devices of a context must belong to its platform";
+            return Err(Error::new(cl::INVALID_DEVICE, detail));
+        };
+        let properties = terminated(properties);
+        let (report, user_data) = callbacks::reporter(on_error);
+        // SAFETY: the properties are terminated, and the callback takes its user data as a number.
         unsafe {
             let address = create!(
                 first.api,
-                clCreateContext(list.pointer(), on.count(), on.pointer(), report, id)
-            );
-            first.made(&CONTEXT, address)
+                clCreateContext(
+                    properties.pointer(),
+                    devices.count(),
+                    devices.pointer(),
+                    report,
+                    user_data
+                )
+            )?;
+            first.created(&CONTEXT, address)
         }
     }
 
@@ -102,12 +115,13 @@ impl RawHandle {
     ) -> Result<Self> {
         Self::platforms()?;
         Self::platform_named_in(properties.unwrap_or_default())?;
-        let (list, (report, id)) = (terminated(properties), callbacks::reporter(on_error));
+        let properties = terminated(properties);
+        let (report, user_data) = callbacks::reporter(on_error);
         // SAFETY: as in `new_context`. `first` keeps the context alive while its platform is found.
         unsafe {
             let address = create!(
                 LOADER,
-                clCreateContextFromType(list.pointer(), kind, report, id)
+                clCreateContextFromType(properties.pointer(), kind, report, user_data)
             )?;
             let first = Self::new(&LOADER, &CONTEXT, address)?;
             Self::foreign(&CONTEXT, first.address(), true, None)
@@ -116,72 +130,121 @@ impl RawHandle {
 
     /// `pairs` are the properties other than the flags: a size, a priority, a throttle.
     pub(crate) fn new_queue(&self, device: &Self, flags: u64, pairs: &[[u64; 2]]) -> Result<Self> {
-        let (api, this, on) = (
-            self.api,
-            self.address_as(&CONTEXT)?,
-            self.peer(device, &DEVICE)?,
-        );
-        let first = [[cl::QUEUE_PROPERTIES.into(), flags]];
-        let properties = [&first[..usize::from(flags != 0)], pairs].concat().concat();
-        let list = terminated((!properties.is_empty()).then_some(&*properties));
-        // SAFETY: the list is terminated.
+        let context = self.address_as(&CONTEXT)?;
+        let device = self.peer(device, &DEVICE)?;
+        let mut properties = Vec::new();
+        if flags != 0 {
+            properties.extend([cl::QUEUE_PROPERTIES.into(), flags]);
+        }
+        properties.extend(pairs.as_flattened());
+        let properties = terminated((!properties.is_empty()).then_some(properties.as_slice()));
+        // SAFETY: the properties are terminated.
         unsafe {
-            let address = match api.has(&cl::clCreateCommandQueueWithProperties) {
-                true => create!(
-                    api,
-                    clCreateCommandQueueWithProperties(this, on, list.pointer())
-                ),
-                false => create!(api, clCreateCommandQueue(this, on, flags)),
+            let address = if self.api.has(&cl::clCreateCommandQueueWithProperties) {
+                create!(
+                    self.api,
+                    clCreateCommandQueueWithProperties(context, device, properties.pointer())
+                )?
+            } else {
+                create!(self.api, clCreateCommandQueue(context, device, flags))?
             };
-            self.made(&QUEUE, address)
+            self.created(&QUEUE, address)
         }
     }
 
     pub(crate) fn new_user_event(&self) -> Result<Self> {
-        let this = self.address_as(&CONTEXT)?;
+        let context = self.address_as(&CONTEXT)?;
         // SAFETY: only a handle is passed.
-        unsafe { self.made(&EVENT, create!(self.api, clCreateUserEvent(this))) }
+        unsafe {
+            let address = create!(self.api, clCreateUserEvent(context))?;
+            self.created(&EVENT, address)
+        }
     }
 
-    /// `basic` is whether coordinates are normalized, the addressing mode and the filter mode; `more` are pairs.
-    pub(crate) fn new_sampler(&self, basic: [u32; 3], more: &[u64]) -> Result<Self> {
-        let (api, this) = (self.api, self.address_as(&CONTEXT)?);
-        let names = [
-            cl::SAMPLER_NORMALIZED_COORDS,
-            cl::SAMPLER_ADDRESSING_MODE,
-            cl::SAMPLER_FILTER_MODE,
-        ];
-        let pairs = names
-            .into_iter()
-            .zip(basic)
-            .flat_map(|(name, value)| [name.into(), value.into()]);
-        let list = terminated(Some(
-            &pairs.chain(more.iter().copied()).collect::<Vec<u64>>(),
-        ));
-        // SAFETY: the list is terminated.
+    /// `more` holds further properties, each name followed by its value.
+    pub(crate) fn new_sampler(
+        &self,
+        normalized: u32,
+        addressing: u32,
+        filter: u32,
+        more: &[u64],
+    ) -> Result<Self> {
+        let context = self.address_as(&CONTEXT)?;
+        let mut properties = Vec::new();
+        for (name, value) in [
+            (cl::SAMPLER_NORMALIZED_COORDS, normalized),
+            (cl::SAMPLER_ADDRESSING_MODE, addressing),
+            (cl::SAMPLER_FILTER_MODE, filter),
+        ] {
+            properties.extend([u64::from(name), u64::from(value)]);
+        }
+        properties.extend(more);
+        let properties = terminated(Some(&properties));
+        // SAFETY: the properties are terminated.
         unsafe {
-            let address = match api.has(&cl::clCreateSamplerWithProperties) {
-                true => create!(api, clCreateSamplerWithProperties(this, list.pointer())),
-                false => create!(api, clCreateSampler(this, basic[0], basic[1], basic[2])),
+            let address = if self.api.has(&cl::clCreateSamplerWithProperties) {
+                create!(
+                    self.api,
+                    clCreateSamplerWithProperties(context, properties.pointer())
+                )?
+            } else {
+                create!(
+                    self.api,
+                    clCreateSampler(context, normalized, addressing, filter)
+                )?
             };
-            self.made(&SAMPLER, address)
+            self.created(&SAMPLER, address)
+        }
+    }
+
+    pub(crate) fn new_accelerator(&self, kind: u32, descriptor: &[u8]) -> Result<Self> {
+        self.require(&["cl_intel_accelerator"])?;
+        let context = self.address_as(&CONTEXT)?;
+        let size = descriptor.len();
+        let descriptor = descriptor.as_ptr().cast();
+        // SAFETY: the size is that of the descriptor, which the driver copies during the call.
+        unsafe {
+            let address = create!(
+                self.api,
+                clCreateAcceleratorINTEL(context, kind, size, descriptor)
+            )?;
+            self.created(&ACCELERATOR, address)
+        }
+    }
+
+    pub(crate) fn new_pipe(
+        &self,
+        flags: MemFlags,
+        packet_size: u32,
+        max_packets: u32,
+    ) -> Result<Self> {
+        let context = self.address_as(&CONTEXT)?;
+        // SAFETY: the properties may be null.
+        unsafe {
+            let address = create!(
+                self.api,
+                clCreatePipe(context, flags.bits(), packet_size, max_packets, ptr::null())
+            )?;
+            self.created(&MEM, address)
         }
     }
 
     /// Has `make` create a memory object from `size` bytes of `host`, and keeps them for as long as it uses them.
-    fn over(
+    fn new_mem(
         &self,
         host: Option<&HostMemory>,
         flags: MemFlags,
         size: usize,
         make: impl FnOnce(*mut c_void) -> Result<Self>,
     ) -> Result<RawMem> {
-        let used = flags.contains(MemFlags::USE_HOST_PTR);
-        let host = host.filter(|host| host.address() != 0);
-        let handle = make(host.map_or(Ok(ptr::null_mut()), |host| host.reach(size, used))?)?;
-        let Some(host) = host.filter(|_| used) else {
-            return RawMem::new(handle);
+        let Some(host) = host.filter(|host| host.address() != 0) else {
+            return RawMem::new(make(ptr::null_mut())?);
         };
+        let uses_host = flags.contains(MemFlags::USE_HOST_PTR);
+        let handle = make(host.pointer(size, uses_host)?)?;
+        if !uses_host {
+            return RawMem::new(handle);
+        }
         handle.keep_until_destroyed(host.keep())?;
         let mut mem = RawMem::new(handle)?;
         mem.copy = host.copy.clone();
@@ -202,17 +265,20 @@ impl RawHandle {
         size: usize,
         host: Option<&HostMemory>,
     ) -> Result<RawMem> {
-        let (api, this, list) = (self.api, self.address_as(&CONTEXT)?, terminated(properties));
-        // SAFETY: the list is terminated, and `over` vouches for the host memory.
-        self.over(host, flags, size, |start| unsafe {
-            let address = match self.takes_properties(properties) {
-                true => create!(
-                    api,
-                    clCreateBufferWithProperties(this, list.pointer(), flags.bits(), size, start)
-                ),
-                false => create!(api, clCreateBuffer(this, flags.bits(), size, start)),
+        let context = self.address_as(&CONTEXT)?;
+        let list = terminated(properties);
+        // SAFETY: the list is terminated, and `new_mem` vouches for the host memory.
+        self.new_mem(host, flags, size, |host_ptr| unsafe {
+            let flags = flags.bits();
+            let address = if self.takes_properties(properties) {
+                create!(
+                    self.api,
+                    clCreateBufferWithProperties(context, list.pointer(), flags, size, host_ptr)
+                )?
+            } else {
+                create!(self.api, clCreateBuffer(context, flags, size, host_ptr))?
             };
-            self.made(&MEM, address)
+            self.created(&MEM, address)
         })
     }
 
@@ -221,78 +287,90 @@ impl RawHandle {
         &self,
         properties: Option<&[u64]>,
         flags: MemFlags,
-        (format, desc): (ImageFormat, &ImageDesc),
+        format: ImageFormat,
+        mut desc: ImageDesc,
         parent: Option<&RawMem>,
         host: Option<&HostMemory>,
     ) -> Result<RawMem> {
-        let (api, this, list, bits) = (
-            self.api,
-            self.address_as(&CONTEXT)?,
-            terminated(properties),
-            flags.bits(),
-        );
+        let context = self.address_as(&CONTEXT)?;
+        let list = terminated(properties);
         let size = desc
-            .storage(format)
+            .storage_size(format)
             .map_err(|error| Error::new(cl::INVALID_IMAGE_SIZE, error.detail()))?;
-        // PoCL ends the process on these.
-        let refuse = |reason| Err(Error::new(cl::INVALID_IMAGE_DESCRIPTOR, reason));
-        if desc.samples != 0
-            || (desc.mip_levels != 0 && self.require(&["cl_khr_mipmap_image"]).is_err())
-        {
-            return refuse("the device offers neither mipmap levels nor samples");
-        }
-        if parent
-            .is_some_and(|parent| parent.kind() == cl::MEM_OBJECT_BUFFER && parent.size() < size)
-        {
-            return refuse("the descriptor's buffer is smaller than the image");
-        }
-        let desc = ImageDesc {
-            buffer: parent.map_or(Ok(0), |parent| self.peer(&parent.handle, &MEM))?,
-            ..*desc
-        };
-        let (format, described) = ((&raw const format).cast(), (&raw const desc).cast());
-        let ImageDesc {
-            width,
-            height,
-            depth,
-            row_pitch: row,
-            slice_pitch: slice,
-            ..
-        } = desc;
-        // SAFETY: the structs have C's layout, the list is terminated, and `over` vouches for the host memory.
-        self.over(host, flags, size, |start| unsafe {
-            let address = match (api.has(&cl::clCreateImage), desc.kind) {
-                (false, cl::MEM_OBJECT_IMAGE2D) => {
-                    create!(
-                        api,
-                        clCreateImage2D(this, bits, format, width, height, row, start)
+        self.check_image(&desc, size, parent)?;
+        desc.buffer = self.optional_peer(parent.map(|parent| &parent.handle), &MEM)?;
+        // SAFETY: the structs have C's layout, the list is terminated, and `new_mem` vouches for the host memory.
+        self.new_mem(host, flags, size, |host_ptr| unsafe {
+            let api = self.api;
+            let flags = flags.bits();
+            let format = (&raw const format).cast();
+            let desc_ptr = (&raw const desc).cast();
+            let before_1_2 = !api.has(&cl::clCreateImage);
+            let address = if before_1_2 && desc.kind == cl::MEM_OBJECT_IMAGE2D {
+                create!(
+                    api,
+                    clCreateImage2D(
+                        context,
+                        flags,
+                        format,
+                        desc.width,
+                        desc.height,
+                        desc.row_pitch,
+                        host_ptr
                     )
-                }
-                (false, cl::MEM_OBJECT_IMAGE3D) => {
-                    create!(
-                        api,
-                        clCreateImage3D(
-                            this, bits, format, width, height, depth, row, slice, start
-                        )
+                )?
+            } else if before_1_2 && desc.kind == cl::MEM_OBJECT_IMAGE3D {
+                create!(
+                    api,
+                    clCreateImage3D(
+                        context,
+                        flags,
+                        format,
+                        desc.width,
+                        desc.height,
+                        desc.depth,
+                        desc.row_pitch,
+                        desc.slice_pitch,
+                        host_ptr
                     )
-                }
-                _ if self.takes_properties(properties) => {
-                    create!(
-                        api,
-                        clCreateImageWithProperties(
-                            this,
-                            list.pointer(),
-                            bits,
-                            format,
-                            described,
-                            start
-                        )
+                )?
+            } else if self.takes_properties(properties) {
+                create!(
+                    api,
+                    clCreateImageWithProperties(
+                        context,
+                        list.pointer(),
+                        flags,
+                        format,
+                        desc_ptr,
+                        host_ptr
                     )
-                }
-                _ => create!(api, clCreateImage(this, bits, format, described, start)),
+                )?
+            } else {
+                create!(
+                    api,
+                    clCreateImage(context, flags, format, desc_ptr, host_ptr)
+                )?
             };
-            self.made(&MEM, address)
+            self.created(&MEM, address)
         })
+    }
+
+    /// Refuses the images on which PoCL ends the process.
+    fn check_image(&self, desc: &ImageDesc, size: usize, parent: Option<&RawMem>) -> Result<()> {
+        let lacks_mipmaps = desc.mip_levels != 0 && self.require(&["cl_khr_mipmap_image"]).is_err();
+        if lacks_mipmaps || desc.samples != 0 {
+            let detail = "the device offers neither mipmap levels nor samples";
+            return Err(Error::new(cl::INVALID_IMAGE_DESCRIPTOR, detail));
+        }
+        if let Some(parent) = parent
+            && parent.kind() == cl::MEM_OBJECT_BUFFER
+            && parent.size() < size
+        {
+            let detail = "the descriptor's buffer is smaller than the image";
+            return Err(Error::new(cl::INVALID_IMAGE_DESCRIPTOR, detail));
+        }
+        Ok(())
     }
 }
 
@@ -301,19 +379,19 @@ impl RawMem {
         &self,
         flags: MemFlags,
         kind: u32,
-        region: [usize; 2],
+        origin: usize,
+        size: usize,
     ) -> Result<RawHandle> {
-        self.check_buffer(region[0], region[1])?;
-        let (this, region) = (&self.handle, region.as_ptr().cast());
+        self.check_buffer(origin, size)?;
+        let parent = &self.handle;
+        let region = [origin, size];
         // SAFETY: two sizes are a cl_buffer_region, the only kind of creation info there is.
         unsafe {
-            this.made(
-                &MEM,
-                create!(
-                    this.api,
-                    clCreateSubBuffer(this.address(), flags.bits(), kind, region)
-                ),
-            )
+            let address = create!(
+                parent.api,
+                clCreateSubBuffer(parent.address(), flags.bits(), kind, region.as_ptr().cast())
+            )?;
+            parent.created(&MEM, address)
         }
     }
 }

@@ -12,8 +12,9 @@ use super::library::Api;
 use super::list::List;
 use super::mem::{Memory, RawMem};
 use crate::error::{Error, Result};
+use crate::generated as cl;
 use crate::geometry::linear::Triple;
-use crate::nvidia::{Estimate, LastDevice, SlotReservation};
+use crate::nvidia::{Estimate, SlotReservation};
 use crate::process::KeepAlive;
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -56,7 +57,7 @@ impl<'a> Enqueue<'a> {
         Ok(Self {
             queue,
             events: queue.peers(events, &EVENT)?,
-            blocking: 0,
+            blocking: cl::FALSE,
             bytes: None,
             resources: vec![],
             estimate,
@@ -76,15 +77,18 @@ impl<'a> Enqueue<'a> {
     }
 
     fn begin_copy(&mut self, copy: &Option<Arc<dyn HostCopy>>) {
-        self.resources
-            .extend(copy.clone().map(HostCopy::begin_command));
+        if let Some(copy) = copy {
+            self.hold(copy.clone().begin_command());
+        }
     }
 
     fn note_mem(&mut self, mem: &RawMem) -> Result<usize> {
         let address = self.queue.peer(&mem.handle, &MEM)?;
         self.begin_copy(&mem.copy);
         if let Some(estimate) = &mut self.estimate {
-            mem.last_devices.iter().for_each(|last| estimate.uses(last));
+            for last_device in &mem.last_devices {
+                estimate.uses(last_device);
+            }
         }
         Ok(address)
     }
@@ -95,7 +99,9 @@ impl<'a> Enqueue<'a> {
     }
 
     pub(super) fn migrating(&mut self, mem: &Arc<impl Memory>) -> Result<usize> {
-        mem.raw().last_devices.iter().for_each(LastDevice::forget);
+        for last_device in &mem.raw().last_devices {
+            last_device.forget();
+        }
         self.mem(mem)
     }
 
@@ -118,7 +124,7 @@ impl<'a> Enqueue<'a> {
         origin: Triple,
         region: Triple,
     ) -> Result<usize> {
-        self.bytes = Some(mem.raw().shape()?.measure(origin, region)?);
+        self.bytes = Some(mem.raw().shape()?.region_size(origin, region)?);
         self.mem(mem)
     }
 
@@ -130,7 +136,7 @@ impl<'a> Enqueue<'a> {
         writes: bool,
     ) -> Result<*mut c_void> {
         self.note_host(host);
-        host.reach(size, writes)
+        host.pointer(size, writes)
     }
 
     fn note_host(&mut self, host: &HostMemory) {
@@ -165,9 +171,9 @@ impl<'a> Enqueue<'a> {
     /// A kernel, with all its arguments.
     pub(super) fn kernel(&mut self, locked: &LockedKernel) -> Result<usize> {
         let address = self.queue.peer(locked.kernel.handle(), &KERNEL)?;
-        locked
-            .arguments()
-            .try_for_each(|argument| self.argument(argument))?;
+        for argument in locked.arguments() {
+            self.argument(argument)?;
+        }
         if let Some(estimate) = &mut self.estimate {
             estimate.runs_kernel(
                 &locked.kernel.last_device,
@@ -186,34 +192,29 @@ impl<'a> Enqueue<'a> {
         entry: &str,
         call: impl FnOnce(&Api, usize, &List<usize>, *mut usize) -> Result<()>,
     ) -> Result<Enqueued> {
-        let (
-            Self {
-                queue,
-                events,
-                blocking,
-                bytes,
-                resources,
-                estimate,
-            },
-            mut event,
-        ) = (self, 0);
-        let enqueue = || call(queue.api, queue.address(), &events, &raw mut event);
-        let slots = match estimate {
+        let queue = self.queue;
+        let mut event = 0;
+        let enqueue = || call(queue.api, queue.address(), &self.events, &raw mut event);
+        let slots = match self.estimate {
             Some(estimate) => {
-                Some(estimate.reserve(entry, bytes.unwrap_or(0), blocking != 0, enqueue)?)
+                let bytes = self.bytes.unwrap_or(0);
+                Some(estimate.reserve(entry, bytes, self.blocking != cl::FALSE, enqueue)?)
             }
-            None => enqueue().map(|()| None)?,
+            None => {
+                enqueue()?;
+                None
+            }
         };
         // SAFETY: the caller vouches for the event.
-        match unsafe { queue.made(&EVENT, Ok(event)) } {
+        match unsafe { queue.created(&EVENT, event) } {
             Ok(event) => Ok(Enqueued {
-                event: RawEvent::new(event, resources),
-                bytes,
+                event: RawEvent::new(event, self.resources),
+                bytes: self.bytes,
                 slots,
             }),
             Err(error) => {
                 // With no event, nothing will tell when the command is done.
-                std::mem::forget(resources);
+                std::mem::forget(self.resources);
                 Err(error)
             }
         }

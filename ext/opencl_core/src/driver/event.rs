@@ -77,7 +77,10 @@ impl Drop for RawEvent {
     /// Leaks what a command that may still be running uses.
     fn drop(&mut self) {
         let resources = take(&mut *lock(&self.resources));
-        if !(resources.is_empty() || (is_live() && self.is_done())) {
+        if resources.is_empty() {
+            return;
+        }
+        if !is_live() || !self.is_done() {
             forget(resources);
         }
     }

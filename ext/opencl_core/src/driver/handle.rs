@@ -31,8 +31,14 @@ macro_rules! classes {
     ($($name:ident: $noun:literal $invalid:ident $info:ident $counting:expr, $count:expr, $context:expr;)*) => {
         $(pub static $name: Class = {
             use cl::*;
-            let (count_query, context_query) = ($count, $context);
-            Class { noun: $noun, invalid: $invalid, info: $info, counting: $counting, count_query, context_query }
+            Class {
+                noun: $noun,
+                invalid: $invalid,
+                info: $info,
+                counting: $counting,
+                count_query: $count,
+                context_query: $context,
+            }
         };)*
     };
 }
@@ -63,8 +69,13 @@ classes! {
 }
 
 static FISSION: [Count; 2] = [cl::clRetainDeviceEXT, cl::clReleaseDeviceEXT];
-const RETAIN: usize = 0;
-const RELEASE: usize = 1;
+
+/// Which of a class's two counting functions to call.
+#[derive(Clone, Copy)]
+enum Counting {
+    Retain,
+    Release,
+}
 
 /// An object of a higher layer, which the functions here can pass to the driver and keep alive.
 pub trait HasHandle: Any + Send + Sync {
@@ -140,14 +151,13 @@ impl RawHandle {
 
     /// The address, to pass where the driver expects an object of `class`.
     pub(super) fn address_as(&self, class: &Class) -> Result<usize> {
-        if self.is(class) {
-            Ok(self.address)
-        } else {
-            Err(Error::new(
+        if !self.is(class) {
+            return Err(Error::new(
                 class.invalid,
                 format!("it needs {}", class.noun),
-            ))
+            ));
         }
+        Ok(self.address)
     }
 
     /// The address of `other`, to pass in a call on this handle. A driver would read another's object as its own.
@@ -161,20 +171,22 @@ impl RawHandle {
         other.address_as(class)
     }
 
+    /// [`Self::peer`] for a handle that may be left out, which C passes as null.
+    pub(super) fn optional_peer(&self, other: Option<&Self>, class: &Class) -> Result<usize> {
+        other.map_or(Ok(0), |other| self.peer(other, class))
+    }
+
     /// The answer to a query of the handle's own class.
     pub fn number<T: Number>(&self, param: u32) -> Result<T> {
-        let (info, mut value) = (&self.class.info, T::default());
-        // SAFETY: the size is that of `value`. It starts as zero, so a query for binaries finds no pointer to write to.
-        let status = unsafe {
-            self.api.get(info)?(
-                self.address,
-                param,
-                size_of::<T>(),
-                (&raw mut value).cast(),
-                ptr::null_mut(),
-            )
-        };
-        Error::check(status, info.name).map(|()| value)
+        let entry = &self.class.info;
+        let get_info = self.api.get(entry)?;
+        let mut number = T::default();
+        let value = (&raw mut number).cast();
+        // SAFETY: the size is that of `number`. It starts as zero, so a query for binaries finds no pointer to write to.
+        let status =
+            unsafe { get_info(self.address, param, size_of::<T>(), value, ptr::null_mut()) };
+        Error::check(status, entry.name)?;
+        Ok(number)
     }
 
     pub fn reference_count(&self) -> Result<u32> {
@@ -183,24 +195,28 @@ impl RawHandle {
 
     /// Another reference to the same object.
     pub fn retain(&self) -> Result<Self> {
-        self.count(RETAIN)?;
+        self.count(Counting::Retain)?;
         Ok(Self { ..*self })
     }
 
-    fn count(&self, which: usize) -> Result<()> {
-        let mut counting = self.class.counting.as_ref();
+    fn count(&self, change: Counting) -> Result<()> {
+        let mut entries = self.class.counting.as_ref();
         if self.is(&DEVICE) && !self.api.has(&cl::clRetainDevice) && is_live() {
             // Before OpenCL 1.2, only the sub-devices of an extension are counted.
-            let is_part = self
-                .number::<usize>(cl::DEVICE_PARENT_DEVICE_EXT)
-                .is_ok_and(|parent| parent != 0);
-            counting = is_part.then_some(&FISSION);
+            let parent = self.number::<usize>(cl::DEVICE_PARENT_DEVICE_EXT);
+            let is_sub_device = parent.is_ok_and(|parent| parent != 0);
+            entries = is_sub_device.then_some(&FISSION);
         }
-        let Some(entry) = counting.map(|entries| &entries[which]) else {
+        let Some([retain, release]) = entries else {
             return Ok(());
         };
+        let entry = match change {
+            Counting::Retain => retain,
+            Counting::Release => release,
+        };
         // SAFETY: each release pairs with the creation or retain that made this handle.
-        Error::check(unsafe { self.api.get(entry)?(self.address) }, entry.name)
+        let status = unsafe { self.api.get(entry)?(self.address) };
+        Error::check(status, entry.name)
     }
 
     /// Fails while a call on another thread may be reading a kernel's arguments, or about to enqueue a command.
@@ -222,13 +238,17 @@ impl RawHandle {
     }
 
     /// Roughly how much memory the release of this reference frees, if any.
-    fn memory(&self) -> Option<usize> {
+    fn freed_bytes(&self) -> Option<usize> {
         if self.is(&MEM) && !self.reference_count().is_ok_and(|count| count > 1) {
-            return Some(self.number(cl::MEM_SIZE).unwrap_or(0).max(pressure::MEM));
+            let size = self.number(cl::MEM_SIZE).unwrap_or(0);
+            Some(size.max(pressure::MEM))
+        } else if self.is(&CONTEXT) {
+            Some(pressure::CONTEXT)
+        } else if self.is(&PROGRAM) {
+            Some(pressure::PROGRAM)
+        } else {
+            None
         }
-        [(&CONTEXT, pressure::CONTEXT), (&PROGRAM, pressure::PROGRAM)]
-            .into_iter()
-            .find_map(|(class, bytes)| self.is(class).then_some(bytes))
     }
 }
 
@@ -238,9 +258,12 @@ impl Drop for RawHandle {
             return;
         }
         let this = ManuallyDrop::new(Self { ..*self });
-        let release = move || _ = this.count(RELEASE);
+        let release = move || {
+            // Nothing can be done about a release that fails.
+            let _ = this.count(Counting::Release);
+        };
         if self.api.is_nvidia {
-            nvidia::release(self.memory(), release)
+            nvidia::release(self.freed_bytes(), release)
         } else {
             release()
         }

@@ -1,7 +1,7 @@
 //! Host memory that a command may use.
 
 use crate::error::{Error, Result};
-use crate::geometry::linear::fit;
+use crate::geometry::linear::check_bounds;
 use crate::process::KeepAlive;
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -59,16 +59,10 @@ impl HostMemory {
 
     /// Memory that nothing else can reach.
     pub fn owned(mut bytes: Vec<u8>) -> Self {
+        let address = bytes.as_mut_ptr() as usize;
+        let length = bytes.len();
         // SAFETY: the bytes stay where they are while the `Vec` lives, and no reference to them is made again.
-        unsafe {
-            Self::new(
-                bytes.as_mut_ptr() as usize,
-                bytes.len(),
-                true,
-                HostOrigin::Ordinary,
-                Arc::new(bytes),
-            )
-        }
+        unsafe { Self::new(address, length, true, HostOrigin::Ordinary, Arc::new(bytes)) }
     }
 
     /// Has the commands that use the memory, or an object over it, tell `copy`.
@@ -96,22 +90,22 @@ impl HostMemory {
     }
 
     /// The address, for a command that reads or `writes` the first `size` bytes. Drivers get a pointer no other way.
-    pub(super) fn reach(&self, size: usize, writes: bool) -> Result<*mut c_void> {
+    pub(super) fn pointer(&self, size: usize, writes: bool) -> Result<*mut c_void> {
         if self.address == 0 {
             return Err(Error::invalid("the host memory is null or empty"));
         }
         if writes && !self.writable {
             return Err(Error::invalid("the host memory is read-only"));
         }
-        fit(0, size, self.length, "the host memory")?;
+        check_bounds(0, size, self.length, "the host memory")?;
         Ok(self.address as *mut c_void)
     }
 
     /// A copy of the first `size` bytes.
     pub fn read(&self, size: usize) -> Result<Vec<u8>> {
-        let start = self.reach(size, false)?;
+        let start = self.pointer(size, false)?;
         let mut bytes = vec![0; size];
-        // SAFETY: `reach` checked the bounds, and `self.keep` is alive. No reference is made, as a device may write.
+        // SAFETY: `pointer` checked the bounds, and `self.keep` is alive. No reference is made, as a device may write.
         unsafe {
             start
                 .cast::<u8>()

@@ -1,14 +1,15 @@
 //! Making kernels, and setting their arguments.
 
 use super::argument::Argument;
-use super::handle::{KERNEL, MEM, PROGRAM, RawHandle};
-use super::list::listing;
+use super::handle::{KERNEL, MEM, PROGRAM, QUEUE, RawHandle};
+use super::list::{optional, query_list};
 use super::program::RawProgram;
-use super::query::{Query, USM};
-use super::shared::Sharing;
+use super::query::Query;
+use super::shared::{Sharing, USM};
 use super::signature::{Param, ParamKind};
 use crate::error::{Error, Result};
 use crate::generated as cl;
+use crate::geometry::linear::NdRange;
 use crate::nvidia::LastDevice;
 use crate::process::lock;
 use std::collections::BTreeMap;
@@ -21,7 +22,7 @@ const WORD: usize = size_of::<usize>();
 /// A kernel with its current arguments, which the specification does not make the driver retain.
 pub(crate) struct RawKernel {
     handle: RawHandle,
-    held: Mutex<Held>,
+    state: Mutex<KernelState>,
     params: Vec<Param>,
     pub name: String,
     pub program: Arc<RawProgram>,
@@ -29,7 +30,7 @@ pub(crate) struct RawKernel {
 }
 
 #[derive(Clone)]
-struct Held {
+struct KernelState {
     arguments: Vec<Option<Argument>>,
     /// Shared memory that is reached without an argument, by the exec-info name that declared it.
     indirect: BTreeMap<u32, Vec<Argument>>,
@@ -38,33 +39,33 @@ struct Held {
 /// A kernel whose arguments no other thread can change.
 pub(crate) struct LockedKernel<'a> {
     pub kernel: &'a RawKernel,
-    held: MutexGuard<'a, Held>,
+    state: MutexGuard<'a, KernelState>,
 }
 
 impl RawHandle {
     pub(crate) fn new_kernel(&self, name: &CStr) -> Result<Self> {
-        let this = self.address_as(&PROGRAM)?;
-        // SAFETY: the name is a C string, and the result is a new kernel.
-        unsafe {
-            self.made(
-                &KERNEL,
-                create!(self.api, clCreateKernel(this, name.as_ptr())),
-            )
-        }
-        .map_err(|error| error.about(&format!("kernel {}", name.to_string_lossy())))
+        let program = self.address_as(&PROGRAM)?;
+        // SAFETY: the name is a C string.
+        let address = unsafe { create!(self.api, clCreateKernel(program, name.as_ptr())) }
+            .map_err(|error| error.about(&format!("kernel {}", name.to_string_lossy())))?;
+        // SAFETY: it is a new kernel.
+        unsafe { self.created(&KERNEL, address) }
     }
 
     pub(crate) fn new_kernels(&self) -> Result<Vec<Self>> {
-        let (api, this) = (self.api, self.address_as(&PROGRAM)?);
-        // SAFETY: see `listing`. The results are new kernels.
-        unsafe {
-            let made = listing(|room, items, count| {
-                call!(api, clCreateKernelsInProgram(this, room, items, count))
-            })?;
-            made.into_iter()
-                .map(|address| self.made(&KERNEL, Ok(address)))
-                .collect()
-        }
+        let program = self.address_as(&PROGRAM)?;
+        // SAFETY: see `query_list`.
+        let addresses = query_list(|capacity, items, count| unsafe {
+            call!(
+                self.api,
+                clCreateKernelsInProgram(program, capacity, items, count)
+            )
+        })?;
+        addresses
+            .into_iter()
+            // SAFETY: each is a new kernel.
+            .map(|address| unsafe { self.created(&KERNEL, address) })
+            .collect()
     }
 }
 
@@ -73,7 +74,7 @@ impl RawKernel {
         handle.address_as(&KERNEL)?;
         let count: u32 = handle.number(cl::KERNEL_NUM_ARGS)?;
         Ok(Self {
-            held: Mutex::new(Held {
+            state: Mutex::new(KernelState {
                 arguments: vec![None; count as usize],
                 indirect: BTreeMap::new(),
             }),
@@ -107,14 +108,11 @@ impl RawKernel {
 
     /// How messages refer to a parameter.
     pub fn label(&self, index: usize) -> String {
-        let name = self
-            .handle
-            .info_text(Query::Arg(index as u32), cl::KERNEL_ARG_NAME);
-        format!(
-            "argument {index}{} of kernel {}",
-            name.map(|name| format!(" ({name})")).unwrap_or_default(),
-            self.name
-        )
+        let query = Query::Arg(index as u32);
+        match self.handle.info_text(query, cl::KERNEL_ARG_NAME) {
+            Ok(name) => format!("argument {index} ({name}) of kernel {}", self.name),
+            Err(_) => format!("argument {index} of kernel {}", self.name),
+        }
     }
 
     /// Fails, rather than waits, if another thread's launch may have the lock.
@@ -123,7 +121,7 @@ impl RawKernel {
         self.handle.check_no_other_call()?;
         Ok(LockedKernel {
             kernel: self,
-            held: lock(&self.held),
+            state: lock(&self.state),
         })
     }
 }
@@ -131,37 +129,38 @@ impl RawKernel {
 impl LockedKernel<'_> {
     /// Everything that a launch would now use.
     pub fn arguments(&self) -> impl Iterator<Item = &Argument> {
-        self.held
-            .arguments
-            .iter()
-            .flatten()
-            .chain(self.held.indirect.values().flatten())
+        let direct = self.state.arguments.iter().flatten();
+        let indirect = self.state.indirect.values().flatten();
+        direct.chain(indirect)
     }
 
     pub fn first_unset(&self) -> Option<usize> {
-        self.held.arguments.iter().position(Option::is_none)
+        self.state.arguments.iter().position(Option::is_none)
     }
 
     #[inline(always)]
     pub fn set(&mut self, index: usize, argument: Argument) -> Result<()> {
         let param = self.kernel.param(index)?;
-        let mut outcome = argument.check(param);
-        if outcome.is_ok() && param.kind == ParamKind::Unknown {
-            outcome = self.check_withheld(index, &argument);
-        }
-        if outcome.is_ok() {
-            outcome = self.send(index, &argument);
-        }
-        if let Err(error) = outcome {
+        if let Err(error) = self.check_and_send(index, param, &argument) {
             return Err(self.explain(error, index, &argument));
         }
-        self.held.arguments[index] = Some(argument);
+        self.state.arguments[index] = Some(argument);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn check_and_send(&self, index: usize, param: &Param, argument: &Argument) -> Result<()> {
+        argument.check(param)?;
+        if param.kind == ParamKind::Unknown {
+            self.check_withheld(index, argument)?;
+        }
+        self.send(index, argument)
     }
 
     /// Only a pointer parameter accepts null, which tells it apart when the signature is withheld.
     fn check_withheld(&self, index: usize, argument: &Argument) -> Result<()> {
-        let is_value = matches!((argument, argument.word()), (Argument::Bytes(_), Some(1..)));
+        let is_value =
+            matches!(argument, Argument::Bytes(_)) && argument.word().is_some_and(|word| word != 0);
         if is_value && self.send(index, &Argument::Empty(WORD)).is_ok() {
             return Err(Error::new(
                 cl::INVALID_ARG_VALUE,
@@ -172,7 +171,9 @@ impl LockedKernel<'_> {
     }
 
     fn explain(&self, mut error: Error, index: usize, argument: &Argument) -> Error {
-        if let (Argument::Bytes(bytes), Some(_)) = (argument, error.call()) {
+        if let Argument::Bytes(bytes) = argument
+            && error.call().is_some()
+        {
             let type_name = &self.kernel.params[index].type_name;
             error = error.about(&format!("{} bytes were given for {type_name}", bytes.len()));
         }
@@ -183,24 +184,26 @@ impl LockedKernel<'_> {
     #[inline(always)]
     fn send(&self, index: usize, argument: &Argument) -> Result<()> {
         let handle = &self.kernel.handle;
-        let (api, this, index) = (handle.api, handle.address(), index as u32);
+        let api = handle.api;
+        let kernel = handle.address();
+        let index = index as u32;
         // SAFETY: each size is that of the value, which the driver copies during the call. It does not follow a shared
         // address until a kernel does.
         unsafe {
             let send_word = |word: usize| {
                 call!(
                     api,
-                    clSetKernelArg(this, index, WORD, (&raw const word).cast())
+                    clSetKernelArg(kernel, index, WORD, (&raw const word).cast())
                 )
             };
             match argument {
                 Argument::Bytes(bytes) => call!(
                     api,
-                    clSetKernelArg(this, index, bytes.len(), bytes.as_ptr().cast())
+                    clSetKernelArg(kernel, index, bytes.len(), bytes.as_ptr().cast())
                 ),
                 Argument::Foreign(_) => send_word(argument.word().unwrap_or(0)),
                 Argument::Empty(size) => {
-                    call!(api, clSetKernelArg(this, index, *size, ptr::null()))
+                    call!(api, clSetKernelArg(kernel, index, *size, ptr::null()))
                 }
                 Argument::Mem(mem) => send_word(handle.peer(&mem.raw().handle, &MEM)?),
                 Argument::Object(object) => {
@@ -209,14 +212,14 @@ impl LockedKernel<'_> {
                 Argument::Shared(shared) if shared.sharing == Sharing::Svm => {
                     call!(
                         api,
-                        clSetKernelArgSVMPointer(this, index, shared.address as _)
+                        clSetKernelArgSVMPointer(kernel, index, shared.address as _)
                     )
                 }
                 Argument::Shared(shared) => {
                     handle.require(USM)?;
                     call!(
                         api,
-                        clSetKernelArgMemPointerINTEL(this, index, shared.address as _)
+                        clSetKernelArgMemPointerINTEL(kernel, index, shared.address as _)
                     )
                 }
             }
@@ -225,9 +228,9 @@ impl LockedKernel<'_> {
 
     /// Lets go of every argument, so that all must be set before the next launch.
     pub fn clear(&mut self) {
-        for index in 0..self.held.arguments.len() {
+        for index in 0..self.state.arguments.len() {
             // Mesa's kernels retain their buffers.
-            if let Some(Argument::Mem(mem)) = self.held.arguments[index].take()
+            if let Some(Argument::Mem(mem)) = self.state.arguments[index].take()
                 && mem.raw().kind() == cl::MEM_OBJECT_BUFFER
             {
                 let _ = self.send(index, &Argument::Empty(WORD));
@@ -254,34 +257,58 @@ impl LockedKernel<'_> {
                 clSetKernelExecInfo(handle.address(), name, value.len(), value.as_ptr().cast())
             )
         }?;
-        self.held.indirect.insert(name, reached);
+        self.state.indirect.insert(name, reached);
         Ok(())
+    }
+
+    /// The local work size that the driver would choose for a launch of `range` on `queue`.
+    pub fn suggested_local_size(&self, queue: &RawHandle, range: &NdRange) -> Result<Vec<usize>> {
+        let handle = &self.kernel.handle;
+        let queue = handle.peer(queue, &QUEUE)?;
+        let has_extension = handle
+            .require(&["cl_khr_suggested_local_work_size"])
+            .is_ok();
+        let entry = if has_extension && !handle.api.has(&cl::clGetKernelSuggestedLocalWorkSize) {
+            cl::clGetKernelSuggestedLocalWorkSizeKHR
+        } else {
+            cl::clGetKernelSuggestedLocalWorkSize
+        };
+        let suggest = handle.api.get(&entry)?;
+        range.check()?;
+        let mut local = vec![0; range.dimensions()];
+        // SAFETY: each array has an entry for each dimension.
+        let status = unsafe {
+            suggest(
+                queue,
+                handle.address(),
+                range.dimensions() as u32,
+                optional(&range.offset),
+                range.global.as_ptr(),
+                local.as_mut_ptr(),
+            )
+        };
+        Error::check(status, entry.name)?;
+        Ok(local)
     }
 
     /// A kernel with the same arguments, which can then be changed apart.
     pub fn duplicate(&self) -> Result<RawKernel> {
-        let RawKernel {
-            handle,
-            params,
-            name,
-            program,
-            ..
-        } = self.kernel;
+        let original = self.kernel;
         // SAFETY: only a handle is passed, and the result is a new kernel.
         let handle = unsafe {
-            handle.made(
-                &KERNEL,
-                create!(handle.api, clCloneKernel(handle.address())),
-            )
-        }?;
-        let (held, last_device) = (Mutex::new(self.held.clone()), LastDevice::default());
+            let address = create!(
+                original.handle.api,
+                clCloneKernel(original.handle.address())
+            )?;
+            original.handle.created(&KERNEL, address)?
+        };
         Ok(RawKernel {
             handle,
-            held,
-            params: params.clone(),
-            name: name.clone(),
-            program: program.clone(),
-            last_device,
+            state: Mutex::new(self.state.clone()),
+            params: original.params.clone(),
+            name: original.name.clone(),
+            program: original.program.clone(),
+            last_device: LastDevice::default(),
         })
     }
 }

@@ -42,7 +42,9 @@ fn watch_forks() {
     }
     static ONCE: Once = Once::new();
     // SAFETY: the handler only stores to an atomic, and Ruby never unloads an extension.
-    ONCE.call_once(|| _ = unsafe { pthread_atfork(None, None, in_child) });
+    ONCE.call_once(|| unsafe {
+        pthread_atfork(None, None, in_child);
+    });
 }
 
 /// Ends all use of the driver. If it is still `busy`, the process will exit without running C++ destructors,
@@ -125,30 +127,38 @@ impl Api {
         if address == 0 || !is_live() {
             address = self
                 .resolve(entry.name, entry.since)
-                .map_err(|error| error.during(entry.name))?;
-            entry
-                .slot
-                .inspect(|slot| self.slots[*slot].store(address, Relaxed));
+                .map_err(|error| error.instead_of(entry.name))?;
+            if let Some(slot) = entry.slot {
+                self.slots[slot].store(address, Relaxed);
+            }
         }
         // SAFETY: the address is that of the named function, and `F` is its pointer type.
         Ok(unsafe { std::mem::transmute_copy(&address) })
     }
 
     #[cold]
-    pub(super) fn resolve(&self, name: &str, since: Option<u32>) -> Result<usize> {
-        let address = match (PROCESS.phase.load(Relaxed), since) {
-            (FORKED, _) => {
-                Err("OpenCL was in use before this process was forked; fork first, or start a new process".into())
-            }
-            (EXITING, _) => Err("the process is exiting".into()),
-            (_, Some(since)) if since > self.version => {
-                let [needed, offered] = [since, self.version].map(|version| f64::from(version) / 10.0);
-                Err(format!("it needs OpenCL {needed:.1}, and the platform offers {offered:.1}"))
-            }
-            (_, Some(_)) => exported(name).ok_or("the OpenCL library does not export it".into()),
-            (_, None) => self.extension(name)?.ok_or("the platform does not offer it".into()),
+    fn resolve(&self, name: &str, since: Option<u32>) -> Result<usize> {
+        let phase = PROCESS.phase.load(Relaxed);
+        if phase == FORKED {
+            return Err(Error::unsupported(
+                "OpenCL was in use before this process was forked; fork first, or start a new process",
+            ));
+        }
+        if phase == EXITING {
+            return Err(Error::unsupported("the process is exiting"));
+        }
+        let Some(since) = since else {
+            let address = self.extension(name)?;
+            return address.ok_or_else(|| Error::unsupported("the platform does not offer it"));
         };
-        address.map_err(|reason: String| Error::unsupported(reason))
+        if since > self.version {
+            let needed = f64::from(since) / 10.0;
+            let offered = f64::from(self.version) / 10.0;
+            let detail =
+                format!("it needs OpenCL {needed:.1}, and the platform offers {offered:.1}");
+            return Err(Error::unsupported(detail));
+        }
+        exported(name).ok_or_else(|| Error::unsupported("the OpenCL library does not export it"))
     }
 
     /// The address of an extension function.

@@ -6,7 +6,7 @@ use super::query::Query;
 use crate::error::{Error, Result};
 use crate::generated as cl;
 use crate::geometry::image::{ImageDesc, ImageShape};
-use crate::geometry::linear::fit;
+use crate::geometry::linear::check_bounds;
 use crate::nvidia::LastDevice;
 use crate::process::KeepAlive;
 use std::sync::Arc;
@@ -29,9 +29,12 @@ pub struct RawMem {
 impl RawMem {
     pub(crate) fn new(handle: RawHandle) -> Result<Self> {
         handle.address_as(&MEM)?;
-        let (kind, size) = (handle.number(cl::MEM_TYPE)?, handle.number(cl::MEM_SIZE)?);
-        let is_image = ![cl::MEM_OBJECT_BUFFER, cl::MEM_OBJECT_PIPE].contains(&kind);
-        let shape = is_image.then(|| shape_of(&handle, kind)).transpose()?;
+        let kind = handle.number(cl::MEM_TYPE)?;
+        let size = handle.number(cl::MEM_SIZE)?;
+        let shape = match kind {
+            cl::MEM_OBJECT_BUFFER | cl::MEM_OBJECT_PIPE => None,
+            _ => Some(shape_of(&handle, kind)?),
+        };
         Ok(Self {
             handle,
             kind,
@@ -70,7 +73,7 @@ impl RawMem {
                 "the memory object is not a buffer",
             ));
         }
-        fit(offset, size, self.size, "the buffer")
+        check_bounds(offset, size, self.size, "the buffer")
     }
 
     /// See [`HostCopy::watch`].
@@ -81,23 +84,16 @@ impl RawMem {
 
 fn shape_of(image: &RawHandle, kind: u32) -> Result<ImageShape> {
     let size = |param| image.info_number::<usize>(Query::Image, param);
-    let modern = image.version() >= 12;
-    let desc = ImageDesc {
+    let mut desc = ImageDesc {
         kind,
         width: size(cl::IMAGE_WIDTH)?,
         height: size(cl::IMAGE_HEIGHT)?,
         depth: size(cl::IMAGE_DEPTH)?,
-        array_size: if modern {
-            size(cl::IMAGE_ARRAY_SIZE)?
-        } else {
-            0
-        },
-        mip_levels: if modern {
-            image.info_number(Query::Image, cl::IMAGE_NUM_MIP_LEVELS)?
-        } else {
-            0
-        },
         ..ImageDesc::default()
     };
+    if image.version() >= 12 {
+        desc.array_size = size(cl::IMAGE_ARRAY_SIZE)?;
+        desc.mip_levels = image.info_number(Query::Image, cl::IMAGE_NUM_MIP_LEVELS)?;
+    }
     Ok(desc.shape(size(cl::IMAGE_ELEMENT_SIZE)?))
 }

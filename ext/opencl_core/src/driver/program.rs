@@ -63,39 +63,48 @@ impl RawProgram {
 
     /// Meaningful where binaries are text, as PTX is.
     pub(super) fn calls_printf(&self) -> bool {
-        let names_it = |binary: &Vec<u8>| binary.windows(6).any(|name| name == b"printf");
-        let search = || {
-            self.handle
-                .binaries(Binaries::PROGRAM)
-                .ok()
-                .is_none_or(|all| all.iter().any(names_it))
-        };
-        *lock(&self.facts).calls_printf.get_or_insert_with(search)
+        *lock(&self.facts).calls_printf.get_or_insert_with(|| {
+            let Ok(binaries) = self.handle.binaries(Binaries::PROGRAM) else {
+                return true;
+            };
+            binaries
+                .iter()
+                .any(|binary| binary.windows(6).any(|name| name == b"printf"))
+        })
     }
+}
+
+/// What a link gave. One that fails may still make a program, which holds the log.
+pub(crate) struct Linked {
+    pub outcome: Result<()>,
+    pub program: Result<RawHandle>,
 }
 
 impl RawHandle {
     pub(crate) fn program_from_source(&self, sources: &[Vec<u8>]) -> Result<Self> {
         // A length of 0 means "up to the NUL", so an empty string needs one.
-        let start = |source: &Vec<u8>| {
+        let pointer_to = |source: &Vec<u8>| {
             if source.is_empty() {
                 c"".as_ptr()
             } else {
                 source.as_ptr().cast()
             }
         };
-        let (starts, lengths): (List<_>, List<_>) = (
-            sources.iter().map(start).collect(),
-            sources.iter().map(Vec::len).collect(),
-        );
-        let (this, count) = (self.address_as(&CONTEXT)?, starts.count());
+        let context = self.address_as(&CONTEXT)?;
+        let strings: List<_> = sources.iter().map(pointer_to).collect();
+        let lengths: List<_> = sources.iter().map(Vec::len).collect();
         // SAFETY: the two lists describe the same strings, and the result is a new program.
         unsafe {
             let address = create!(
                 self.api,
-                clCreateProgramWithSource(this, count, starts.pointer(), lengths.pointer())
-            );
-            self.made(&PROGRAM, address)
+                clCreateProgramWithSource(
+                    context,
+                    strings.count(),
+                    strings.pointer(),
+                    lengths.pointer()
+                )
+            )?;
+            self.created(&PROGRAM, address)
         }
     }
 
@@ -105,41 +114,43 @@ impl RawHandle {
         devices: &[Arc<impl HasHandle>],
         binaries: &[Vec<u8>],
     ) -> Result<(Self, Vec<i32>)> {
-        let (this, on) = (self.address_as(&CONTEXT)?, self.peers(devices, &DEVICE)?);
-        let (count, on) = (on.count(), on.pointer());
-        if devices.len() != binaries.len() {
-            return Err(Error::invalid(format!(
-                "{} binaries were given for {count} devices",
-                binaries.len()
-            )));
+        let context = self.address_as(&CONTEXT)?;
+        let devices = self.peers(devices, &DEVICE)?;
+        let count = devices.count();
+        if binaries.len() != count as usize {
+            let detail = format!("{} binaries were given for {count} devices", binaries.len());
+            return Err(Error::invalid(detail));
         }
-        let (starts, lengths): (List<_>, List<_>) = (
-            binaries.iter().map(Vec::as_ptr).collect(),
-            binaries.iter().map(Vec::len).collect(),
-        );
-        let mut statuses = vec![0; devices.len()];
-        let (starts, lengths, out) = (starts.pointer(), lengths.pointer(), statuses.as_mut_ptr());
+        let pointers: List<_> = binaries.iter().map(Vec::as_ptr).collect();
+        let lengths: List<_> = binaries.iter().map(Vec::len).collect();
+        let mut statuses = vec![0; binaries.len()];
         // SAFETY: all four lists have one entry for each device, and the result is a new program.
-        unsafe {
+        let program = unsafe {
             let address = create!(
                 self.api,
-                clCreateProgramWithBinary(this, count, on, lengths, starts, out)
-            );
-            Ok((self.made(&PROGRAM, address)?, statuses))
-        }
+                clCreateProgramWithBinary(
+                    context,
+                    count,
+                    devices.pointer(),
+                    lengths.pointer(),
+                    pointers.pointer(),
+                    statuses.as_mut_ptr()
+                )
+            )?;
+            self.created(&PROGRAM, address)?
+        };
+        Ok((program, statuses))
     }
 
     pub(crate) fn program_from_il(&self, il: &[u8]) -> Result<Self> {
-        let this = self.address_as(&CONTEXT)?;
+        let context = self.address_as(&CONTEXT)?;
         // SAFETY: the length is that of the slice, and the result is a new program.
         unsafe {
-            self.made(
-                &PROGRAM,
-                create!(
-                    self.api,
-                    clCreateProgramWithIL(this, il.as_ptr().cast(), il.len())
-                ),
-            )
+            let address = create!(
+                self.api,
+                clCreateProgramWithIL(context, il.as_ptr().cast(), il.len())
+            )?;
+            self.created(&PROGRAM, address)
         }
     }
 
@@ -148,71 +159,63 @@ impl RawHandle {
         devices: &[Arc<impl HasHandle>],
         names: &CStr,
     ) -> Result<Self> {
-        let (this, on, names) = (
-            self.address_as(&CONTEXT)?,
-            self.peers(devices, &DEVICE)?,
-            names.as_ptr(),
-        );
+        let context = self.address_as(&CONTEXT)?;
+        let devices = self.peers(devices, &DEVICE)?;
         // SAFETY: the names are a C string, and the result is a new program.
         unsafe {
             let address = create!(
                 self.api,
-                clCreateProgramWithBuiltInKernels(this, on.count(), on.pointer(), names)
-            );
-            self.made(&PROGRAM, address)
+                clCreateProgramWithBuiltInKernels(
+                    context,
+                    devices.count(),
+                    devices.pointer(),
+                    names.as_ptr()
+                )
+            )?;
+            self.created(&PROGRAM, address)
         }
     }
 
-    /// Gives how the link went, and the program. A failed link may still make one, which holds the log.
     pub(crate) fn link(
         &self,
         build: &Build<impl HasHandle>,
         inputs: &[Arc<impl HasHandle>],
-    ) -> Result<(Result<()>, Result<Self>)> {
-        let (link, this) = (
-            self.api.get(&cl::clLinkProgram)?,
-            self.address_as(&CONTEXT)?,
-        );
-        let (on, inputs) = (
-            self.peers(&build.devices, &DEVICE)?,
-            self.peers(inputs, &PROGRAM)?,
-        );
-        let (count, inputs, no_data, mut status) =
-            (inputs.count(), inputs.pointer(), ptr::null_mut(), 0);
+    ) -> Result<Linked> {
+        let link = self.api.get(&cl::clLinkProgram)?;
+        let context = self.address_as(&CONTEXT)?;
+        let devices = self.peers(&build.devices, &DEVICE)?;
+        let inputs = self.peers(inputs, &PROGRAM)?;
+        let mut status = 0;
         // SAFETY: the counts are those of the lists, and with no callback nothing is used after the call.
-        unsafe {
-            let made = link(
-                this,
-                on.count(),
-                on.pointer(),
+        let program = unsafe {
+            let address = link(
+                context,
+                devices.count(),
+                devices.pointer(),
                 build.options(),
-                count,
-                inputs,
+                inputs.count(),
+                inputs.pointer(),
                 None,
-                no_data,
-                &mut status,
+                ptr::null_mut(),
+                &raw mut status,
             );
-            Ok((
-                Error::check(status, "clLinkProgram"),
-                self.made(&PROGRAM, Ok(made)),
-            ))
-        }
+            self.created(&PROGRAM, address)
+        };
+        let outcome = Error::check(status, "clLinkProgram");
+        Ok(Linked { outcome, program })
     }
 
     pub(crate) fn build(&self, build: &Build<impl HasHandle>) -> Result<()> {
-        let (api, this, on) = (
-            self.api,
-            self.address_as(&PROGRAM)?,
-            self.peers(&build.devices, &DEVICE)?,
-        );
+        let program = self.address_as(&PROGRAM)?;
+        let devices = self.peers(&build.devices, &DEVICE)?;
         // SAFETY: the count is that of the list, and with no callback nothing is used after the call.
         unsafe {
             call!(
-                api,
+                self.api,
                 clBuildProgram(
-                    this,
-                    on.count(),
-                    on.pointer(),
+                    program,
+                    devices.count(),
+                    devices.pointer(),
                     build.options(),
                     None,
                     ptr::null_mut()
@@ -226,48 +229,39 @@ impl RawHandle {
         build: &Build<impl HasHandle>,
         headers: &[(CString, Arc<impl HasHandle>)],
     ) -> Result<()> {
-        let (this, on) = (
-            self.address_as(&PROGRAM)?,
-            self.peers(&build.devices, &DEVICE)?,
-        );
+        let program = self.address_as(&PROGRAM)?;
+        let devices = self.peers(&build.devices, &DEVICE)?;
         let names: List<_> = headers.iter().map(|(name, _)| name.as_ptr()).collect();
-        let texts: List<_> = headers
+        let headers: List<_> = headers
             .iter()
-            .map(|(_, text)| self.peer(text.handle(), &PROGRAM))
+            .map(|(_, header)| self.peer(header.handle(), &PROGRAM))
             .collect::<Result<_>>()?;
-        let (options, count, texts, names) = (
-            build.options(),
-            texts.count(),
-            texts.pointer(),
-            names.pointer(),
-        );
-        let (api, no_data) = (self.api, ptr::null_mut());
         // SAFETY: as in `build`; the two header lists are equally long.
         unsafe {
             call!(
-                api,
+                self.api,
                 clCompileProgram(
-                    this,
-                    on.count(),
-                    on.pointer(),
-                    options,
-                    count,
-                    texts,
-                    names,
+                    program,
+                    devices.count(),
+                    devices.pointer(),
+                    build.options(),
+                    headers.count(),
+                    headers.pointer(),
+                    names.pointer(),
                     None,
-                    no_data
+                    ptr::null_mut()
                 )
             )
         }
     }
 
     pub fn specialize(&self, id: u32, value: &[u8]) -> Result<()> {
-        let this = self.address_as(&PROGRAM)?;
+        let program = self.address_as(&PROGRAM)?;
         // SAFETY: the size is that of the slice.
         unsafe {
             call!(
                 self.api,
-                clSetProgramSpecializationConstant(this, id, value.len(), value.as_ptr().cast())
+                clSetProgramSpecializationConstant(program, id, value.len(), value.as_ptr().cast())
             )
         }
     }

@@ -3,12 +3,16 @@
 use super::handle::{CONTEXT, DEVICE, HasHandle, RawHandle};
 use super::host::{HostMemory, HostOrigin};
 use super::list::terminated;
-use super::query::USM;
 use crate::error::{Error, Result};
 use crate::generated as cl;
 use crate::process::is_live;
 use std::ffi::c_void;
 use std::sync::Arc;
+
+pub(super) const USM: &[&str] = &[
+    "cl_intel_unified_shared_memory",
+    "cl_intel_unified_shared_memory_preview",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sharing {
@@ -16,10 +20,13 @@ pub enum Sharing {
     Usm,
 }
 
-impl Sharing {
-    pub fn usm_if(usm: bool) -> Self {
-        if usm { Self::Usm } else { Self::Svm }
-    }
+/// Where unified shared memory lies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum UsmKind {
+    Host,
+    Device,
+    /// It migrates between the two.
+    Shared,
 }
 
 /// Shared memory, which is freed when this is dropped.
@@ -37,47 +44,48 @@ impl RawAllocation {
         size: usize,
         alignment: u32,
     ) -> Result<Self> {
-        let (api, this) = (context.handle().api, context.handle().address_as(&CONTEXT)?);
+        let handle = context.handle();
+        let allocate = handle.api.get(&cl::clSVMAlloc)?;
         // SAFETY: only a handle and numbers are passed.
-        let start = unsafe { api.get(&cl::clSVMAlloc)?(this, flags, size, alignment) };
-        Self::new(context, Sharing::Svm, start, size).map_err(|error| error.during("clSVMAlloc"))
+        let start = unsafe { allocate(handle.address_as(&CONTEXT)?, flags, size, alignment) };
+        Self::new(context, Sharing::Svm, start, size)
+            .ok_or_else(|| allocation_failure("clSVMAlloc", size))
     }
 
-    /// Unified shared memory: the host's with no `device`, else that device's own, or `shared` with it.
+    /// Memory on the host needs no `device`.
     pub fn usm(
         context: Arc<dyn HasHandle>,
-        (device, shared): (Option<&RawHandle>, bool),
+        kind: UsmKind,
+        device: Option<&RawHandle>,
         properties: Option<&[u64]>,
         size: usize,
         alignment: u32,
     ) -> Result<Self> {
         let handle = context.handle();
         handle.require(USM)?;
-        let (api, this, list) = (
-            handle.api,
-            handle.address_as(&CONTEXT)?,
-            terminated(properties),
-        );
-        let on = device.map_or(Ok(0), |device| handle.peer(device, &DEVICE))?;
-        // SAFETY: the list is terminated.
+        let api = handle.api;
+        let address = handle.address_as(&CONTEXT)?;
+        let device = handle.optional_peer(device, &DEVICE)?;
+        let properties = terminated(properties);
+        // SAFETY: the properties are terminated.
         let start = unsafe {
-            match (device, shared) {
-                (_, true) => create!(
+            match kind {
+                UsmKind::Host => create!(
                     api,
-                    clSharedMemAllocINTEL(this, on, list.pointer(), size, alignment)
-                ),
-                (Some(_), _) => create!(
+                    clHostMemAllocINTEL(address, properties.pointer(), size, alignment)
+                )?,
+                UsmKind::Device => create!(
                     api,
-                    clDeviceMemAllocINTEL(this, on, list.pointer(), size, alignment)
-                ),
-                (None, _) => create!(
+                    clDeviceMemAllocINTEL(address, device, properties.pointer(), size, alignment)
+                )?,
+                UsmKind::Shared => create!(
                     api,
-                    clHostMemAllocINTEL(this, list.pointer(), size, alignment)
-                ),
+                    clSharedMemAllocINTEL(address, device, properties.pointer(), size, alignment)
+                )?,
             }
-        }?;
+        };
         Self::new(context, Sharing::Usm, start, size)
-            .map_err(|error| error.during("a USM allocation"))
+            .ok_or_else(|| allocation_failure("a USM allocation", size))
     }
 
     /// Takes over an allocation made through the raw functions, if `host` is an address from C.
@@ -86,27 +94,23 @@ impl RawAllocation {
         sharing: Sharing,
         host: &HostMemory,
     ) -> Option<Self> {
-        context
-            .handle()
-            .address_as(&CONTEXT)
-            .ok()
-            .filter(|_| host.origin() == HostOrigin::Foreign)?;
-        Self::new(context, sharing, host.address() as _, 1).ok()
+        if !context.handle().is(&CONTEXT) || host.origin() != HostOrigin::Foreign {
+            return None;
+        }
+        Self::new(context, sharing, host.address() as _, 1)
     }
 
+    /// `None` for a null pointer.
     fn new(
         context: Arc<dyn HasHandle>,
         sharing: Sharing,
         start: *mut c_void,
         size: usize,
-    ) -> Result<Self> {
+    ) -> Option<Self> {
         if start.is_null() {
-            return Err(Error::new(
-                cl::MEM_OBJECT_ALLOCATION_FAILURE,
-                format!("{size} bytes"),
-            ));
+            return None;
         }
-        Ok(Self {
+        Some(Self {
             context,
             sharing,
             address: start as usize,
@@ -123,25 +127,29 @@ impl RawAllocation {
     }
 }
 
+fn allocation_failure(call: &'static str, size: usize) -> Error {
+    Error::from_driver(cl::MEM_OBJECT_ALLOCATION_FAILURE, call).about(&format!("{size} bytes"))
+}
+
 impl Drop for RawAllocation {
     fn drop(&mut self) {
-        let (context, sharing, address) = (self.context.clone(), self.sharing, self.address);
-        let free = move || {
-            let (api, this, start) = (
-                context.handle().api,
-                context.handle().address(),
-                address as *mut c_void,
-            );
+        if !is_live() {
+            return;
+        }
+        let context = self.context.clone();
+        let sharing = self.sharing;
+        let address = self.address;
+        self.context.handle().free_soon(self.size, move || {
+            let api = context.handle().api;
+            let context = context.handle().address();
+            let start = address as *mut c_void;
             // SAFETY: whatever may still use the memory holds this allocation, and it has been dropped.
             let _ = unsafe {
                 match sharing {
-                    Sharing::Svm => api.get(&cl::clSVMFree).map(|free| free(this, start)),
-                    Sharing::Usm => call!(api, clMemFreeINTEL(this, start)),
+                    Sharing::Svm => api.get(&cl::clSVMFree).map(|free| free(context, start)),
+                    Sharing::Usm => call!(api, clMemFreeINTEL(context, start)),
                 }
             };
-        };
-        if is_live() {
-            self.context.handle().free_soon(self.size, free);
-        }
+        });
     }
 }

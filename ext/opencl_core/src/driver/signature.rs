@@ -15,27 +15,29 @@ pub enum Scalar {
     Double,
 }
 
+fn integer_size(name: &str) -> Option<usize> {
+    match name {
+        "char" => Some(1),
+        "short" => Some(2),
+        "int" => Some(4),
+        "long" => Some(8),
+        _ => None,
+    }
+}
+
 impl Scalar {
     /// The type of that name, in any driver's spelling.
     pub fn named(name: &str) -> Option<Self> {
-        let size = |name| {
-            ["char", "short", "int", "long"]
-                .iter()
-                .position(|known| *known == name)
-                .map(|at| 1 << at)
-        };
         match name {
-            "half" => Some(Self::Half),
-            "float" => Some(Self::Float),
-            "double" => Some(Self::Double),
-            _ => match name
-                .strip_prefix("unsigned ")
-                .or_else(|| name.strip_prefix('u'))
-            {
-                Some(base) => size(base).map(Self::Unsigned),
-                None => size(name.trim_start_matches("signed ")).map(Self::Signed),
-            },
+            "half" => return Some(Self::Half),
+            "float" => return Some(Self::Float),
+            "double" => return Some(Self::Double),
+            _ => {}
         }
+        if let Some(base) = name.strip_prefix("unsigned ").or(name.strip_prefix('u')) {
+            return integer_size(base).map(Self::Unsigned);
+        }
+        integer_size(name.trim_start_matches("signed ")).map(Self::Signed)
     }
 
     pub fn is_integer(self) -> bool {
@@ -83,39 +85,44 @@ pub struct Param {
 
 impl Param {
     pub(super) fn of(kernel: &RawHandle, index: u32) -> Self {
-        let query = Query::Arg(index);
-        let describe = || -> Result<Self> {
-            let type_name = kernel.info_text(query, cl::KERNEL_ARG_TYPE_NAME)?;
-            let space: u32 = kernel.info_number(query, cl::KERNEL_ARG_ADDRESS_QUALIFIER)?;
-            let access: u32 = kernel.info_number(query, cl::KERNEL_ARG_ACCESS_QUALIFIER)?;
-            let qualifiers: u64 = kernel.info_number(query, cl::KERNEL_ARG_TYPE_QUALIFIER)?;
-            let kind = match type_name.as_str() {
-                _ if space == cl::KERNEL_ARG_ADDRESS_LOCAL => ParamKind::Local,
-                _ if qualifiers & u64::from(cl::KERNEL_ARG_TYPE_PIPE) != 0 => ParamKind::Pipe,
-                name if name.ends_with('*') => ParamKind::Pointer,
-                "sampler_t" => ParamKind::Sampler,
-                "queue_t" => ParamKind::Queue,
-                _ if space == cl::KERNEL_ARG_ADDRESS_PRIVATE && !type_name.starts_with("image") => {
-                    Scalar::named(&type_name).map_or(ParamKind::Value, ParamKind::Scalar)
-                }
-                _ if access == cl::KERNEL_ARG_ACCESS_NONE
-                    && space == cl::KERNEL_ARG_ADDRESS_PRIVATE =>
-                {
-                    ParamKind::Value
-                }
-                _ if access == cl::KERNEL_ARG_ACCESS_NONE => ParamKind::Pointer,
-                _ => ParamKind::Image,
-            };
-            Ok(Self {
-                kind,
-                element: Scalar::named(type_name.trim_end_matches(char::is_numeric)),
-                type_name,
-            })
-        };
-        describe().unwrap_or(Self {
+        Self::query(kernel, index).unwrap_or(Self {
             kind: ParamKind::Unknown,
             type_name: String::new(),
             element: None,
+        })
+    }
+
+    fn query(kernel: &RawHandle, index: u32) -> Result<Self> {
+        let query = Query::Arg(index);
+        let type_name = kernel.info_text(query, cl::KERNEL_ARG_TYPE_NAME)?;
+        let space: u32 = kernel.info_number(query, cl::KERNEL_ARG_ADDRESS_QUALIFIER)?;
+        let access: u32 = kernel.info_number(query, cl::KERNEL_ARG_ACCESS_QUALIFIER)?;
+        let qualifiers: u64 = kernel.info_number(query, cl::KERNEL_ARG_TYPE_QUALIFIER)?;
+        let is_private = space == cl::KERNEL_ARG_ADDRESS_PRIVATE;
+        let kind = if space == cl::KERNEL_ARG_ADDRESS_LOCAL {
+            ParamKind::Local
+        } else if qualifiers & u64::from(cl::KERNEL_ARG_TYPE_PIPE) != 0 {
+            ParamKind::Pipe
+        } else if type_name.ends_with('*') {
+            ParamKind::Pointer
+        } else if type_name == "sampler_t" {
+            ParamKind::Sampler
+        } else if type_name == "queue_t" {
+            ParamKind::Queue
+        } else if is_private && !type_name.starts_with("image") {
+            Scalar::named(&type_name).map_or(ParamKind::Value, ParamKind::Scalar)
+        } else if access != cl::KERNEL_ARG_ACCESS_NONE {
+            ParamKind::Image
+        } else if is_private {
+            ParamKind::Value
+        } else {
+            ParamKind::Pointer
+        };
+        let element = Scalar::named(type_name.trim_end_matches(char::is_numeric));
+        Ok(Self {
+            kind,
+            type_name,
+            element,
         })
     }
 }

@@ -15,7 +15,7 @@ pub struct ImageFormat {
 impl ImageFormat {
     /// Bytes per pixel, unless the format is a vendor's own.
     fn element_size(self) -> Option<usize> {
-        let channel = match self.data_type {
+        let channel_size = match self.data_type {
             cl::UNORM_SHORT_565 | cl::UNORM_SHORT_555 => return Some(2),
             cl::UNORM_INT_101010 | cl::UNORM_INT_101010_2 | cl::UNORM_INT24 => return Some(4),
             cl::SNORM_INT8 | cl::UNORM_INT8 | cl::SIGNED_INT8 | cl::UNSIGNED_INT8 => 1,
@@ -41,7 +41,7 @@ impl ImageFormat {
             | cl::sRGBx => 4,
             _ => return None,
         };
-        Some(channel * channels)
+        Some(channel_size * channels)
     }
 }
 
@@ -79,7 +79,7 @@ impl ImageDesc {
     }
 
     /// The bytes that the driver may read from `host_ptr` or from the underlying buffer.
-    pub(crate) fn storage(&self, format: ImageFormat) -> Result<usize> {
+    pub(crate) fn storage_size(&self, format: ImageFormat) -> Result<usize> {
         let shape = self.shape(format.element_size().unwrap_or(1));
         let [width, height, depth] = shape.extent;
         let row = self.row_pitch.max(product(&[width, shape.element_size])?);
@@ -104,19 +104,19 @@ pub struct ImageShape {
 
 impl ImageShape {
     /// The region from `origin` to the far corner.
-    pub fn rest(&self, origin: Triple) -> Triple {
+    pub fn region_from(&self, origin: Triple) -> Triple {
         [0, 1, 2].map(|axis| self.extent[axis].saturating_sub(origin[axis]))
     }
 
     /// Checks that the region lies in the image, and gives its size in bytes.
-    pub(crate) fn measure(&self, origin: Triple, region: Triple) -> Result<usize> {
+    pub(crate) fn region_size(&self, origin: Triple, region: Triple) -> Result<usize> {
         // A mipmap's origin also holds the level, so its bounds are left to the driver.
-        let rest = if self.mipmapped {
+        let available = if self.mipmapped {
             self.extent
         } else {
-            self.rest(origin)
+            self.region_from(origin)
         };
-        if (0..3).any(|axis| region[axis] == 0 || region[axis] > rest[axis]) {
+        if (0..3).any(|axis| region[axis] == 0 || region[axis] > available[axis]) {
             let extent = self.extent;
             return Err(Error::invalid(format!(
                 "the region {region:?} at {origin:?} does not fit an image of {extent:?}"
@@ -174,7 +174,7 @@ impl ImageShape {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::linear::tests::Dice;
+    use crate::geometry::linear::tests::Rng;
 
     const RGBA_HALF: ImageFormat = ImageFormat {
         order: cl::RGBA,
@@ -183,10 +183,10 @@ mod tests {
 
     #[test]
     fn a_mapping_reaches_its_last_pixel_and_ends_within_the_image() {
-        let mut dice = Dice(4);
+        let mut rng = Rng(4);
         for _ in 0..10_000 {
-            let kind = cl::MEM_OBJECT_IMAGE2D + dice.below(5) as u32;
-            let [width, height, depth, array_size] = [(); 4].map(|()| 1 + dice.below(6));
+            let kind = cl::MEM_OBJECT_IMAGE2D + rng.below(5) as u32;
+            let [width, height, depth, array_size] = [(); 4].map(|()| 1 + rng.below(6));
             let mut desc = ImageDesc {
                 kind,
                 width,
@@ -196,20 +196,21 @@ mod tests {
                 ..ImageDesc::default()
             };
             let shape = desc.shape(8);
-            let row = 8 * (width + dice.below(3));
+            let row = 8 * (width + rng.below(3));
             let slice = if kind == cl::MEM_OBJECT_IMAGE1D_ARRAY {
                 row
             } else {
                 row * shape.extent[1]
             };
-            (desc.row_pitch, desc.slice_pitch) = (row, slice);
-            let origin = shape.extent.map(|size| dice.below(size));
-            let region = shape.rest(origin).map(|size| 1 + dice.below(size));
+            desc.row_pitch = row;
+            desc.slice_pitch = slice;
+            let origin = shape.extent.map(|size| rng.below(size));
+            let region = shape.region_from(origin).map(|size| 1 + rng.below(size));
             let offset = |at: Triple| at[0] * 8 + at[1] * row + at[2] * slice;
 
             let span = shape.mapped_span(origin, region, row, slice).unwrap();
             assert_eq!(
-                shape.measure(origin, region).unwrap(),
+                shape.region_size(origin, region).unwrap(),
                 8 * region.iter().product::<usize>()
             );
             assert!(
@@ -217,7 +218,7 @@ mod tests {
                 "{desc:?} {region:?}"
             );
             assert!(
-                offset(origin) + span <= desc.storage(RGBA_HALF).unwrap(),
+                offset(origin) + span <= desc.storage_size(RGBA_HALF).unwrap(),
                 "{desc:?} {origin:?} {region:?}"
             );
         }
@@ -225,7 +226,7 @@ mod tests {
 
     #[test]
     fn only_regions_inside_the_image_are_accepted() {
-        let mut dice = Dice(5);
+        let mut rng = Rng(5);
         let desc = ImageDesc {
             kind: cl::MEM_OBJECT_IMAGE3D,
             width: 7,
@@ -234,10 +235,11 @@ mod tests {
             ..ImageDesc::default()
         };
         for _ in 0..20_000 {
-            let (origin, region) = ([(); 3].map(|()| dice.edgy()), [(); 3].map(|()| dice.edgy()));
+            let origin = [(); 3].map(|()| rng.edge_case());
+            let region = [(); 3].map(|()| rng.edge_case());
             let inside = (0..3)
                 .all(|i| region[i] > 0 && origin[i] as u128 + region[i] as u128 <= 7 + i as u128);
-            assert_eq!(desc.shape(4).measure(origin, region).is_ok(), inside);
+            assert_eq!(desc.shape(4).region_size(origin, region).is_ok(), inside);
         }
     }
 }

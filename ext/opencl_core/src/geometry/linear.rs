@@ -6,7 +6,7 @@ use crate::generated as cl;
 pub type Triple = [usize; 3];
 
 /// Checks that `size` bytes at `offset` lie within the `limit` bytes of `what`.
-pub fn fit(offset: usize, size: usize, limit: usize, what: &str) -> Result<()> {
+pub fn check_bounds(offset: usize, size: usize, limit: usize, what: &str) -> Result<()> {
     match offset.checked_add(size) {
         Some(end) if end <= limit => Ok(()),
         _ => Err(Error::invalid(format!(
@@ -43,18 +43,15 @@ impl RectLayout {
             region[2],
             "slice",
         )?;
-        let reach = |axis: usize, step: usize| {
-            self.origin[axis]
-                .checked_add(region[axis] - 1)?
-                .checked_mul(step)
+        let add_axis = |end: usize, (axis, step): (usize, usize)| {
+            let last = self.origin[axis].checked_add(region[axis] - 1)?;
+            end.checked_add(last.checked_mul(step)?)
         };
-        let end = || {
-            reach(2, slice)?
-                .checked_add(reach(1, row)?)?
-                .checked_add(reach(0, 1)?)?
-                .checked_add(1)
-        };
-        end().ok_or_else(|| {
+        let end = [1, row, slice]
+            .into_iter()
+            .enumerate()
+            .try_fold(1, add_axis);
+        end.ok_or_else(|| {
             Error::invalid(format!(
                 "the region {region:?} at {:?} is too large",
                 self.origin
@@ -64,13 +61,14 @@ impl RectLayout {
 }
 
 fn pitch(given: usize, packed: usize, count: usize, what: &str) -> Result<usize> {
-    match given {
-        0 => Ok(packed),
-        _ if given >= packed || count == 1 => Ok(given),
-        _ => Err(Error::invalid(format!(
-            "the {what} pitch {given} is shorter than a {what} of {packed} bytes"
-        ))),
+    if given == 0 {
+        return Ok(packed);
     }
+    if given < packed && count != 1 {
+        let detail = format!("the {what} pitch {given} is shorter than a {what} of {packed} bytes");
+        return Err(Error::invalid(detail));
+    }
+    Ok(given)
 }
 
 /// The work sizes of a launch.
@@ -105,7 +103,8 @@ impl NdRange {
 
     /// Raises each global size to the next multiple of the local size.
     pub fn round_up(&mut self) {
-        for (global, local) in self.global.iter_mut().zip(self.local.unwrap_or_default()) {
+        let Some(local) = self.local else { return };
+        for (global, local) in self.global.iter_mut().zip(local) {
             *global = global.checked_next_multiple_of(local).unwrap_or(*global);
         }
     }
@@ -119,12 +118,9 @@ impl NdRange {
                 format!("the work size {global:?} is too large"),
             ));
         }
-        if self.offset.is_some_and(|offset| {
-            global
-                .iter()
-                .zip(offset)
-                .any(|(size, at)| size.checked_add(at).is_none())
-        }) {
+        let offset = self.offset.unwrap_or_default();
+        let mut axes = global.iter().zip(offset);
+        if axes.any(|(size, offset)| size.checked_add(offset).is_none()) {
             return Err(Error::new(
                 cl::INVALID_GLOBAL_OFFSET,
                 "the work offset is too large",
@@ -139,9 +135,9 @@ pub(crate) mod tests {
     use super::*;
 
     /// A seeded xorshift generator.
-    pub struct Dice(pub u64);
+    pub struct Rng(pub u64);
 
-    impl Dice {
+    impl Rng {
         pub fn below(&mut self, limit: usize) -> usize {
             self.0 ^= self.0 << 13;
             self.0 ^= self.0 >> 7;
@@ -150,7 +146,7 @@ pub(crate) mod tests {
         }
 
         /// Small, near a power of two, or near the top of the range.
-        pub fn edgy(&mut self) -> usize {
+        pub fn edge_case(&mut self) -> usize {
             match self.below(4) {
                 0 => usize::MAX - self.below(3),
                 1 => (1 << self.below(usize::BITS as usize)) - self.below(2),
@@ -160,12 +156,14 @@ pub(crate) mod tests {
     }
 
     #[test]
-    fn fit_agrees_with_wide_arithmetic() {
-        let mut dice = Dice(1);
+    fn check_bounds_agrees_with_wide_arithmetic() {
+        let mut rng = Rng(1);
         for _ in 0..20_000 {
-            let (offset, size, limit) = (dice.edgy(), dice.edgy(), dice.edgy());
+            let offset = rng.edge_case();
+            let size = rng.edge_case();
+            let limit = rng.edge_case();
             assert_eq!(
-                fit(offset, size, limit, "x").is_ok(),
+                check_bounds(offset, size, limit, "x").is_ok(),
                 offset as u128 + size as u128 <= limit as u128
             );
         }
@@ -173,12 +171,12 @@ pub(crate) mod tests {
 
     #[test]
     fn end_is_one_past_the_last_byte_that_a_copy_touches() {
-        let mut dice = Dice(2);
+        let mut rng = Rng(2);
         for _ in 0..5_000 {
-            let region = [(); 3].map(|()| 1 + dice.below(5));
-            let origin = [(); 3].map(|()| dice.below(4));
-            let row = region[0] + dice.below(2) * dice.below(5);
-            let slice = row * region[1] + dice.below(2) * dice.below(9);
+            let region = [(); 3].map(|()| 1 + rng.below(5));
+            let origin = [(); 3].map(|()| rng.below(4));
+            let row = region[0] + rng.below(2) * rng.below(5);
+            let slice = row * region[1] + rng.below(2) * rng.below(9);
             let given = |pitch, packed| if pitch == packed { 0 } else { pitch };
             let layout = RectLayout {
                 origin,
@@ -201,13 +199,13 @@ pub(crate) mod tests {
 
     #[test]
     fn end_never_wraps() {
-        let mut dice = Dice(3);
+        let mut rng = Rng(3);
         let mut accepted = 0;
         for _ in 0..50_000 {
-            let region = [(); 3].map(|()| dice.edgy());
+            let region = [(); 3].map(|()| rng.edge_case());
             let layout = RectLayout {
-                origin: [(); 3].map(|()| dice.edgy()),
-                row_pitch: dice.edgy(),
+                origin: [(); 3].map(|()| rng.edge_case()),
+                row_pitch: rng.edge_case(),
                 slice_pitch: 0,
             };
             let Ok(end) = layout.end(region) else {
@@ -230,23 +228,18 @@ pub(crate) mod tests {
 
     #[test]
     fn overlapping_rows_and_empty_regions_are_refused() {
-        assert!(
-            RectLayout {
-                row_pitch: 3,
-                ..RectLayout::default()
-            }
-            .end([4, 2, 1])
-            .is_err()
-        );
-        assert!(
-            RectLayout {
-                slice_pitch: 7,
-                ..RectLayout::default()
-            }
-            .end([4, 2, 2])
-            .is_err()
-        );
-        assert!(RectLayout::default().end([4, 0, 1]).is_err());
+        let packed = RectLayout::default();
+        let short_rows = RectLayout {
+            row_pitch: 3,
+            ..packed
+        };
+        let short_slices = RectLayout {
+            slice_pitch: 7,
+            ..packed
+        };
+        assert!(short_rows.end([4, 2, 1]).is_err());
+        assert!(short_slices.end([4, 2, 2]).is_err());
+        assert!(packed.end([4, 0, 1]).is_err());
     }
 
     #[test]

@@ -12,17 +12,17 @@ const CAPACITY: usize = 760;
 pub(super) const CALL: usize = 1;
 /// A launch, copy or fill of what the device has used before.
 const COMMAND: usize = 3;
-/// A transfer of up to [`SHORT_TRANSFER`] bytes that are not page-locked. The driver has room for 56.
+/// A transfer of up to [`MAX_BUFFERED_BYTES`] bytes that are not page-locked. The driver has room for 56.
 const BUFFERED: usize = 18;
 /// A command that may block unless the device is idle, in the call or later on the driver's own thread.
 pub(super) const NEEDS_IDLE: usize = CAPACITY;
 /// A command that the driver runs inside the call, for too long to keep other threads waiting.
 const ALWAYS_BLOCKS: usize = CAPACITY + 1;
 
-const SHORT_TRANSFER: usize = 64 << 10;
+const MAX_BUFFERED_BYTES: usize = 64 << 10;
 /// The most bytes that may be copied inside a call on the caller's thread: by a blocking call, and by any other.
-const LONGEST_BLOCKING: usize = 1 << 20;
-const LONGEST_COPIED: usize = 16 << 20;
+const MAX_BLOCKING_BYTES: usize = 1 << 20;
+const MAX_PAGEABLE_BYTES: usize = 16 << 20;
 
 /// The calls, other than commands, that take the driver's lock. Programs are made on a thread that may wait.
 fn takes_lock(entry: &str) -> bool {
@@ -45,7 +45,7 @@ fn allow_if(cannot_block: bool) -> Result<()> {
     if cannot_block || MAY_BLOCK.get() || !is_live() {
         Ok(())
     } else {
-        Err(Error::not_now())
+        Err(Error::blocked())
     }
 }
 
@@ -109,18 +109,22 @@ impl Estimate {
 
     fn slots(&self, entry: &str, bytes: usize, blocking: bool) -> usize {
         if self.prints
-            || (self.pageable && bytes > LONGEST_COPIED)
-            || (blocking && bytes > LONGEST_BLOCKING)
+            || (self.pageable && bytes > MAX_PAGEABLE_BYTES)
+            || (blocking && bytes > MAX_BLOCKING_BYTES)
         {
             return ALWAYS_BLOCKS;
         }
+        // Even an idle queue may share its channel with a busy one.
+        if blocking || !self.absent.is_empty() {
+            return NEEDS_IDLE;
+        }
         match entry {
-            // Even an idle queue may share its channel with a busy one.
-            _ if blocking || !self.absent.is_empty() => NEEDS_IDLE,
             "clEnqueueNDRangeKernel" | "clEnqueueCopyBuffer" | "clEnqueueFillBuffer" => COMMAND,
             "clEnqueueMarkerWithWaitList" | "clEnqueueBarrierWithWaitList" => COMMAND,
             "clEnqueueReadBuffer" | "clEnqueueWriteBuffer" if !self.pageable => COMMAND,
-            "clEnqueueReadBuffer" | "clEnqueueWriteBuffer" if bytes <= SHORT_TRANSFER => BUFFERED,
+            "clEnqueueReadBuffer" | "clEnqueueWriteBuffer" if bytes <= MAX_BUFFERED_BYTES => {
+                BUFFERED
+            }
             _ => NEEDS_IDLE,
         }
     }
@@ -137,9 +141,9 @@ impl Estimate {
         admit(slots)?;
         enqueue()?;
         if entry == "clEnqueueNDRangeKernel" {
-            self.absent
-                .iter()
-                .for_each(|object| object.0.store(self.device, Relaxed));
+            for object in &self.absent {
+                object.0.store(self.device, Relaxed);
+            }
         }
         STATE.reserved.fetch_add(slots, Relaxed);
         Ok(SlotReservation(slots))

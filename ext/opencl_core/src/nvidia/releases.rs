@@ -8,21 +8,38 @@ use crate::process::{is_live, lock};
 use std::mem::take;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The two lists of postponed releases, and the slots that each needs.
-pub(super) const SMALL: usize = 0;
-const LARGE: usize = 1;
-const NEEDS: [usize; 2] = [CALL, NEEDS_IDLE];
+/// The two lists of postponed releases.
+#[derive(Clone, Copy)]
+pub(super) enum Release {
+    /// It needs only the driver's lock.
+    Handle,
+    /// It frees memory, and so waits for every running kernel.
+    Memory,
+}
+
+impl Release {
+    fn slots(self) -> usize {
+        match self {
+            Self::Handle => CALL,
+            Self::Memory => NEEDS_IDLE,
+        }
+    }
+}
 
 /// Runs `release` now, or else once it cannot block. One that `frees` memory waits for every running kernel, and its
 /// bytes count as held until then. None overtakes another of its kind, since children must go before their parents.
 pub(crate) fn release(frees: Option<usize>, release: impl FnOnce() + Send + 'static) {
-    let kind = if frees.is_some() { LARGE } else { SMALL };
-    if !STATE.any_postponed.load(Relaxed) && has_room(NEEDS[kind]) {
+    let kind = if frees.is_some() {
+        Release::Memory
+    } else {
+        Release::Handle
+    };
+    if !STATE.any_postponed.load(Relaxed) && has_room(kind.slots()) {
         return run(release);
     }
     let charge = Charge::new(frees.unwrap_or(0));
     let mut postponed = lock(&STATE.postponed);
-    postponed[kind].push(Box::new(move || {
+    postponed[kind as usize].push(Box::new(move || {
         release();
         drop(charge);
     }));
@@ -36,30 +53,33 @@ fn run(release: impl FnOnce()) {
     MAY_BLOCK.set(before);
 }
 
-pub(super) fn run_all(kind: usize) {
+pub(super) fn run_all(kind: Release) {
     let mut postponed = lock(&STATE.postponed);
-    let due = take(&mut postponed[kind]);
-    STATE
-        .any_postponed
-        .store(postponed.iter().any(|rest| !rest.is_empty()), Relaxed);
+    let due = take(&mut postponed[kind as usize]);
+    let any_left = postponed.iter().any(|list| !list.is_empty());
+    STATE.any_postponed.store(any_left, Relaxed);
     drop(postponed);
-    due.into_iter().for_each(run);
+    for release in due {
+        run(release);
+    }
 }
 
 /// Makes the postponed releases that cannot block now.
 pub(crate) fn catch_up() {
-    if STATE.any_postponed.load(Relaxed) {
-        [SMALL, LARGE]
-            .into_iter()
-            .filter(|kind| has_room(NEEDS[*kind]))
-            .for_each(run_all);
+    if !STATE.any_postponed.load(Relaxed) {
+        return;
+    }
+    for kind in [Release::Handle, Release::Memory] {
+        if has_room(kind.slots()) {
+            run_all(kind);
+        }
     }
 }
 
 /// How many releases are waiting for the device to become idle.
 pub fn postponed_releases() -> usize {
     if STATE.any_postponed.load(Relaxed) && is_live() {
-        lock(&STATE.postponed)[LARGE].len()
+        lock(&STATE.postponed)[Release::Memory as usize].len()
     } else {
         0
     }
@@ -69,7 +89,8 @@ pub fn postponed_releases() -> usize {
 pub fn finish_releases() -> Result<()> {
     if postponed_releases() > 0 {
         admit(NEEDS_IDLE)?;
-        [SMALL, LARGE].into_iter().for_each(run_all);
+        run_all(Release::Handle);
+        run_all(Release::Memory);
     }
     Ok(())
 }

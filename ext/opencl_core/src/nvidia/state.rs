@@ -37,7 +37,8 @@ pub struct DriverLock(());
 
 impl DriverLock {
     pub fn take() -> Option<Self> {
-        (!STATE.locked.swap(true, Acquire)).then(|| Self(()))
+        let was_taken = STATE.locked.swap(true, Acquire);
+        if was_taken { None } else { Some(Self(())) }
     }
 
     pub fn is_taken() -> bool {

@@ -1,6 +1,6 @@
 //! The thread that makes the calls which may block.
 
-use super::releases::{SMALL, run_all};
+use super::releases::{Release, run_all};
 use super::state::{DriverLock, Job, MAY_BLOCK, STATE};
 use crate::process::lock;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -22,27 +22,28 @@ pub fn run_on_worker<T: Send + 'static>(
     let outcome = Outcome::default();
     let report = outcome.clone();
     let job = move || {
-        run_all(SMALL);
+        run_all(Release::Handle);
         let result = catch_unwind(AssertUnwindSafe(call));
         drop(driver);
         *lock(&report) = Some(result);
     };
     let mut worker = lock(&STATE.worker);
-    if worker.is_none() {
-        let (sender, jobs) = mpsc::channel();
-        // The driver may compile inside a first launch.
-        thread::Builder::new()
-            .name("opencl-worker".into())
-            .stack_size(256 << 20)
-            .spawn(move || work(&jobs))?;
-        *worker = Some(sender);
-    }
-    worker
-        .as_ref()
-        .expect("the thread was started")
-        .send(Box::new(job))
-        .expect("the thread never ends");
+    let sender = match &mut *worker {
+        Some(sender) => sender,
+        None => worker.insert(spawn()?),
+    };
+    sender.send(Box::new(job)).expect("the thread never ends");
     Ok(outcome)
+}
+
+fn spawn() -> io::Result<mpsc::Sender<Job>> {
+    let (sender, jobs) = mpsc::channel();
+    // The driver may compile inside a first launch.
+    thread::Builder::new()
+        .name("opencl-worker".into())
+        .stack_size(256 << 20)
+        .spawn(move || work(&jobs))?;
+    Ok(sender)
 }
 
 fn work(jobs: &mpsc::Receiver<Job>) {

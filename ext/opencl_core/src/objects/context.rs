@@ -17,7 +17,12 @@ pub struct Context {
 
 object! { Context, CONTEXT, |this| &this.handle,
     fn describe(handle: RawHandle) -> Result<Self> {
-        Ok(Self { devices: relatives(&handle)?, handle, _on_error: None, _charge: Charge::new(pressure::CONTEXT) })
+        Ok(Self {
+            devices: relatives(&handle)?,
+            handle,
+            _on_error: None,
+            _charge: Charge::new(pressure::CONTEXT),
+        })
     }
 }
 
@@ -27,17 +32,12 @@ impl Context {
         devices: &[Arc<Device>],
         on_error: Option<Arc<CallbackId>>,
     ) -> Result<Arc<Self>> {
-        let mut context = Self::describe(RawHandle::new_context(
-            properties,
-            devices,
-            on_error.as_deref(),
-        )?)?;
+        let handle = RawHandle::new_context(properties, devices, on_error.as_deref())?;
+        let mut context = Self::describe(handle)?;
         // PoCL lists a sub-device's root instead, and does not retain the sub-device.
         context.devices.extend_from_slice(devices);
-        Ok(register(Self {
-            _on_error: on_error,
-            ..context
-        }))
+        context._on_error = on_error;
+        Ok(register(context))
     }
 
     pub fn of_type(
@@ -45,20 +45,27 @@ impl Context {
         kind: u64,
         on_error: Option<Arc<CallbackId>>,
     ) -> Result<Arc<Self>> {
-        let context = Self::describe(RawHandle::context_of_type(
-            properties,
-            kind,
-            on_error.as_deref(),
-        )?)?;
-        Ok(register(Self {
-            _on_error: on_error,
-            ..context
-        }))
+        let handle = RawHandle::context_of_type(properties, kind, on_error.as_deref())?;
+        let mut context = Self::describe(handle)?;
+        context._on_error = on_error;
+        Ok(register(context))
     }
 
-    /// `basic` is whether coordinates are normalized, the addressing mode and the filter mode; `more` are pairs.
-    pub fn sampler(&self, basic: [u32; 3], more: &[u64]) -> Result<Arc<Sampler>> {
-        own(self.handle.new_sampler(basic, more)?)
+    /// `more` holds further properties, each name followed by its value.
+    pub fn sampler(
+        &self,
+        normalized: u32,
+        addressing: u32,
+        filter: u32,
+        more: &[u64],
+    ) -> Result<Arc<Sampler>> {
+        own(self
+            .handle
+            .new_sampler(normalized, addressing, filter, more)?)
+    }
+
+    pub fn accelerator(&self, kind: u32, descriptor: &[u8]) -> Result<Arc<Accelerator>> {
+        own(self.handle.new_accelerator(kind, descriptor)?)
     }
 }
 

@@ -20,12 +20,15 @@ pub struct Device {
 
 object! { Device, DEVICE, |this| &this.handle,
     fn describe(handle: RawHandle) -> Result<Self> {
-        let parent = handle.number(cl::DEVICE_PARENT_DEVICE).ok().filter(|parent| *parent != 0);
+        let root = match handle.number(cl::DEVICE_PARENT_DEVICE) {
+            Ok(0) | Err(_) => handle.address(),
+            Ok(parent) => find::<Self>(parent).map_or(parent, |parent| parent.root),
+        };
         Ok(Self {
             platform: relative(&handle)?,
             local_memory: handle.number(cl::DEVICE_LOCAL_MEM_SIZE)?,
             extensions: handle.text(cl::DEVICE_EXTENSIONS)?,
-            root: parent.map_or(handle.address(), |parent| find::<Self>(parent).map_or(parent, |parent| parent.root)),
+            root,
             _parent: None,
             handle,
         })
@@ -45,18 +48,14 @@ impl Device {
         properties: &[usize],
         fission: bool,
     ) -> Result<Vec<Arc<Self>>> {
-        let part = |handle| {
-            Ok(register(Self {
-                root: self.root,
-                _parent: Some(self.clone()),
-                ..Self::describe(handle)?
-            }))
-        };
-        self.handle
-            .partition(properties, fission)?
-            .into_iter()
-            .map(part)
-            .collect()
+        let mut sub_devices = Vec::new();
+        for handle in self.handle.partition(properties, fission)? {
+            let mut sub_device = Self::describe(handle)?;
+            sub_device.root = self.root;
+            sub_device._parent = Some(self.clone());
+            sub_devices.push(register(sub_device));
+        }
+        Ok(sub_devices)
     }
 
     pub fn platform(&self) -> &Arc<Platform> {

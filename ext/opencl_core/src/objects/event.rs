@@ -58,6 +58,11 @@ impl Context {
     pub fn user_event(&self) -> Result<Arc<Event>> {
         own(self.handle().new_user_event()?)
     }
+
+    /// An event that completes with the `GLsync` at that address.
+    pub fn gl_event(&self, sync: usize) -> Result<Arc<Event>> {
+        own(self.handle().new_gl_event(sync)?)
+    }
 }
 
 impl Event {

@@ -3,6 +3,7 @@
 use super::context::Context;
 use super::device::Device;
 use super::mem::Mem;
+use super::queue::Queue;
 use super::registry::{Object, find, object, register, relative, relatives};
 use crate::driver::argument::Argument;
 use crate::driver::handle::{HasHandle, PROGRAM, RawHandle};
@@ -17,6 +18,7 @@ use crate::generated as cl;
 use crate::geometry::linear::NdRange;
 use crate::process::lock;
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -25,8 +27,8 @@ pub struct Kernel {
     context: Arc<Context>,
     /// Whether it holds its arguments between launches. Those that a program keeps for calls by name do not.
     keeps_arguments: bool,
-    /// For each device of the context that it can run on, the local memory that it declares.
-    declared: Vec<(usize, u64)>,
+    /// For each root device that it can run on, the local memory that it declares.
+    declared_local_memory: BTreeMap<usize, u64>,
     /// The devices that it has been found to be built for.
     built_for: Mutex<Vec<usize>>,
     /// Set once launches that this library cannot see may use the arguments.
@@ -35,22 +37,27 @@ pub struct Kernel {
 
 object! { Kernel, KERNEL, |this| this.raw.handle(),
     fn describe(handle: RawHandle) -> Result<Self> {
-        let program = handle.relatives(&PROGRAM, RawHandle::retain)?.pop();
-        let program = program.ok_or_else(|| Error::new(cl::INVALID_KERNEL, "the kernel has no program"))?;
+        let Some(program) = handle.relatives(&PROGRAM, RawHandle::retain)?.pop() else {
+            return Err(Error::new(cl::INVALID_KERNEL, "the kernel has no program"));
+        };
         Self::new(handle, RawProgram::new(program), true)
     }
 
     fn expose(&self) {
         self.exposed.store(true, Relaxed);
-        self.raw.lock().iter().flat_map(LockedKernel::arguments).for_each(expose);
+        if let Ok(locked) = self.raw.lock() {
+            for argument in locked.arguments() {
+                expose(argument);
+            }
+        }
     }
 }
 
 fn expose(argument: &Argument) {
-    if let Argument::Mem(mem) = argument {
-        (&**mem as &dyn Any)
-            .downcast_ref::<Mem>()
-            .inspect(|mem| mem.expose());
+    if let Argument::Mem(mem) = argument
+        && let Some(mem) = (&**mem as &dyn Any).downcast_ref::<Mem>()
+    {
+        mem.expose();
     }
 }
 
@@ -61,27 +68,22 @@ impl Kernel {
         keeps_arguments: bool,
     ) -> Result<Self> {
         let context: Arc<Context> = relative(&handle)?;
-        // Asked now, since later the answer includes the arguments. Some drivers add a few bytes of their own.
-        let declared = |device: &Arc<Device>| {
-            let bytes: u64 = handle
-                .info_number(
-                    Query::WorkGroup(Some(device.handle())),
-                    cl::KERNEL_LOCAL_MEM_SIZE,
-                )
-                .ok()?;
-            Some((device.root, bytes - bytes % 16))
-        };
-        let (declared, (built_for, exposed)) = (
-            context.devices.iter().filter_map(declared).collect(),
-            Default::default(),
-        );
+        let mut declared_local_memory = BTreeMap::new();
+        for device in &context.devices {
+            // Asked now, since later the answer includes the arguments.
+            let query = Query::WorkGroup(Some(device.handle()));
+            if let Ok(bytes) = handle.info_number::<u64>(query, cl::KERNEL_LOCAL_MEM_SIZE) {
+                // Some drivers add a few bytes of their own.
+                declared_local_memory.insert(device.root, bytes - bytes % 16);
+            }
+        }
         Ok(Self {
             raw: RawKernel::new(handle, program)?,
             context,
             keeps_arguments,
-            declared,
-            built_for,
-            exposed,
+            declared_local_memory,
+            built_for: Mutex::default(),
+            exposed: AtomicBool::new(false),
         })
     }
 
@@ -91,15 +93,13 @@ impl Kernel {
     }
 
     pub(crate) fn duplicate_locked(&self, locked: &LockedKernel) -> Result<Self> {
-        let (context, declared) = (self.context.clone(), self.declared.clone());
-        let (built_for, exposed) = (Mutex::default(), self.exposed.load(Relaxed).into());
         Ok(Self {
             raw: locked.duplicate()?,
-            context,
+            context: self.context.clone(),
             keeps_arguments: true,
-            declared,
-            built_for,
-            exposed,
+            declared_local_memory: self.declared_local_memory.clone(),
+            built_for: Mutex::default(),
+            exposed: AtomicBool::new(self.exposed.load(Relaxed)),
         })
     }
 
@@ -135,11 +135,12 @@ impl Kernel {
         ask: impl FnOnce() -> std::result::Result<Option<TypeInfo>, E>,
     ) -> std::result::Result<Option<TypeInfo>, E> {
         let facts = &self.raw.program.facts;
-        let known = lock(facts).types.get(name).copied();
-        known.map_or_else(
-            || ask().inspect(|info| _ = lock(facts).types.insert(name.into(), *info)),
-            Ok,
-        )
+        if let Some(known) = lock(facts).types.get(name) {
+            return Ok(*known);
+        }
+        let info = ask()?;
+        lock(facts).types.insert(name.into(), info);
+        Ok(info)
     }
 
     #[inline(always)]
@@ -156,8 +157,10 @@ impl Kernel {
             Argument::Mem(mem) if (&**mem as &dyn Any).is::<T>() => Arc::downcast(mem.clone()).ok(),
             _ => None,
         };
-        let set = || Ok(self.raw.lock()?.arguments().filter_map(of_type).collect());
-        given.map_or_else(set, |given| Ok(given.iter().filter_map(of_type).collect()))
+        match given {
+            Some(given) => Ok(given.iter().filter_map(of_type).collect()),
+            None => Ok(self.raw.lock()?.arguments().filter_map(of_type).collect()),
+        }
     }
 
     /// Sets every argument, with no other thread's in between.
@@ -196,6 +199,11 @@ impl Kernel {
         locked.set(index, argument)
     }
 
+    /// The local work size that the driver would choose for a launch with the arguments that are set.
+    pub fn suggested_local_size(&self, queue: &Queue, range: &NdRange) -> Result<Vec<usize>> {
+        self.raw.lock()?.suggested_local_size(queue.handle(), range)
+    }
+
     /// Sets one of the kernel's exec-info flags.
     pub fn set_flag(&self, name: u32, sharing: Sharing, flag: u32) -> Result<()> {
         self.raw
@@ -211,10 +219,11 @@ impl Kernel {
             .collect();
         let reached = hosts
             .iter()
-            .map(|host| self.context.shared_argument(host.clone(), sharing));
+            .map(|host| self.context.shared_argument(host.clone(), sharing))
+            .collect::<Result<_>>()?;
         self.raw
             .lock()?
-            .set_exec_info(name, sharing, &addresses, reached.collect::<Result<_>>()?)
+            .set_exec_info(name, sharing, &addresses, reached)
     }
 
     /// Sets the `given` arguments, if there are any, and calls `then` before another thread can change them.
@@ -224,72 +233,76 @@ impl Kernel {
         then: impl FnOnce(&LockedKernel) -> Result<T>,
     ) -> Result<T> {
         let mut locked = self.raw.lock()?;
-        let mut numbered = given.unwrap_or_default().iter().cloned().enumerate();
-        let set = numbered
-            .try_for_each(|(index, argument)| self.set_locked(&mut locked, index, argument));
-        let result = set.and_then(|()| then(&locked));
+        let result = self
+            .set_each(&mut locked, given.unwrap_or_default())
+            .and_then(|()| then(&locked));
         if !self.keeps_arguments {
             locked.clear();
         }
         result
     }
 
+    #[inline]
+    fn set_each(&self, locked: &mut LockedKernel, arguments: &[Argument]) -> Result<()> {
+        for (index, argument) in arguments.iter().enumerate() {
+            self.set_locked(locked, index, argument.clone())?;
+        }
+        Ok(())
+    }
+
     /// Refuses the launches on which drivers end the process.
     pub(crate) fn check_launch(&self, locked: &LockedKernel, device: &Device) -> Result<()> {
         self.check_built_for(device)?;
-        let declared = self
-            .declared
-            .iter()
-            .find(|(root, _)| *root == device.root)
-            .map_or(0, |(_, bytes)| *bytes);
-        let add = |bytes: u64, argument: &Argument| match argument {
-            Argument::Empty(size) => bytes.saturating_add(*size as u64),
-            _ => bytes,
-        };
-        device.check_local_memory(locked.arguments().fold(declared, add))
+        let declared = self.declared_local_memory.get(&device.root);
+        let mut local_memory = declared.copied().unwrap_or(0);
+        for argument in locked.arguments() {
+            if let Argument::Empty(size) = argument {
+                local_memory = local_memory.saturating_add(*size as u64);
+            }
+        }
+        device.check_local_memory(local_memory)
     }
 
     fn check_built_for(&self, device: &Device) -> Result<()> {
-        let (program, mut built_for) = (&self.raw.program, lock(&self.built_for));
-        if built_for.contains(&device.handle().address()) {
+        let address = device.handle().address();
+        let mut built_for = lock(&self.built_for);
+        if built_for.contains(&address) {
             return Ok(());
         }
-        let only_for = lock(&program.facts).only_for.clone();
-        let listed = || {
-            Ok(relatives::<Device>(&program.handle)?
-                .iter()
-                .map(|device| device.root)
-                .collect())
-        };
-        let status = program
-            .handle
-            .info_number(Query::Build(device.handle()), cl::PROGRAM_BUILD_STATUS);
-        if !only_for.map_or_else(listed, Ok)?.contains(&device.root)
-            || matches!(status, Ok(cl::BUILD_NONE | cl::BUILD_ERROR))
-        {
-            let is_member = self
-                .context
-                .devices
-                .iter()
-                .any(|member| member.root == device.root);
-            let code = if is_member {
-                cl::INVALID_PROGRAM_EXECUTABLE
-            } else {
-                cl::INVALID_CONTEXT
-            };
-            return Err(Error::new(
-                code,
-                "its program was not built for the queue's device",
-            ));
+        if self.is_program_built_for(device)? {
+            built_for.push(address);
+            return Ok(());
         }
-        built_for.push(device.handle().address());
-        Ok(())
+        let mut members = self.context.devices.iter();
+        let code = if members.any(|member| member.root == device.root) {
+            cl::INVALID_PROGRAM_EXECUTABLE
+        } else {
+            cl::INVALID_CONTEXT
+        };
+        Err(Error::new(
+            code,
+            "its program was not built for the queue's device",
+        ))
+    }
+
+    fn is_program_built_for(&self, device: &Device) -> Result<bool> {
+        let program = &self.raw.program;
+        let only_for = lock(&program.facts).only_for.clone();
+        let is_listed = match only_for {
+            Some(roots) => roots.contains(&device.root),
+            None => relatives::<Device>(&program.handle)?
+                .iter()
+                .any(|listed| listed.root == device.root),
+        };
+        let query = Query::Build(device.handle());
+        let status = program.handle.info_number(query, cl::PROGRAM_BUILD_STATUS);
+        Ok(is_listed && !matches!(status, Ok(cl::BUILD_NONE | cl::BUILD_ERROR)))
     }
 
     /// Adds to the error of a launch the kernel's name, and the cause if that can be found.
     pub(crate) fn explain(
         &self,
-        error: Error,
+        mut error: Error,
         locked: &LockedKernel,
         device: &Device,
         range: &NdRange,
@@ -303,67 +316,59 @@ impl Kernel {
             }
             _ => None,
         };
-        cause
-            .iter()
-            .fold(error, |error, cause| error.about(cause))
-            .about(&format!("kernel {}", self.name()))
+        if let Some(cause) = cause {
+            error = error.about(&cause);
+        }
+        error.about(&format!("kernel {}", self.name()))
     }
 
+    /// What is wrong with the local work size, if anything can be found.
     fn local_size_fault(&self, device: &Device, range: &NdRange) -> Option<String> {
-        let (query, count) = (Query::WorkGroup(Some(device.handle())), range.dimensions());
-        let required = self
-            .handle()
+        let kernel = self.handle();
+        let device = device.handle();
+        let query = Query::WorkGroup(Some(device));
+        let dimensions = range.dimensions();
+        let global = &range.global[..dimensions];
+        let local = range.local.as_ref().map(|local| &local[..dimensions]);
+
+        let required = kernel
             .sizes(query, cl::KERNEL_COMPILE_WORK_GROUP_SIZE)
             .ok()?;
-        let required = required.get(..count).filter(|sizes| !sizes.contains(&0));
-        let (global, local) = (
-            &range.global[..count],
-            range.local.as_ref().map(|local| &local[..count]),
-        );
-        if let Some(required) = required.filter(|required| local != Some(required)) {
+        if let Some(required) = required.get(..dimensions)
+            && !required.contains(&0)
+            && local != Some(required)
+        {
             return Some(format!(
                 "it is declared with reqd_work_group_size, so local_work_size must be {required:?}"
             ));
         }
-        let (local, most) = (
-            local?,
-            self.handle()
-                .info_number::<usize>(query, cl::KERNEL_WORK_GROUP_SIZE)
-                .ok()?,
-        );
-        let widest = device
-            .handle()
+
+        let local = local?;
+        let kernel_max: usize = kernel.info_number(query, cl::KERNEL_WORK_GROUP_SIZE).ok()?;
+        let device_max: usize = device.number(cl::DEVICE_MAX_WORK_GROUP_SIZE).ok()?;
+        let max_sizes = device
             .sizes(Query::Object, cl::DEVICE_MAX_WORK_ITEM_SIZES)
             .ok()?;
-        let items = local
-            .iter()
-            .fold(1_usize, |items, size| items.saturating_mul(*size));
-        let device_most = device
-            .handle()
-            .number::<usize>(cl::DEVICE_MAX_WORK_GROUP_SIZE)
-            .ok()?;
-        let divides = || {
-            global
-                .iter()
-                .zip(local)
-                .all(|(global, local)| global % local == 0)
-        };
+        let items = local.iter().copied().fold(1, usize::saturating_mul);
         // Some drivers take larger groups than they say that a kernel allows, so that limit comes last.
-        let fault = match items {
-            0 => "is empty".to_owned(),
-            _ if items > device_most => {
-                format!("makes {items} work-items in a group; the device allows {device_most}")
-            }
-            _ if local.iter().zip(&widest).any(|(size, most)| size > most) => {
-                format!("exceeds the device's {widest:?}")
-            }
-            _ if !divides() => format!(
+        let fault = if items == 0 {
+            "is empty".to_owned()
+        } else if items > device_max {
+            format!("makes {items} work-items in a group; the device allows {device_max}")
+        } else if local.iter().zip(&max_sizes).any(|(size, max)| size > max) {
+            format!("exceeds the device's {max_sizes:?}")
+        } else if global
+            .iter()
+            .zip(local)
+            .any(|(global, local)| global % local != 0)
+        {
+            format!(
                 "does not divide the global size {global:?}; pass round_up: true, and have the kernel skip the extra work-items"
-            ),
-            _ if items > most => {
-                format!("makes {items} work-items in a group; this kernel allows {most}")
-            }
-            _ => return None,
+            )
+        } else if items > kernel_max {
+            format!("makes {items} work-items in a group; this kernel allows {kernel_max}")
+        } else {
+            return None;
         };
         Some(format!("local_work_size {local:?} {fault}"))
     }

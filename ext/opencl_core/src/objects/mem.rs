@@ -3,6 +3,7 @@
 use super::context::Context;
 use super::event::Event;
 use super::registry::{find, object, own, register, relative, relatives};
+use crate::driver::gl::GlObject;
 use crate::driver::handle::{HasHandle, RawHandle};
 use crate::driver::host::HostMemory;
 use crate::driver::mem::{Memory, RawMem};
@@ -65,36 +66,47 @@ impl Context {
         size: usize,
         host: Option<&HostMemory>,
     ) -> Result<Arc<Mem>> {
-        Mem::new(
-            self.handle().new_buffer(properties, flags, size, host)?,
-            None,
-        )
-        .map(register)
+        let raw = self.handle().new_buffer(properties, flags, size, host)?;
+        Mem::new(raw, None).map(register)
     }
 
     pub fn image(
         &self,
         properties: Option<&[u64]>,
         flags: MemFlags,
-        (format, desc): (ImageFormat, &ImageDesc),
+        format: ImageFormat,
+        desc: ImageDesc,
         host: Option<&HostMemory>,
     ) -> Result<Arc<Mem>> {
-        let refuse = |reason| Err(Error::new(cl::INVALID_IMAGE_DESCRIPTOR, reason));
-        let parent = match find::<Mem>(desc.buffer) {
-            None if desc.buffer != 0 => refuse("the descriptor's buffer is not a live OpenCL::Mem"),
-            Some(parent) if !ptr::eq(&*parent.context, self) => {
-                refuse("the descriptor's buffer has another context")
-            }
-            parent => Ok(parent),
-        }?;
-        let raw = self.handle().new_image(
-            properties,
-            flags,
-            (format, desc),
-            parent.as_deref().map(Mem::raw),
-            host,
-        )?;
+        let parent = self.buffer_under(&desc)?;
+        let raw_parent = parent.as_deref().map(Mem::raw);
+        let raw = self
+            .handle()
+            .new_image(properties, flags, format, desc, raw_parent, host)?;
         Mem::new(raw, parent).map(register)
+    }
+
+    fn buffer_under(&self, desc: &ImageDesc) -> Result<Option<Arc<Mem>>> {
+        if desc.buffer == 0 {
+            return Ok(None);
+        }
+        let Some(buffer) = find::<Mem>(desc.buffer) else {
+            let detail = "the descriptor's buffer is not a live OpenCL::Mem";
+            return Err(Error::new(cl::INVALID_IMAGE_DESCRIPTOR, detail));
+        };
+        if !ptr::eq(&*buffer.context, self) {
+            let detail = "the descriptor's buffer has another context";
+            return Err(Error::new(cl::INVALID_IMAGE_DESCRIPTOR, detail));
+        }
+        Ok(Some(buffer))
+    }
+
+    pub fn pipe(&self, flags: MemFlags, packet_size: u32, max_packets: u32) -> Result<Arc<Mem>> {
+        own(self.handle().new_pipe(flags, packet_size, max_packets)?)
+    }
+
+    pub fn gl_mem(&self, flags: MemFlags, object: GlObject) -> Result<Arc<Mem>> {
+        own(self.handle().new_gl_mem(flags, object)?)
     }
 }
 
@@ -104,22 +116,28 @@ impl Mem {
         if parent.is_none() && raw.handle.version() >= 11 {
             parent = relatives(&raw.handle)?.pop();
         }
-        parent.iter().for_each(|parent| raw.set_parent(&parent.raw));
-        let _charge = Charge::new(pressure::MEM.max(if parent.is_none() { raw.size() } else { 0 }));
-        let (context, mappings) = (relative(&raw.handle)?, Mutex::default());
+        if let Some(parent) = &parent {
+            raw.set_parent(&parent.raw);
+        }
+        let own_bytes = if parent.is_none() { raw.size() } else { 0 };
         Ok(Self {
+            context: relative(&raw.handle)?,
             raw,
-            context,
             parent,
             recycle: None,
             reusable: AtomicBool::new(true),
-            mappings,
-            _charge,
+            mappings: Mutex::default(),
+            _charge: Charge::new(own_bytes.max(pressure::MEM)),
         })
     }
 
-    pub fn sub_buffer(&self, flags: MemFlags, kind: u32, region: [usize; 2]) -> Result<Arc<Self>> {
-        own(self.raw.sub_buffer(flags, kind, region)?)
+    pub fn sub_buffer(
+        &self,
+        flags: MemFlags,
+        kind: u32,
+        [origin, size]: [usize; 2],
+    ) -> Result<Arc<Self>> {
+        own(self.raw.sub_buffer(flags, kind, origin, size)?)
     }
 
     pub fn context(&self) -> &Arc<Context> {
@@ -133,7 +151,9 @@ impl Mem {
     /// Keeps a pool from taking the memory back.
     pub fn prevent_reuse(&self) {
         self.reusable.store(false, Relaxed);
-        self.parent.iter().for_each(|parent| parent.prevent_reuse());
+        if let Some(parent) = &self.parent {
+            parent.prevent_reuse();
+        }
     }
 
     /// Notes that the host memory under it may change at any time from now on.
@@ -149,14 +169,16 @@ impl Drop for Mem {
         }
         let mappings = take(&mut *lock(&self.mappings));
         if mappings.is_empty() {
-            self.recycle
-                .take()
-                .filter(|_| *self.reusable.get_mut())
-                .into_iter()
-                .for_each(|recycle| recycle(&self.raw));
+            if let Some(recycle) = self.recycle.take()
+                && *self.reusable.get_mut()
+            {
+                recycle(&self.raw);
+            }
         } else if let Ok(handle) = self.handle().retain() {
             self.handle().free_soon(self.size(), move || {
-                mappings.iter().for_each(|it| (it.unmap)(&handle, it))
+                for mapped in &mappings {
+                    (mapped.unmap)(&handle, mapped);
+                }
             });
         }
     }

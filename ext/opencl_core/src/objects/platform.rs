@@ -14,7 +14,11 @@ pub struct Platform {
 
 object! { Platform, PLATFORM, |this| &this.handle,
     fn describe(handle: RawHandle) -> Result<Self> {
-        Ok(Self { extensions: handle.text(cl::PLATFORM_EXTENSIONS)?, name: handle.text(cl::PLATFORM_NAME)?, handle })
+        Ok(Self {
+            extensions: handle.text(cl::PLATFORM_EXTENSIONS)?,
+            name: handle.text(cl::PLATFORM_NAME)?,
+            handle,
+        })
     }
 }
 

@@ -15,7 +15,7 @@ use std::mem::take;
 use std::sync::{Arc, Mutex};
 
 /// Keeps the search for a size short.
-const MOST_IDLE: usize = 1024;
+const MAX_IDLE_BUFFERS: usize = 1024;
 
 pub struct Pool {
     idle: Mutex<Idle>,
@@ -45,8 +45,11 @@ impl Pool {
     /// An idle buffer of exactly `size` bytes.
     pub fn reuse(self: &Arc<Self>, size: usize) -> Result<Option<Arc<Mem>>> {
         let mut idle = lock(&self.idle);
-        let at = idle.buffers.iter().rposition(|(held, _)| *held == size);
-        let Some((_, handle)) = at.and_then(|at| idle.buffers.remove(at)) else {
+        let position = idle
+            .buffers
+            .iter()
+            .rposition(|(idle_size, _)| *idle_size == size);
+        let Some((_, handle)) = position.and_then(|position| idle.buffers.remove(position)) else {
             return Ok(None);
         };
         idle.bytes -= size;
@@ -55,33 +58,35 @@ impl Pool {
     }
 
     pub fn allocate(self: &Arc<Self>, size: usize) -> Result<Arc<Mem>> {
-        self.lend(
-            self.context
-                .handle()
-                .new_buffer(None, MemFlags::empty(), size, None)?,
-        )
+        let context = self.context.handle();
+        self.lend(context.new_buffer(None, MemFlags::empty(), size, None)?)
     }
 
     fn lend(self: &Arc<Self>, raw: RawMem) -> Result<Arc<Mem>> {
-        let (mut mem, pool) = (Mem::new(raw, None)?, Arc::downgrade(self));
+        let mut mem = Mem::new(raw, None)?;
+        let pool = Arc::downgrade(self);
         mem.recycle = Some(Box::new(move |raw| {
-            pool.upgrade().iter().for_each(|pool| pool.take_back(raw))
+            if let Some(pool) = pool.upgrade() {
+                pool.take_back(raw);
+            }
         }));
         Ok(register(mem))
     }
 
     fn take_back(&self, raw: &RawMem) {
-        let Some(handle) = (raw.size() <= self.limit)
-            .then(|| raw.handle.retain().ok())
-            .flatten()
-        else {
+        if raw.size() > self.limit {
+            return;
+        }
+        let Ok(handle) = raw.handle.retain() else {
             return;
         };
         let mut idle = lock(&self.idle);
         idle.buffers.push_back((raw.size(), handle));
         idle.bytes += raw.size();
-        while idle.bytes > self.limit || idle.buffers.len() > MOST_IDLE {
-            idle.bytes -= idle.buffers.pop_front().map_or(0, |(size, _)| size);
+        while idle.bytes > self.limit || idle.buffers.len() > MAX_IDLE_BUFFERS {
+            if let Some((size, _oldest)) = idle.buffers.pop_front() {
+                idle.bytes -= size;
+            }
         }
     }
 
@@ -95,8 +100,8 @@ impl Pool {
     }
 
     pub fn clear_all() {
-        at_or_below::<Self>(usize::MAX, usize::MAX)
-            .iter()
-            .for_each(|pool| pool.clear());
+        for pool in at_or_below::<Self>(usize::MAX, usize::MAX) {
+            pool.clear();
+        }
     }
 }

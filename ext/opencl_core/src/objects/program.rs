@@ -7,7 +7,7 @@ use super::device::Device;
 use super::kernel::Kernel;
 use super::registry::{object, own, register, relative, relatives};
 use crate::driver::handle::{HasHandle, RawHandle};
-use crate::driver::program::RawProgram;
+use crate::driver::program::{BuildFacts, RawProgram};
 use crate::driver::query::Query;
 use crate::error::{Error, Result};
 use crate::generated as cl;
@@ -32,8 +32,13 @@ pub struct Program {
 
 object! { Program, PROGRAM, |this| &this.raw.handle,
     fn describe(handle: RawHandle) -> Result<Self> {
-        let (_context, (by_name, busy)) = (relative(&handle)?, Default::default());
-        Ok(Self { by_name, raw: RawProgram::new(handle), _context, busy, _charge: Charge::new(pressure::PROGRAM) })
+        Ok(Self {
+            by_name: Mutex::default(),
+            _context: relative(&handle)?,
+            raw: RawProgram::new(handle),
+            busy: AtomicBool::new(false),
+            _charge: Charge::new(pressure::PROGRAM),
+        })
     }
 }
 
@@ -74,10 +79,14 @@ impl Context {
     }
 
     pub fn link(&self, build: &Build, inputs: &[Arc<Program>]) -> Result<Arc<Program>> {
-        let (outcome, handle) = self.handle().link(build, inputs)?;
-        match handle.and_then(own::<Program>) {
-            Ok(program) => program.conclude(build, outcome).map(|()| program),
-            Err(error) => outcome.and(Err(error)),
+        let linked = self.handle().link(build, inputs)?;
+        match linked.program.and_then(own::<Program>) {
+            Ok(program) => {
+                program.finish_build(build, linked.outcome)?;
+                Ok(program)
+            }
+            // The link's own error says more than the lack of a program.
+            Err(error) => linked.outcome.and(Err(error)),
         }
     }
 }
@@ -94,52 +103,53 @@ impl Program {
     }
 
     pub fn build(&self, build: &Build) -> Result<()> {
-        self.conclude(build, self.handle().build(build))
+        self.finish_build(build, self.handle().build(build))
     }
 
     pub fn compile(&self, build: &Build, headers: &[(CString, Arc<Self>)]) -> Result<()> {
-        self.conclude(build, self.handle().compile(build, headers))
+        self.finish_build(build, self.handle().compile(build, headers))
     }
 
     /// Forgets what was known of the last build, or adds the compiler's log to the error of this one.
-    fn conclude(&self, build: &Build, outcome: Result<()>) -> Result<()> {
+    fn finish_build(&self, build: &Build, outcome: Result<()>) -> Result<()> {
         let devices = relatives::<Device>(self.handle()).unwrap_or_default();
-        let log = |device: &Arc<Device>| {
-            let log = self
-                .handle()
-                .info_text(Query::Build(device.handle()), cl::PROGRAM_BUILD_LOG)
-                .ok()?;
-            let name = device.handle().text(cl::DEVICE_NAME).ok()?;
-            (!log.trim().is_empty()).then(|| format!("the log for {name}:\n{}", log.trim()))
-        };
-        outcome.map_err(|error| {
-            error.about(
-                &devices
-                    .iter()
-                    .filter_map(log)
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            )
-        })?;
-        let partial = !build.devices.is_empty()
-            && self
-                .handle()
-                .binary_count()
-                .is_ok_and(|count| count < devices.len());
-        let mut facts = lock(&self.raw.facts);
-        *facts = Default::default();
-        facts.only_for = partial.then(|| build.devices.iter().map(|device| device.root).collect());
+        if let Err(error) = outcome {
+            let logs: Vec<_> = devices
+                .iter()
+                .filter_map(|device| self.log(device))
+                .collect();
+            return Err(error.about(&logs.join("\n")));
+        }
+        let mut facts = BuildFacts::default();
+        if !build.devices.is_empty()
+            && let Ok(count) = self.handle().binary_count()
+            && count < devices.len()
+        {
+            facts.only_for = Some(build.devices.iter().map(|device| device.root).collect());
+        }
+        *lock(&self.raw.facts) = facts;
         Ok(())
+    }
+
+    /// The compiler's log for a device, under its name, unless it is empty.
+    fn log(&self, device: &Device) -> Option<String> {
+        let query = Query::Build(device.handle());
+        let log = self.handle().info_text(query, cl::PROGRAM_BUILD_LOG).ok()?;
+        if log.trim().is_empty() {
+            return None;
+        }
+        let name = device.handle().text(cl::DEVICE_NAME).ok()?;
+        Some(format!("the log for {name}:\n{}", log.trim()))
     }
 
     /// For each binary that the driver gives, the place of its device in the program's list.
     pub fn binary_owners(&self) -> Result<Vec<usize>> {
         let devices = relatives::<Device>(self.handle())?;
-        let place = |root| devices.iter().position(|device| device.root == root);
-        let only_for = lock(&self.raw.facts).only_for.clone();
-        Ok(only_for.map_or((0..devices.len()).collect(), |roots| {
-            roots.into_iter().filter_map(place).collect()
-        }))
+        let Some(roots) = lock(&self.raw.facts).only_for.clone() else {
+            return Ok((0..devices.len()).collect());
+        };
+        let position = |root| devices.iter().position(|device| device.root == root);
+        Ok(roots.into_iter().filter_map(position).collect())
     }
 
     pub fn kernel(&self, name: &CStr) -> Result<Arc<Kernel>> {
@@ -157,18 +167,18 @@ impl Program {
 
     /// The program's own kernel of that name, if it has been made and can be used now.
     pub fn cached_kernel(&self, name: &[u8]) -> Option<Arc<Kernel>> {
-        (!self.is_busy()).then(|| lock(&self.by_name).get(name).cloned())?
+        if self.is_busy() {
+            return None;
+        }
+        lock(&self.by_name).get(name).cloned()
     }
 
     /// Makes the program's own kernel of that name. Every launch of it must give all its arguments.
     pub fn create_cached_kernel(&self, name: &[u8]) -> Result<Arc<Kernel>> {
         let text = CString::new(name)
             .map_err(|_| Error::new(cl::INVALID_KERNEL_NAME, "the name holds a NUL"))?;
-        let kernel = Arc::new(Kernel::new(
-            self.handle().new_kernel(&text)?,
-            self.raw.clone(),
-            false,
-        )?);
+        let handle = self.handle().new_kernel(&text)?;
+        let kernel = Arc::new(Kernel::new(handle, self.raw.clone(), false)?);
         lock(&self.by_name).insert(name.into(), kernel.clone());
         Ok(kernel)
     }

@@ -112,31 +112,36 @@ pub(crate) fn register<T: Object>(object: T) -> Arc<T> {
 
 /// The live object at `address`, if this library holds one.
 pub(crate) fn find<T: Any + Send + Sync>(address: usize) -> Option<Arc<T>> {
-    let found = lock(&REGISTRY)
-        .objects
-        .get(&(TypeId::of::<T>(), address))?
-        .upgrade();
-    found?.downcast().ok()
+    let key = (TypeId::of::<T>(), address);
+    let object = lock(&REGISTRY).objects.get(&key)?.upgrade()?;
+    object.downcast().ok()
 }
 
-/// Up to `most` live objects at or below `address`, the highest first.
-pub(super) fn at_or_below<T: Any + Send + Sync>(address: usize, most: usize) -> Vec<Arc<T>> {
-    let (registry, kind) = (lock(&REGISTRY), TypeId::of::<T>());
+/// Up to `limit` live objects at or below `address`, the highest first.
+pub(super) fn at_or_below<T: Any + Send + Sync>(address: usize, limit: usize) -> Vec<Arc<T>> {
+    let kind = TypeId::of::<T>();
+    let registry = lock(&REGISTRY);
     let entries = registry.objects.range((kind, 0)..=(kind, address)).rev();
     entries
         .filter_map(|(_, weak)| weak.upgrade()?.downcast().ok())
-        .take(most)
+        .take(limit)
         .collect()
 }
 
 /// The object for a reference that the driver just handed over.
 pub(crate) fn own<T: Object>(handle: RawHandle) -> Result<Arc<T>> {
-    find(handle.address()).map_or_else(|| T::describe(handle).map(register), Ok)
+    match find(handle.address()) {
+        Some(object) => Ok(object),
+        None => T::describe(handle).map(register),
+    }
 }
 
 /// The object for a handle that the driver only lent, as the answer to a query.
 pub(super) fn borrow<T: Object>(handle: &RawHandle) -> Result<Arc<T>> {
-    find(handle.address()).map_or_else(|| own(handle.retain()?), Ok)
+    match find(handle.address()) {
+        Some(object) => Ok(object),
+        None => own(handle.retain()?),
+    }
 }
 
 /// The objects of type `T` that `handle` belongs to.

@@ -8,17 +8,18 @@ use super::registry::{at_or_below, register_at};
 use crate::driver::argument::{Argument, SharedArgument, SharedOwner};
 use crate::driver::handle::HasHandle;
 use crate::driver::host::{HostMemory, HostOrigin};
-use crate::driver::shared::{RawAllocation, Sharing};
+use crate::driver::shared::{RawAllocation, Sharing, UsmKind};
 use crate::error::{Error, Result};
 use crate::generated as cl;
 use crate::process::{KeepAlive, lock};
-use std::sync::{Arc, Mutex};
+use std::any::Any;
+use std::sync::{Arc, Mutex, Weak};
 
 pub struct Allocation {
     raw: RawAllocation,
-    pub(crate) context: Arc<Context>,
+    context: Arc<Context>,
     /// Holds this allocation until it is freed.
-    pub(crate) until_freed: Mutex<Option<KeepAlive>>,
+    until_freed: Mutex<Option<KeepAlive>>,
 }
 
 impl Context {
@@ -28,31 +29,29 @@ impl Context {
         size: usize,
         alignment: u32,
     ) -> Result<Arc<Allocation>> {
-        Ok(Allocation::new(
-            self,
-            RawAllocation::svm(self.clone(), flags, size, alignment)?,
-        ))
+        let raw = RawAllocation::svm(self.clone(), flags, size, alignment)?;
+        Ok(Allocation::new(self, raw))
     }
 
-    /// Unified shared memory: the host's with no `device`, else that device's own, or `shared` with it.
+    /// Memory on the host needs no `device`.
     pub fn usm(
         self: &Arc<Self>,
-        (device, shared): (Option<&Device>, bool),
+        kind: UsmKind,
+        device: Option<&Device>,
         properties: Option<&[u64]>,
         size: usize,
         alignment: u32,
     ) -> Result<Arc<Allocation>> {
-        let place = (device.map(Device::handle), shared);
-        Ok(Allocation::new(
-            self,
-            RawAllocation::usm(self.clone(), place, properties, size, alignment)?,
-        ))
+        let device = device.map(Device::handle);
+        let raw = RawAllocation::usm(self.clone(), kind, device, properties, size, alignment)?;
+        Ok(Allocation::new(self, raw))
     }
 
     /// Checks that the devices can reach `host` by its address, and gives its allocation if this library made it.
-    pub fn reach(self: &Arc<Self>, host: &HostMemory) -> Result<Option<Arc<Allocation>>> {
-        let Some(allocation) = Allocation::around(host.address()) else {
-            if host.origin() == HostOrigin::Foreign
+    pub fn check_shared(self: &Arc<Self>, host: &HostMemory) -> Result<Option<Arc<Allocation>>> {
+        let Some(allocation) = Allocation::containing(host.address()) else {
+            let is_foreign = host.origin() == HostOrigin::Foreign;
+            if is_foreign
                 || self
                     .devices
                     .iter()
@@ -64,7 +63,7 @@ impl Context {
                 "ordinary host memory was given where SVM or USM is needed",
             ));
         };
-        if lock(&allocation.until_freed).is_none() {
+        if allocation.liveness().is_none() {
             return Err(Error::invalid("the shared memory has been freed"));
         }
         if !Arc::ptr_eq(&allocation.context, self) {
@@ -83,14 +82,14 @@ impl Context {
         sharing: Sharing,
     ) -> Result<Argument> {
         let address = host.address();
-        let allocation = if address == 0 {
-            None
+        let owner = if address != 0
+            && let Some(allocation) = self.check_shared(&host)?
+            && let Some(liveness) = allocation.liveness()
+        {
+            SharedOwner::Allocation(liveness)
         } else {
-            self.reach(&host)?
+            SharedOwner::Host(host)
         };
-        let alive = allocation
-            .and_then(|allocation| lock(&allocation.until_freed).as_ref().map(Arc::downgrade));
-        let owner = alive.map_or(SharedOwner::Host(host), SharedOwner::Allocation);
         Ok(Argument::Shared(Box::new(SharedArgument {
             address,
             sharing,
@@ -104,16 +103,16 @@ impl Context {
         sharing: Sharing,
         host: &HostMemory,
     ) -> Result<Arc<Allocation>> {
-        let found = match self.reach(host)? {
-            Some(known) => {
-                Some(known).filter(|it| it.address() == host.address() && it.sharing() == sharing)
+        if let Some(known) = self.check_shared(host)? {
+            if known.address() == host.address() && known.sharing() == sharing {
+                return Ok(known);
             }
-            None => RawAllocation::foreign(self.clone(), sharing, host)
-                .map(|raw| Allocation::new(self, raw)),
-        };
-        found.ok_or_else(|| {
-            Error::invalid("the pointer is not the start of an allocation that this call frees")
-        })
+        } else if let Some(raw) = RawAllocation::foreign(self.clone(), sharing, host) {
+            return Ok(Allocation::new(self, raw));
+        }
+        Err(Error::invalid(
+            "the pointer is not the start of an allocation that this call frees",
+        ))
     }
 }
 
@@ -129,6 +128,20 @@ impl Allocation {
         allocation
     }
 
+    pub(crate) fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
+    /// A reference that is dead once the allocation is freed; `None` if it already is.
+    fn liveness(&self) -> Option<Weak<dyn Any + Send + Sync>> {
+        lock(&self.until_freed).as_ref().map(Arc::downgrade)
+    }
+
+    /// Lets the memory go as soon as no command holds it.
+    pub(crate) fn mark_freed(&self) {
+        lock(&self.until_freed).take();
+    }
+
     pub fn address(&self) -> usize {
         self.raw.range().start
     }
@@ -142,7 +155,7 @@ impl Allocation {
     }
 
     /// The allocation that `address` points into.
-    pub fn around(address: usize) -> Option<Arc<Self>> {
+    pub fn containing(address: usize) -> Option<Arc<Self>> {
         at_or_below::<Self>(address, 1)
             .pop()
             .filter(|allocation| address < allocation.end())

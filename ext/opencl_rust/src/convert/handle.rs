@@ -21,7 +21,7 @@ pub struct RubyHandle {
     /// Empty once released.
     owner: Held<TypedOwner>,
     /// Outlives a release, so that the handle can still be found in a Hash.
-    pub address: Cell<usize>,
+    address: Cell<usize>,
 }
 
 typed_data!(RubyHandle, constants::HANDLE, size, wb_protected);
@@ -33,6 +33,10 @@ impl DataTypeFunctions for RubyHandle {
 }
 
 impl RubyHandle {
+    pub fn address(&self) -> usize {
+        self.address.get()
+    }
+
     pub fn any(&self) -> Option<Arc<dyn Object>> {
         self.owner.0.borrow().as_ref().map(TypedOwner::any)
     }
@@ -44,9 +48,9 @@ impl RubyHandle {
 
     /// Gives the former owner.
     pub fn replace(&self, owner: Option<Owner>) -> Option<TypedOwner> {
-        owner
-            .iter()
-            .for_each(|owner| self.address.set(owner.object().handle().address()));
+        if let Some(owner) = &owner {
+            self.address.set(owner.object().handle().address());
+        }
         self.owner.0.replace(owner.map(TypedOwner::new))
     }
 }
@@ -78,14 +82,26 @@ macro_rules! kinds {
         $(impl Wrapped for $type {
             const CLASS: &'static Lazy<RClass> = &constants::$class;
         })*
-        pub static KINDS: &[Kind] =
-            &[$(Kind { class: &constants::$class, core: $type::class, adopt: opencl_core::adopt::<$type> }),*];
+        pub static KINDS: &[Kind] = &[$(Kind {
+            class: &constants::$class,
+            core: $type::class,
+            adopt: opencl_core::adopt::<$type>,
+        }),*];
     };
 }
 
 kinds! {
-    Platform PLATFORM, Device DEVICE, Context CONTEXT, Queue QUEUE, Mem MEM, Program PROGRAM, Kernel KERNEL,
-    Event EVENT, Sampler SAMPLER, Accelerator ACCELERATOR, CommandBuffer COMMAND_BUFFER
+    Platform PLATFORM,
+    Device DEVICE,
+    Context CONTEXT,
+    Queue QUEUE,
+    Mem MEM,
+    Program PROGRAM,
+    Kernel KERNEL,
+    Event EVENT,
+    Sampler SAMPLER,
+    Accelerator ACCELERATOR,
+    CommandBuffer COMMAND_BUFFER
 }
 
 pub fn kind_of(value: Value) -> Result<&'static Kind> {
@@ -97,10 +113,8 @@ pub fn kind_of(value: Value) -> Result<&'static Kind> {
 
 impl<T: Wrapped> ToRuby for Arc<T> {
     fn to_ruby(self, ruby: &Ruby) -> Value {
-        let class = match (&*self as &dyn Any)
-            .downcast_ref::<Mem>()
-            .map(|mem| mem.raw().kind())
-        {
+        let mem = (&*self as &dyn Any).downcast_ref::<Mem>();
+        let class = match mem.map(|mem| mem.raw().kind()) {
             None => T::CLASS,
             Some(cl::MEM_OBJECT_BUFFER) => &constants::BUFFER,
             Some(cl::MEM_OBJECT_PIPE) => &constants::PIPE,

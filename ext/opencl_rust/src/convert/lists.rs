@@ -10,27 +10,33 @@ use opencl_core::{Event, MemFlags, Triple};
 use std::sync::Arc;
 
 /// Lists nested deeper than this are taken to contain themselves.
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 /// Converts what `[value].flatten` holds. The results must not be Ruby values, which a `Vec` hides from the collector.
 pub fn list<T>(value: Value, convert: impl Fn(Value) -> Result<T>) -> Result<Vec<T>> {
-    fn walk(value: Value, depth: usize, visit: &mut dyn FnMut(Value) -> Result<()>) -> Result<()> {
-        let Some(array) = RArray::from_value(value) else {
-            return visit(value);
-        };
-        if depth == DEEPEST {
-            return Err(Error::new(
-                Ruby::get_with(value).exception_arg_error(),
-                "the list is nested too deeply",
-            ));
-        }
-        (0..array.len()).try_for_each(|at| walk(array.entry(at as isize)?, depth + 1, visit))
-    }
     let mut items = Vec::new();
-    walk(value, 0, &mut |item| {
-        convert(item).map(|item| items.push(item))
-    })?;
+    flatten_into(&mut items, value, &convert, 0)?;
     Ok(items)
+}
+
+fn flatten_into<T>(
+    items: &mut Vec<T>,
+    value: Value,
+    convert: &impl Fn(Value) -> Result<T>,
+    depth: usize,
+) -> Result<()> {
+    let Some(array) = RArray::from_value(value) else {
+        items.push(convert(value)?);
+        return Ok(());
+    };
+    if depth == MAX_DEPTH {
+        let class = Ruby::get_with(value).exception_arg_error();
+        return Err(Error::new(class, "the list is nested too deeply"));
+    }
+    for index in 0..array.len() {
+        flatten_into(items, array.entry(index as isize)?, convert, depth + 1)?;
+    }
+    Ok(())
 }
 
 impl<T: FromRuby + Send> FromRuby for Vec<T> {
@@ -41,15 +47,16 @@ impl<T: FromRuby + Send> FromRuby for Vec<T> {
 
 /// An Array, or another collection as one.
 fn sequence(value: Value) -> Result<Option<RArray>> {
-    match RArray::from_value(value) {
-        None if Fixnum::from_value(value).is_some() || RHash::from_value(value).is_some() => {
-            Ok(None)
-        }
-        None if responds(value, id!("each"))? => {
-            Ok(try_send(value, id!("to_a"))?.and_then(RArray::from_value))
-        }
-        array => Ok(array),
+    if let Some(array) = RArray::from_value(value) {
+        return Ok(Some(array));
     }
+    if Fixnum::from_value(value).is_some()
+        || RHash::from_value(value).is_some()
+        || !responds(value, id!("each"))?
+    {
+        return Ok(None);
+    }
+    Ok(try_send(value, id!("to_a"))?.and_then(RArray::from_value))
 }
 
 /// One flag, a list of flags, or nil for none.
@@ -64,48 +71,46 @@ impl Flags {
 
 impl FromRuby for Flags {
     fn from_ruby(value: Value, _: &str) -> Result<Self> {
-        let flags = Option::<Vec<u64>>::from_ruby(
-            sequence(value)?.map_or(value, ReprValue::as_value),
-            "a flag",
-        )?;
-        Ok(Self(
-            flags
-                .into_iter()
-                .flatten()
-                .fold(0, |bits, flag| bits | flag),
-        ))
+        let value = sequence(value)?.map_or(value, ReprValue::as_value);
+        if !value.to_bool() {
+            return Ok(Self(0));
+        }
+        let flags = Vec::<u64>::from_ruby(value, "a flag")?;
+        Ok(Self(flags.into_iter().fold(0, |bits, flag| bits | flag)))
     }
 }
 
-/// Up to `most` leading sizes of a list, padded with `rest`, and the list's length. A lone number is a list of one.
+/// Up to `limit` leading sizes of a list, then `padding`; and the list's length. A lone number is a list of one.
 pub fn sizes(
     value: Value,
-    most: usize,
-    rest: usize,
+    limit: usize,
+    padding: usize,
     what: &str,
     code: i32,
 ) -> Result<(Triple, usize)> {
-    let (array, mut sizes) = (sequence(value)?, [rest; 3]);
+    let array = sequence(value)?;
     let length = array.map_or(1, RArray::len);
-    for (at, size) in sizes.iter_mut().enumerate().take(length.min(most)) {
-        *size = number(
-            array.map_or(Ok(value), |array| array.entry(at as isize))?,
-            what,
-            code,
-        )?;
+    let mut sizes = [padding; 3];
+    for (index, size) in sizes.iter_mut().enumerate().take(length.min(limit)) {
+        let item = match array {
+            Some(array) => array.entry(index as isize)?,
+            None => value,
+        };
+        *size = number(item, what, code)?;
     }
     Ok((sizes, length))
 }
 
-/// Up to three sizes, padded with `REST`.
+/// Up to three sizes, padded with `PADDING`.
 #[derive(Default, Clone, Copy)]
-pub struct Padded<const REST: usize>(pub Triple);
+pub struct Padded<const PADDING: usize>(pub Triple);
 pub type Origin = Padded<0>;
 pub type Region = Padded<1>;
 
-impl<const REST: usize> FromRuby for Padded<REST> {
+impl<const PADDING: usize> FromRuby for Padded<PADDING> {
     fn from_ruby(value: Value, what: &str) -> Result<Self> {
-        Ok(Self(sizes(value, 3, REST, what, cl::INVALID_VALUE)?.0))
+        let (sizes, _) = sizes(value, 3, PADDING, what, cl::INVALID_VALUE)?;
+        Ok(Self(sizes))
     }
 }
 
@@ -117,17 +122,18 @@ impl FromRuby for WaitList {
     const OPTIONAL: bool = true;
 
     fn from_ruby(value: Value, what: &str) -> Result<Self> {
-        let event = |item: Value| match item.is_nil() {
-            true => Err(Error::refusal(
-                cl::INVALID_EVENT_WAIT_LIST,
-                "the wait list holds nil",
-            )),
-            false => FromRuby::from_ruby(item, what),
-        };
-        Ok(Self(if value.to_bool() {
-            list(value, event)?
-        } else {
-            Vec::new()
-        }))
+        if !value.to_bool() {
+            return Ok(Self::default());
+        }
+        let events = list(value, |item| {
+            if item.is_nil() {
+                return Err(Error::refusal(
+                    cl::INVALID_EVENT_WAIT_LIST,
+                    "the wait list holds nil",
+                ));
+            }
+            FromRuby::from_ruby(item, what)
+        })?;
+        Ok(Self(events))
     }
 }

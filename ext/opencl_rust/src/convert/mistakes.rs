@@ -11,8 +11,6 @@ pub static STRICT: AtomicBool = AtomicBool::new(false);
 
 /// Warns once for each line of the program, or raises in strict mode.
 pub fn report(ruby: &Ruby, message: String) -> Result<()> {
-    Ok(ruby
-        .get_inner(&MISTAKES)
-        .funcall::<_, _, Value>("report", (message,))
-        .map(drop)?)
+    let _: Value = ruby.get_inner(&MISTAKES).funcall("report", (message,))?;
+    Ok(())
 }

@@ -20,11 +20,17 @@ macro_rules! options {
             const OPTIONAL: bool = true;
 
             fn from_ruby(value: magnus::Value, _: &str) -> $crate::ruby::error::Result<Self> {
-                let Some(mut hash) = $crate::convert::options::Reader::new(value)? else { return Ok(Self::default()) };
-                let options = Self {
-                    $($key: hash.get(&[id!(stringify!($key)) $(, id!(stringify!($alias)))*], concat!(":", stringify!($key)))?),*
+                let Some(mut reader) = $crate::convert::options::Reader::new(value)? else {
+                    return Ok(Self::default());
                 };
-                hash.check(&[$(stringify!($key) $(, stringify!($alias))*),*]).map(|()| options)
+                let options = Self {
+                    $($key: reader.get(
+                        &[id!(stringify!($key)) $(, id!(stringify!($alias)))*],
+                        concat!(":", stringify!($key)),
+                    )?),*
+                };
+                reader.check(&[$(stringify!($key) $(, stringify!($alias))*),*])?;
+                Ok(options)
             }
         }
     )*};
@@ -43,10 +49,13 @@ pub struct Reader {
 impl Reader {
     /// `None` for nil.
     pub fn new(options: Value) -> Result<Option<Self>> {
-        match is_options(options)? {
-            true => Ok((!options.is_nil()).then_some(Self { options, found: 0 })),
-            false => Err(Error::wrong_type(options, "a Hash of options")),
+        if options.is_nil() {
+            return Ok(None);
         }
+        if !is_options(options)? {
+            return Err(Error::wrong_type(options, "a Hash of options"));
+        }
+        Ok(Some(Self { options, found: 0 }))
     }
 
     /// The first of the `names` that has a true value.
@@ -57,11 +66,13 @@ impl Reader {
             .filter(|hash| hash.class().as_raw() == ruby.class_hash().as_raw());
         for name in names {
             let name = StaticSymbol::from(LazyId::get_inner_with(name, &ruby));
-            let value: Value = plain.map_or_else(
-                || self.options.funcall("[]", (name,)),
-                |hash| hash.aref(name),
-            )?;
-            self.found += usize::from(!value.is_nil());
+            let value: Value = match plain {
+                Some(hash) => hash.aref(name)?,
+                None => self.options.funcall("[]", (name,))?,
+            };
+            if !value.is_nil() {
+                self.found += 1;
+            }
             if value.to_bool() {
                 return T::from_ruby(value, what);
             }

@@ -9,7 +9,7 @@ use magnus::{RString, Ruby, Value};
 use std::ffi::CString;
 
 /// Far beyond any kernel argument or pattern, and short enough to copy.
-const LONGEST_VALUE: usize = 1 << 24;
+const MAX_VALUE_SIZE: usize = 1 << 24;
 
 /// The bytes of a String.
 pub struct Binary(pub Vec<u8>);
@@ -37,9 +37,10 @@ impl FromRuby for CString {
             .iter()
             .position(|byte| *byte == 0)
             .unwrap_or(text.len());
-        if text
-            .drain(end..)
-            .any(|byte| byte != 0 && !byte.is_ascii_whitespace())
+        let after_nul = text.split_off(end);
+        if after_nul
+            .iter()
+            .any(|byte| *byte != 0 && !byte.is_ascii_whitespace())
         {
             let message = format!(
                 "the text has a NUL byte at offset {end}, which would hide what follows it"
@@ -56,12 +57,13 @@ impl FromRuby for CString {
 /// A copy of a pattern, color or constant: its first `size` bytes, by default all.
 pub fn bytes(value: Value, size: Option<usize>) -> Result<Vec<u8>> {
     let host = host_memory::lend(value, Access::Inspect)?;
-    match size.or(ffi::struct_size(value)).unwrap_or(host.length()) {
-        size if size > LONGEST_VALUE => Err(Error::invalid(
+    let size = size.or(ffi::struct_size(value)).unwrap_or(host.length());
+    if size > MAX_VALUE_SIZE {
+        return Err(Error::invalid(
             "the value is too long, or a pointer of unknown size",
-        )),
-        size => Ok(host.read(size)?),
+        ));
     }
+    Ok(host.read(size)?)
 }
 
 /// What a fill repeats.

@@ -35,10 +35,11 @@ impl<T: FromRuby> FromRuby for Option<T> {
     const OPTIONAL: bool = true;
 
     fn from_ruby(value: Value, what: &str) -> Result<Self> {
-        value
-            .to_bool()
-            .then(|| T::from_ruby(value, what))
-            .transpose()
+        if value.to_bool() {
+            T::from_ruby(value, what).map(Some)
+        } else {
+            Ok(None)
+        }
     }
 }
 
@@ -48,31 +49,35 @@ pub fn integer(value: Value, what: &str) -> Result<Option<i128>> {
     if let Some(small) = Fixnum::from_value(value) {
         return Ok(Some(small.to_i64().into()));
     }
-    let converted = try_send(value, id!("to_int"))?.and_then(Integer::from_value);
-    let integer =
-        converted.ok_or_else(|| Error::wrong_type(value, &format!("an Integer for {what}")))?;
-    Ok(integer
-        .to_i64()
-        .map(i128::from)
-        .or_else(|_| integer.to_u64().map(i128::from))
-        .ok())
+    let Some(integer) = try_send(value, id!("to_int"))?.and_then(Integer::from_value) else {
+        return Err(Error::wrong_type(value, &format!("an Integer for {what}")));
+    };
+    match integer.to_i64() {
+        Ok(signed) => Ok(Some(signed.into())),
+        Err(_) => Ok(integer.to_u64().ok().map(i128::from)),
+    }
 }
 
 /// A number that C takes as a `T`. Where it is negative and must not be, the error is `code`, as drivers gave it.
 #[inline(always)]
 pub fn number<T: TryFrom<i128>>(value: Value, what: &str, code: i32) -> Result<T> {
-    let number = integer(value, what)?;
-    number
-        .and_then(|number| T::try_from(number).ok())
-        .ok_or_else(|| match number {
-            Some(number @ ..0) if T::try_from(-1).is_err() => {
-                Error::refusal(code, format!("{what} is negative: {number}"))
-            }
-            _ => Error::new(
-                Ruby::get_with(value).exception_range_error(),
-                format!("{what} is out of range: {}", value.inspect()),
-            ),
-        })
+    if let Some(integer) = integer(value, what)? {
+        if let Ok(number) = T::try_from(integer) {
+            return Ok(number);
+        }
+        let is_unsigned = T::try_from(-1).is_err();
+        if integer < 0 && is_unsigned {
+            return Err(Error::refusal(
+                code,
+                format!("{what} is negative: {integer}"),
+            ));
+        }
+    }
+    let message = format!("{what} is out of range: {}", value.inspect());
+    Err(Error::new(
+        Ruby::get_with(value).exception_range_error(),
+        message,
+    ))
 }
 
 macro_rules! numbers {
@@ -121,8 +126,11 @@ impl<T: ToRuby> ToRuby for Option<T> {
 impl<T: ToRuby> ToRuby for Vec<T> {
     fn to_ruby(self, ruby: &Ruby) -> Value {
         let array = ruby.ary_new_capa(self.len());
-        self.into_iter()
-            .for_each(|item| _ = array.push(item.to_ruby(ruby)));
+        for item in self {
+            array
+                .push(item.to_ruby(ruby))
+                .expect("a new Array is not frozen");
+        }
         array.as_value()
     }
 }

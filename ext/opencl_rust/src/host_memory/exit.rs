@@ -10,20 +10,20 @@ use std::ffi::c_void;
 /// Makes Ruby forget the memory of `arrays`, and of every object that a command holds, instead of freeing it.
 /// None can be used afterwards, so only the last finalizer calls this, and Rust code cannot.
 fn abandon(ruby: &Ruby, arrays: RArray) {
-    let held = Root::all(ruby);
-    for object in arrays
-        .into_iter()
-        .chain(held.iter().map(|root| root.get(ruby)))
-        .filter(|_| !opencl_core::is_live())
-    {
+    if opencl_core::is_live() {
+        return;
+    }
+    let roots = Root::all(ruby);
+    let held = roots.iter().map(|root| root.get(ruby));
+    for object in arrays.into_iter().chain(held) {
         forget_memory(object, data(object, ruby.class_object()));
     }
 }
 
 fn forget_memory(object: Value, data: *mut c_void) {
     // A data object keeps its pointer after the header and two more words, unless the data itself lies there.
-    let slot = (object.as_raw() as usize + size_of::<rb_sys::RBasic>() + 2 * size_of::<usize>())
-        as *mut *mut c_void;
+    let offset = size_of::<rb_sys::RBasic>() + 2 * size_of::<usize>();
+    let slot = (object.as_raw() as usize + offset) as *mut *mut c_void;
     // SAFETY: having data, it is a data object, and so that long. Ruby skips one whose pointer is null.
     unsafe {
         if !data.is_null() && *slot == data {

@@ -22,27 +22,34 @@ unsafe extern "C" {
 fn lock(buffer: Value, pin: &mut Pin) -> Result<()> {
     let raw = buffer.as_raw();
     pin.root(buffer);
-    // SAFETY: the pin roots the buffer until after the lock is undone.
-    unsafe {
-        let close = || Ok(protect(|| rb_io_buffer_lock(raw)).map(drop)?);
-        pin.lock(raw as usize, close, move |_| {
-            _ = protect(|| rb_io_buffer_unlock(raw))
-        })
-    }
+    let acquire = || {
+        // SAFETY: it is a live object.
+        protect(|| unsafe { rb_io_buffer_lock(raw) })?;
+        Ok(())
+    };
+    let release = move |_: &Ruby| {
+        // SAFETY: the pin roots the buffer until after the lock is undone.
+        let _ = protect(|| unsafe { rb_io_buffer_unlock(raw) });
+    };
+    pin.lock(raw as usize, acquire, release)
 }
 
 pub(super) fn span(buffer: Value, access: Access, pin: &mut Pin) -> Result<Span> {
-    let (ruby, writable) = (Ruby::get_with(buffer), access == Access::Target);
+    let ruby = Ruby::get_with(buffer);
+    let writable = access == Access::Target;
     // A slice does not stop what lies under it from being resized or freed.
     let under: Option<Value> = ruby
         .get_inner(&HOST_OBJECTS)
         .funcall("under_buffer", (buffer, writable))?;
     let text = under.and_then(RString::from_value);
-    [buffer]
-        .into_iter()
-        .chain(under.filter(|_| text.is_none()))
-        .try_for_each(|buffer| lock(buffer, pin))?;
-    let (mut address, mut length) = (0, 0);
+    lock(buffer, pin)?;
+    if let Some(whole) = under
+        && text.is_none()
+    {
+        lock(whole, pin)?;
+    }
+    let mut address = 0;
+    let mut length = 0;
     let get = if writable {
         rb_io_buffer_get_bytes_for_writing
     } else {
@@ -55,15 +62,13 @@ pub(super) fn span(buffer: Value, access: Access, pin: &mut Pin) -> Result<Span>
     })?;
     // Freeing another buffer over the String unlocks it, so its bytes are kept alive by a snapshot.
     if let Some(text) = text {
-        let (own, kept) = (
-            string::address(text),
-            string::address(string::snapshot(text, pin)),
-        );
-        if writable && kept != own {
+        let start = string::address(text);
+        let snapshot_start = string::address(string::snapshot(text, pin));
+        if writable && snapshot_start != start {
             let reason = "a slice of a buffer over a short String cannot be written to; use the buffer or the String";
             return Err(Error::new(ruby.exception_arg_error(), reason));
         }
-        address = kept + (address - own);
+        address = snapshot_start + (address - start);
     }
     Ok(Span {
         address,

@@ -5,22 +5,25 @@ use magnus::value::ReprValue;
 use magnus::{DataTypeFunctions, Ruby, Value};
 use opencl_core::KeepAlive;
 
-pub struct Lease(Held<KeepAlive>);
+pub struct Lease {
+    held: Held<KeepAlive>,
+}
 
 typed_data!(Lease, crate::ruby::constants::LEASE, wb_protected);
 impl DataTypeFunctions for Lease {}
 
 impl Lease {
     pub fn on(ruby: &Ruby, keep: KeepAlive) -> Value {
-        ruby.wrap(Self(Held(Some(keep).into()))).as_value()
+        let held = Held(Some(keep).into());
+        ruby.wrap(Self { held }).as_value()
     }
 
     /// `None` once the lease has ended.
     pub fn get(&self) -> Option<KeepAlive> {
-        self.0.0.borrow().clone()
+        self.held.0.borrow().clone()
     }
 
     pub fn end(&self) -> Option<KeepAlive> {
-        self.0.0.take()
+        self.held.0.take()
     }
 }

@@ -35,7 +35,8 @@ pub(super) fn span(value: Value, pin: &mut Pin) -> Result<Option<Span>> {
     /// RUBY_MEMORY_VIEW_STRIDES, so that a strided exporter answers and can be refused with the reason.
     const ANY_STRIDES: c_int = 0b1100;
     // SAFETY: zeros are a valid `View`.
-    let (mut view, mut exported) = (Box::new(unsafe { std::mem::zeroed::<View>() }), false);
+    let mut view = Box::new(unsafe { std::mem::zeroed::<View>() });
+    let mut exported = false;
     protect(|| {
         // SAFETY: the view is ours to fill.
         exported = unsafe { rb_memory_view_get(value.as_raw(), &raw mut *view, ANY_STRIDES) };
@@ -52,11 +53,12 @@ pub(super) fn span(value: Value, pin: &mut Pin) -> Result<Option<Span>> {
     };
     let contiguous = is_contiguous(&view);
     let view = Box::into_raw(view) as usize;
-    // SAFETY: the box is released once, while the pin still roots its exporter.
-    let release = move || {
-        unsafe { rb_memory_view_release(&raw mut *Box::from_raw(view as *mut View)) }.into()
-    };
-    pin.on_drop(move |_| _ = protect(release));
+    pin.on_drop(move |_| {
+        // SAFETY: this is the box from above, and this runs once.
+        let mut view = unsafe { Box::from_raw(view as *mut View) };
+        // SAFETY: the pin still roots the exporter.
+        let _ = protect(|| unsafe { rb_memory_view_release(&raw mut *view) }.into());
+    });
     if !contiguous {
         let reason = "the memory view is not contiguous: its elements have gaps between them, or are out of order";
         return Err(Error::new(
@@ -78,9 +80,7 @@ fn is_contiguous(view: &View) -> bool {
     let packed = |step: isize, (size, stride): (isize, isize)| {
         (size <= 1 || stride == step).then(|| step.saturating_mul(size))
     };
-    let dense = axes
-        .clone()
-        .try_fold(view.item_size, packed)
-        .or(axes.rev().try_fold(view.item_size, packed));
-    dense.is_some() && view.sub_offsets.is_null()
+    let by_columns = axes.clone().try_fold(view.item_size, packed).is_some();
+    let by_rows = axes.rev().try_fold(view.item_size, packed).is_some();
+    (by_rows || by_columns) && view.sub_offsets.is_null()
 }

@@ -6,7 +6,7 @@
 
 use super::pin::{Pin, Root};
 use super::span::Access;
-use super::string::{address, unshare};
+use super::string::{address, is_shared, unshare};
 use crate::ruby::gvl;
 use magnus::rb_sys::AsRawValue;
 use magnus::value::ReprValue;
@@ -26,6 +26,13 @@ struct Chunk(UnsafeCell<[u8; CHUNK]>);
 
 // SAFETY: the bytes are only ever copied through pointers, as the driver's threads do.
 unsafe impl Sync for Chunk {}
+
+impl Chunk {
+    fn read(&self) -> [u8; CHUNK] {
+        // SAFETY: it is copied, with no reference made, since a device may be writing to it.
+        unsafe { self.0.get().read() }
+    }
+}
 
 struct Mirror {
     string: Root,
@@ -52,37 +59,39 @@ static MIRRORS: Mutex<Mirrors> = Mutex::new(Mirrors {
 
 /// The String's mirror, if it has or needs one.
 pub(super) fn lend(string: RString, access: Access) -> Option<HostMemory> {
+    if string.is_frozen() {
+        return None;
+    }
     let known = lock(&MIRRORS)
         .by_string
         .get(&string.as_raw())
         .and_then(Weak::upgrade);
-    let known =
-        known.filter(|mirror| lock(&mirror.agreed).len() == string.len() && !string.is_frozen());
-    let needed = access == Access::Storage && !string.is_frozen() && !string.is_empty();
-    let mirror = known.or_else(|| needed.then(|| Mirror::new(string)))?;
-    mirror.take_changes(&Ruby::get_with(string));
+    let mirror = match known {
+        Some(mirror) if lock(&mirror.agreed).len() == string.len() => mirror,
+        _ if access == Access::Storage && !string.is_empty() => Mirror::new(string),
+        _ => return None,
+    };
+    mirror.copy_from_string(&Ruby::get_with(string));
     let start = mirror.chunks.as_ptr() as usize;
     // SAFETY: the chunks have room for the String, and last as long as the mirror.
-    Some(
-        unsafe {
-            HostMemory::new(
-                start,
-                string.len(),
-                true,
-                HostOrigin::Ordinary,
-                mirror.clone(),
-            )
-        }
-        .as_copy(mirror),
-    )
+    let host = unsafe {
+        HostMemory::new(
+            start,
+            string.len(),
+            true,
+            HostOrigin::Ordinary,
+            mirror.clone(),
+        )
+    };
+    Some(host.as_copy(mirror))
 }
 
 /// Brings up to date the Strings whose mirrors can change without a command.
 pub fn refresh_watched(ruby: &Ruby) {
     let mut watched = take(&mut lock(&MIRRORS).watched);
-    watched
-        .values()
-        .for_each(|mirror| mirror.give_changes(ruby));
+    for mirror in watched.values() {
+        mirror.copy_to_string(ruby);
+    }
     watched.retain(|_, mirror| {
         Arc::strong_count(&mirror.watchers) > 1 && Arc::strong_count(mirror) > 1
     });
@@ -91,7 +100,8 @@ pub fn refresh_watched(ruby: &Ruby) {
 
 impl Mirror {
     fn new(string: RString) -> Arc<Self> {
-        let (key, mut pin) = (string.as_raw(), Pin::default());
+        let key = string.as_raw();
+        let mut pin = Pin::default();
         pin.on_drop(move |_| {
             let by_string = &mut lock(&MIRRORS).by_string;
             if by_string
@@ -104,13 +114,12 @@ impl Mirror {
         let chunks = (0..string.len().div_ceil(CHUNK))
             .map(|_| Chunk([0; CHUNK].into()))
             .collect();
-        let (agreed, (former, watchers)) = (vec![0; string.len()].into(), Default::default());
         let mirror = Arc::new(Self {
             string: pin.root(string.as_value()),
             chunks,
-            agreed,
-            former,
-            watchers,
+            agreed: Mutex::new(vec![0; string.len()]),
+            former: Mutex::default(),
+            watchers: Arc::default(),
             _pin: pin,
         });
         lock(&MIRRORS)
@@ -124,67 +133,55 @@ impl Mirror {
     }
 
     /// Copies to the mirror the bytes that the program has changed, and no others.
-    fn take_changes(&self, ruby: &Ruby) {
-        let (string, mut agreed) = (self.string(ruby), lock(&self.agreed));
+    fn copy_from_string(&self, ruby: &Ruby) {
+        let string = self.string(ruby);
+        let mut agreed = lock(&self.agreed);
         // SAFETY: Ruby does not run while the slice is used.
         let text = unsafe { string.as_slice() };
-        let pieces = text
-            .chunks(CHUNK)
-            .zip(agreed.chunks_mut(CHUNK))
-            .zip(&self.chunks);
-        for ((text, agreed), chunk) in pieces.filter(|((text, agreed), _)| text != agreed) {
-            for (at, (new, old)) in text
-                .iter()
-                .zip(agreed)
-                .enumerate()
-                .filter(|(_, (new, old))| new != old)
-            {
-                *old = *new;
-                // SAFETY: the place lies in the chunk.
-                unsafe { chunk.0.get().cast::<u8>().add(at).write(*new) };
+        let pieces = text.chunks(CHUNK).zip(agreed.chunks_mut(CHUNK));
+        for (chunk, (text, agreed)) in self.chunks.iter().zip(pieces) {
+            if text == agreed {
+                continue;
+            }
+            for (index, (new, old)) in text.iter().zip(agreed).enumerate() {
+                if new != old {
+                    *old = *new;
+                    // SAFETY: the index lies in the chunk.
+                    unsafe { chunk.0.get().cast::<u8>().add(index).write(*new) };
+                }
             }
         }
     }
 
     /// Makes the String what the mirror is, unless it is frozen or locked.
-    fn give_changes(&self, ruby: &Ruby) {
-        self.take_changes(ruby);
-        // SAFETY: the chunk is copied, since a device may be writing to it.
-        let now = || {
-            self.chunks
-                .iter()
-                .map(|chunk| unsafe { chunk.0.get().read() })
-        };
+    fn copy_to_string(&self, ruby: &Ruby) {
+        self.copy_from_string(ruby);
         let string = self.string(ruby);
-        if string.is_frozen()
-            || lock(&self.agreed)
-                .chunks(CHUNK)
-                .zip(now())
-                .all(|(old, new)| *old == new[..old.len()])
-        {
+        if string.is_frozen() || !self.has_changed() {
             return;
         }
-        // SAFETY: this only reads the String's flags.
-        if unsafe { (*(string.as_raw() as *const rb_sys::RBasic)).flags }
-            & rb_sys::ruby_fl_type::RUBY_ELTS_SHARED as VALUE
-            != 0
-        {
+        if is_shared(string) {
             let former = Root::new(RString::new_frozen(string).as_value());
             *lock(&self.former) = Some(former);
         }
-        if unshare(string).is_ok() {
-            let mut agreed = lock(&self.agreed);
-            agreed
-                .chunks_mut(CHUNK)
-                .zip(now())
-                .for_each(|(old, new)| old.copy_from_slice(&new[..old.len()]));
-            // SAFETY: the String now owns its bytes alone, and both are that long.
-            unsafe {
-                agreed
-                    .as_ptr()
-                    .copy_to(address(string) as *mut u8, agreed.len().min(string.len()))
-            };
+        if unshare(string).is_err() {
+            return;
         }
+        let mut agreed = lock(&self.agreed);
+        for (old, chunk) in agreed.chunks_mut(CHUNK).zip(&self.chunks) {
+            old.copy_from_slice(&chunk.read()[..old.len()]);
+        }
+        let length = agreed.len().min(string.len());
+        // SAFETY: the String now owns its bytes alone, and both are that long.
+        unsafe { agreed.as_ptr().copy_to(address(string) as *mut u8, length) };
+    }
+
+    /// Whether the mirror differs from what both sides last agreed on.
+    fn has_changed(&self) -> bool {
+        lock(&self.agreed)
+            .chunks(CHUNK)
+            .zip(&self.chunks)
+            .any(|(old, chunk)| *old != chunk.read()[..old.len()])
     }
 }
 
@@ -192,10 +189,10 @@ impl HostCopy for Mirror {
     /// A command that is enqueued by another thread has first been tried on a Ruby thread.
     fn begin_command(self: Arc<Self>) -> KeepAlive {
         if let Some(ruby) = gvl::held() {
-            self.take_changes(&ruby);
+            self.copy_from_string(&ruby);
         }
         let mut pin = Pin::default();
-        pin.on_drop(move |ruby| self.give_changes(ruby));
+        pin.on_drop(move |ruby| self.copy_to_string(ruby));
         Arc::new(pin)
     }
 

@@ -40,55 +40,58 @@ pub fn lend(value: Value, access: Access) -> Result<HostMemory> {
     if value.is_nil() {
         return Err(Error::invalid("nil was given for host memory"));
     }
+    if let Some(host) = try_lend(value, access)? {
+        return Ok(host);
+    }
     let advice = if RArray::from_value(value).is_some() {
         r#"; pack an Array first, as in array.pack("f*")"#
     } else {
         ""
     };
-    try_lend(value, access)?
-        .ok_or_else(|| Error::wrong_type(value, &format!("host memory ({KINDS}{advice})")))
+    Err(Error::wrong_type(
+        value,
+        &format!("host memory ({KINDS}{advice})"),
+    ))
 }
 
 /// `None` if the object is not memory at all.
-pub fn try_lend(value: Value, access: Access) -> Result<Option<HostMemory>> {
-    if let Some(host) = RString::from_value(value).and_then(|string| mirror::lend(string, access)) {
+pub fn try_lend(value: Value, mut access: Access) -> Result<Option<HostMemory>> {
+    if let Some(string) = RString::from_value(value)
+        && let Some(host) = mirror::lend(string, access)
+    {
         return Ok(Some(host));
     }
-    let (access, mut pin) = (
-        if access == Access::Storage {
-            Access::Target
-        } else {
-            access
-        },
-        Pin::default(),
-    );
-    let Some(Span {
-        address,
-        mut length,
-        writable,
-        origin,
-    }) = span(value, access, &mut pin)?
-    else {
+    if access == Access::Storage {
+        access = Access::Target;
+    }
+    let mut pin = Pin::default();
+    let Some(mut span) = span(value, access, &mut pin)? else {
         return Ok(None);
     };
-    if access == Access::Target && !writable {
+    if access == Access::Target && !span.writable {
         let message = format!("can't write to a frozen or read-only {}", class_name(value));
         return Err(Error::new(
             Ruby::get_with(value).exception_frozen_error(),
             message,
         ));
     }
-    if let Some(allocation) = (origin == HostOrigin::Foreign)
-        .then(|| Allocation::around(address))
-        .flatten()
+    if span.origin == HostOrigin::Foreign
+        && let Some(allocation) = Allocation::containing(span.address)
     {
-        length = length.min(allocation.end() - address);
+        span.length = span.length.min(allocation.end() - span.address);
     }
     // SAFETY: each kind of span is measured from its object, and has put in the pin what keeps it in place. A bare
     // address is its giver's promise, as it is everywhere in FFI; docs/safety.md says so.
-    Ok(Some(unsafe {
-        HostMemory::new(address, length, writable, origin, Arc::new(pin))
-    }))
+    let host = unsafe {
+        HostMemory::new(
+            span.address,
+            span.length,
+            span.writable,
+            span.origin,
+            Arc::new(pin),
+        )
+    };
+    Ok(Some(host))
 }
 
 fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option<Span>> {

@@ -10,9 +10,8 @@ use magnus::{Ruby, Value};
 use opencl_core::{HostMemory, HostOrigin};
 use rb_sys::VALUE;
 use std::ffi::c_int;
-use std::sync::OnceLock;
 
-static CLASS: OptionalClass = OptionalClass("NArray", OnceLock::new());
+static CLASS: OptionalClass = OptionalClass::new("NArray");
 
 /// `struct NARRAY`
 #[repr(C)]
@@ -48,14 +47,10 @@ pub(super) fn span(value: Value, access: Access, _: &mut Pin) -> Result<Option<S
         HostOrigin::Driver
     };
     let length = array.total as usize * ELEMENT_SIZES[array.kind as usize];
-    let (address, writable) = (
-        if length == 0 { 0 } else { array.address },
-        !value.is_frozen() && array.kind != OBJECT,
-    );
     Ok(Some(Span {
-        address,
+        address: if length == 0 { 0 } else { array.address },
         length,
-        writable,
+        writable: !value.is_frozen() && array.kind != OBJECT,
         origin,
     }))
 }
@@ -64,31 +59,37 @@ pub(super) fn span(value: Value, access: Access, _: &mut Pin) -> Result<Option<S
 pub fn over(ruby: &Ruby, element: Value, shape: &[c_int], host: &HostMemory) -> Result<Value> {
     let view: Value = element.funcall("refer", ())?;
     // SAFETY: an NArray's struct, to which no other reference is held here.
-    let array =
-        unsafe { CLASS.data(view)?.cast::<NArray>().as_mut() }.filter(|array| array.kind != OBJECT);
-    let array = array.ok_or_else(|| Error::wrong_type(view, "an NArray of numbers"))?;
-    let total = shape.iter().try_fold(1, |total: c_int, size| {
-        total.checked_mul(*size).filter(|_| *size > 0)
-    });
-    let bytes = total.map(|total| total as usize * ELEMENT_SIZES[array.kind as usize]);
+    let array = unsafe { CLASS.data(view)?.cast::<NArray>().as_mut() };
+    let Some(array) = array.filter(|array| array.kind != OBJECT) else {
+        return Err(Error::wrong_type(view, "an NArray of numbers"));
+    };
+    let mismatch = || Error::new(ruby.exception_arg_error(), "pointer size mismatch");
+    let total = element_count(shape).ok_or_else(mismatch)?;
+    let bytes = total as usize * ELEMENT_SIZES[array.kind as usize];
     // NArray does its own arithmetic in C ints.
-    let fits = bytes.is_some_and(|bytes| bytes == host.length() && c_int::try_from(bytes).is_ok());
+    let fits = bytes == host.length() && c_int::try_from(bytes).is_ok();
     if !fits
         || host.address() == 0
         || array.rank as usize != shape.len()
         || array.owner == rb_sys::Qnil as VALUE
     {
-        return Err(Error::new(
-            ruby.exception_arg_error(),
-            "pointer size mismatch",
-        ));
+        return Err(mismatch());
     }
-    // SAFETY: an array with an owner marks it, and frees no data. The shape has `rank` entries.
-    unsafe {
-        let lease = ("@opencl_owner", Lease::on(ruby, host.keep()));
-        Value::from_raw(array.owner).funcall::<_, _, Value>("instance_variable_set", lease)?;
-        array.shape.copy_from(shape.as_ptr(), shape.len());
-    }
-    (array.total, array.address) = (total.unwrap_or(0), host.address());
+    // SAFETY: an array with an owner marks it, and frees no data.
+    let owner = unsafe { Value::from_raw(array.owner) };
+    let lease = Lease::on(ruby, host.keep());
+    let _: Value = owner.funcall("instance_variable_set", ("@opencl_owner", lease))?;
+    // SAFETY: the shape has `rank` entries.
+    unsafe { array.shape.copy_from(shape.as_ptr(), shape.len()) };
+    array.total = total;
+    array.address = host.address();
     Ok(view)
+}
+
+/// `None` if a size is not positive, or the count is too large for NArray.
+fn element_count(shape: &[c_int]) -> Option<c_int> {
+    if shape.iter().any(|size| *size <= 0) {
+        return None;
+    }
+    shape.iter().copied().try_fold(1, c_int::checked_mul)
 }

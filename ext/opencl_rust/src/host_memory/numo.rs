@@ -9,24 +9,21 @@ use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
 use opencl_core::HostOrigin;
 use rb_sys::VALUE;
-use std::sync::OnceLock;
 
-static CLASS: OptionalClass = OptionalClass("Numo::NArray", OnceLock::new());
+static CLASS: OptionalClass = OptionalClass::new("Numo::NArray");
 
 /// Calls one of the functions that Numo exports, all of which take an array and give a word.
 fn call(name: &str, array: Value) -> Result<usize> {
     if CLASS.data(array)?.is_null() {
         return Err(Error::wrong_type(array, "a Numo::NArray"));
     }
-    let (process, ruby, mut word) = (
-        libloading::os::unix::Library::this(),
-        Ruby::get_with(array),
-        0,
-    );
+    let ruby = Ruby::get_with(array);
+    let process = libloading::os::unix::Library::this();
     // SAFETY: these functions have that signature, and Numo is never unloaded.
     let function = unsafe { process.get::<unsafe extern "C" fn(VALUE) -> usize>(name) };
     let function =
         function.map_err(|error| Error::new(ruby.exception_load_error(), error.to_string()))?;
+    let mut word = 0;
     protect(|| {
         // SAFETY: it is a Numo::NArray.
         word = unsafe { function(array.as_raw()) };
@@ -39,22 +36,18 @@ pub(super) fn span(value: Value, access: Access, pin: &mut Pin) -> Result<Option
     if CLASS.data(value)?.is_null() {
         return Ok(None);
     }
-    let (objects, writable) = (
-        Ruby::get_with(value).get_inner(&HOST_OBJECTS),
-        access == Access::Target,
-    );
+    let objects = Ruby::get_with(value).get_inner(&HOST_OBJECTS);
+    let writable = access == Access::Target;
     let (array, length, borrowed): (Value, usize, Value) =
         objects.funcall("numo_parts", (value, writable))?;
     pin.root(borrowed);
+    let get_pointer = if writable {
+        "nary_get_pointer_for_write"
+    } else {
+        "nary_get_pointer_for_read"
+    };
     // A view reports the address of the array that it looks into.
-    let base = call(
-        if writable {
-            "nary_get_pointer_for_write"
-        } else {
-            "nary_get_pointer_for_read"
-        },
-        array,
-    )?;
+    let base = call(get_pointer, array)?;
     pin.lock(base, || Ok(()), |_| ())?;
     Ok(Some(Span {
         address: base + call("nary_get_offset", array)?,

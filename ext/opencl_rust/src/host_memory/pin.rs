@@ -10,18 +10,30 @@ use magnus::{DataTypeFunctions, Ruby, Value, gc::Marker};
 use opencl_core::lock;
 use rb_sys::VALUE;
 use std::collections::BTreeMap;
-use std::mem::{replace, take};
+use std::collections::btree_map::Entry;
+use std::mem::take;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 type Undo = Box<dyn FnOnce(&Ruby) + Send + Sync>;
-type Dropped = (Vec<Undo>, Vec<Root>, bool);
+
+/// A lock on a Ruby object, which pins share.
+struct SharedLock {
+    holders: usize,
+    release: Undo,
+}
+
+/// What is left to do for a pin that has been dropped.
+struct Dropped {
+    undo: Vec<Undo>,
+    _roots: Vec<Root>,
+    runs_last: bool,
+}
 
 struct Pins {
     /// An object is a root for as long as anything besides this list holds its `Arc`.
     roots: Mutex<Vec<Arc<VALUE>>>,
-    /// How many pins share each lock, and what undoes it.
-    locks: Mutex<BTreeMap<usize, (usize, Undo)>>,
+    locks: Mutex<BTreeMap<usize, SharedLock>>,
     dropped: Mutex<Vec<Dropped>>,
     any_dropped: AtomicBool,
 }
@@ -40,10 +52,10 @@ impl DataTypeFunctions for Roots {
     fn mark(&self, marker: &Marker) {
         let mut roots = lock(&PINS.roots);
         prune(&mut roots);
-        // SAFETY: each has been marked in every collection since it was rooted. Marking this way also pins it.
-        roots
-            .iter()
-            .for_each(|root| marker.mark(unsafe { Value::from_raw(**root) }));
+        for root in roots.iter() {
+            // SAFETY: it has been marked in every collection since it was rooted. Marking this way also pins it.
+            marker.mark(unsafe { Value::from_raw(**root) });
+        }
     }
 }
 
@@ -61,7 +73,8 @@ pub(super) struct Root(Arc<VALUE>);
 
 impl Root {
     pub fn new(value: Value) -> Self {
-        let (root, mut roots) = (Arc::new(value.as_raw()), lock(&PINS.roots));
+        let root = Arc::new(value.as_raw());
+        let mut roots = lock(&PINS.roots);
         // Left for the next collection, thousands would add milliseconds to it.
         if roots.len() == roots.capacity() {
             prune(&mut roots);
@@ -88,8 +101,7 @@ impl Root {
 pub(super) struct Pin {
     roots: Vec<Root>,
     undo: Vec<Undo>,
-    /// Other threads can run during an AutoPointer's releaser, so such a pin is undone after all the others.
-    pub may_run_releaser: bool,
+    runs_last: bool,
 }
 
 impl Pin {
@@ -104,29 +116,29 @@ impl Pin {
         self.undo.push(Box::new(undo));
     }
 
-    /// Takes a share in the lock named `key`: the first to do so runs `close`, and its `open` runs when the last leaves.
+    /// Has this pin undone after the others, because other threads can run meanwhile.
+    pub fn run_last(&mut self) {
+        self.runs_last = true;
+    }
+
+    /// Takes a share in the lock named `key`. The first pin to do so runs `acquire`, and its `release` runs when the
+    /// last one leaves.
     pub fn lock(
         &mut self,
         key: usize,
-        close: impl FnOnce() -> Result<()>,
-        open: impl FnOnce(&Ruby) + Send + Sync + 'static,
+        acquire: impl FnOnce() -> Result<()>,
+        release: impl FnOnce(&Ruby) + Send + Sync + 'static,
     ) -> Result<()> {
         if !is_locked(key) {
-            close()?;
+            acquire()?;
         }
-        lock(&PINS.locks)
-            .entry(key)
-            .or_insert_with(|| (0, Box::new(open)))
-            .0 += 1;
-        self.on_drop(move |ruby| {
-            let mut locks = lock(&PINS.locks);
-            let last = locks
-                .get_mut(&key)
-                .is_some_and(|(count, _)| replace(count, *count - 1) == 1);
-            let open = last.then(|| locks.remove(&key)).flatten();
-            drop(locks);
-            open.into_iter().for_each(|(_, open)| open(ruby));
+        let mut locks = lock(&PINS.locks);
+        let shared = locks.entry(key).or_insert_with(|| SharedLock {
+            holders: 0,
+            release: Box::new(release),
         });
+        shared.holders += 1;
+        self.on_drop(move |ruby| leave_lock(ruby, key));
         Ok(())
     }
 }
@@ -134,13 +146,27 @@ impl Pin {
 impl Drop for Pin {
     fn drop(&mut self) {
         if !self.undo.is_empty() {
-            lock(&PINS.dropped).push((
-                take(&mut self.undo),
-                take(&mut self.roots),
-                self.may_run_releaser,
-            ));
+            let dropped = Dropped {
+                undo: take(&mut self.undo),
+                _roots: take(&mut self.roots),
+                runs_last: self.runs_last,
+            };
+            lock(&PINS.dropped).push(dropped);
             PINS.any_dropped.store(true, Ordering::Release);
         }
+    }
+}
+
+fn leave_lock(ruby: &Ruby, key: usize) {
+    let mut locks = lock(&PINS.locks);
+    let Entry::Occupied(mut entry) = locks.entry(key) else {
+        return;
+    };
+    entry.get_mut().holders -= 1;
+    if entry.get().holders == 0 {
+        let shared = entry.remove();
+        drop(locks);
+        (shared.release)(ruby);
     }
 }
 
@@ -153,9 +179,11 @@ pub fn settle(ruby: &Ruby) {
     while PINS.any_dropped.load(Ordering::Acquire) {
         PINS.any_dropped.store(false, Ordering::Relaxed);
         let mut dropped = take(&mut *lock(&PINS.dropped));
-        dropped.sort_by_key(|(.., may_run_releaser)| *may_run_releaser);
-        for (undo, _roots, _) in dropped {
-            undo.into_iter().for_each(|undo| undo(ruby));
+        dropped.sort_by_key(|pin| pin.runs_last);
+        for pin in dropped {
+            for undo in pin.undo {
+                undo(ruby);
+            }
         }
     }
 }

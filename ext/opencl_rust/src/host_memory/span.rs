@@ -31,22 +31,38 @@ pub(super) struct Span {
 }
 
 /// A class of a gem that is neither loaded nor linked against unless the program loads it.
-pub(super) struct OptionalClass(pub &'static str, pub OnceLock<Opaque<RClass>>);
+pub(super) struct OptionalClass {
+    name: &'static str,
+    class: OnceLock<Opaque<RClass>>,
+}
 
 impl OptionalClass {
+    pub const fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            class: OnceLock::new(),
+        }
+    }
+
     /// The C struct of `value` if it is an instance, or else null.
     pub fn data(&self, value: Value) -> Result<*mut c_void> {
-        let ruby = Ruby::get_with(value);
-        if self.1.get().is_none()
-            && let Some(class) = ruby
-                .get_inner(&HOST_OBJECTS)
-                .funcall::<_, _, Option<RClass>>("loaded", (self.0,))?
-        {
-            ruby.gc_register_mark_object(class);
-            let _ = self.1.set(class.into());
+        match self.find(&Ruby::get_with(value))? {
+            Some(class) => Ok(data(value, class)),
+            None => Ok(std::ptr::null_mut()),
         }
-        Ok(self.1.get().map_or(std::ptr::null_mut(), |class| {
-            data(value, ruby.get_inner(*class))
-        }))
+    }
+
+    fn find(&self, ruby: &Ruby) -> Result<Option<RClass>> {
+        if let Some(class) = self.class.get() {
+            return Ok(Some(ruby.get_inner(*class)));
+        }
+        let loaded: Option<RClass> = ruby
+            .get_inner(&HOST_OBJECTS)
+            .funcall("loaded", (self.name,))?;
+        if let Some(class) = loaded {
+            ruby.gc_register_mark_object(class);
+            self.class.get_or_init(|| class.into());
+        }
+        Ok(loaded)
     }
 }

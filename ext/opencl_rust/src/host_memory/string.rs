@@ -9,7 +9,7 @@ use magnus::{RString, Ruby};
 use opencl_core::HostOrigin;
 
 /// Up to this length, a copy of a String costs less than a lock.
-const SHORT: usize = 4096;
+const MAX_COPIED: usize = 4096;
 
 pub(super) fn address(string: RString) -> usize {
     // SAFETY: this only reads the String's pointer.
@@ -23,35 +23,48 @@ pub(super) fn snapshot(string: RString, pin: &mut Pin) -> RString {
     frozen
 }
 
+/// Whether the String shares its bytes with another.
+pub(super) fn is_shared(string: RString) -> bool {
+    // SAFETY: this only reads the String's flags.
+    let flags = unsafe { (*(string.as_raw() as *const rb_sys::RBasic)).flags };
+    flags & rb_sys::ruby_fl_type::RUBY_ELTS_SHARED as rb_sys::VALUE != 0
+}
+
 /// Gives a String bytes of its own, and makes Ruby forget what it knew of their encoding.
 pub(super) fn unshare(string: RString) -> Result<()> {
-    let modify = || {
+    protect(|| {
         // SAFETY: it is a String.
         unsafe { rb_sys::rb_str_modify(string.as_raw()) };
         string.as_raw()
-    };
-    Ok(protect(modify).map(drop)?)
+    })?;
+    Ok(())
 }
 
 fn lock(string: RString, pin: &mut Pin) -> Result<()> {
-    let (raw, root) = (string.as_raw(), pin.root(string.as_value()));
-    // SAFETY: `raw` is a String.
-    let close = || {
-        unshare(string)
-            .and_then(|()| Ok(protect(|| unsafe { rb_sys::rb_str_locktmp(raw) }).map(drop)?))
+    let raw = string.as_raw();
+    let root = pin.root(string.as_value());
+    let acquire = || {
+        unshare(string)?;
+        // SAFETY: `raw` is a String.
+        protect(|| unsafe { rb_sys::rb_str_locktmp(raw) })?;
+        Ok(())
     };
     // These fail only if the program has broken the lock, which is its affair.
-    pin.lock(raw as usize, close, move |ruby: &Ruby| {
+    let release = move |ruby: &Ruby| {
         // SAFETY: the String is still rooted.
         let _ = protect(|| unsafe { rb_sys::rb_str_unlocktmp(raw) });
-        let _ = RString::from_value(root.get(ruby)).map(unshare);
-    })
+        if let Some(string) = RString::from_value(root.get(ruby)) {
+            let _ = unshare(string);
+        }
+    };
+    pin.lock(raw as usize, acquire, release)
 }
 
 /// A target is unshared and locked. A source is usually a copy-on-write snapshot, which leaves the String free.
 pub(super) fn span(mut string: RString, access: Access, pin: &mut Pin) -> Result<Span> {
     let writable = access == Access::Target && !string.is_frozen();
-    let long_wait = access == Access::BlockingSource && string.len() > SHORT && !string.is_frozen();
+    let long_wait =
+        access == Access::BlockingSource && string.len() > MAX_COPIED && !string.is_frozen();
     if writable || long_wait || pin::is_locked(string.as_raw() as usize) {
         lock(string, pin)?;
     } else {

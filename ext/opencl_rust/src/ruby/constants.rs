@@ -45,6 +45,8 @@ constants! {
     ACCELERATOR: RClass = OpenCL::AcceleratorINTEL,
     COMMAND_BUFFER: RClass = OpenCL::CommandBuffer,
     LEASE: RClass = OpenCL::Lease,
+    SVM_POINTER: RClass = OpenCL::SVMPointer,
+    USM_POINTER: RClass = OpenCL::USMPointer,
     IO_BUFFER: RClass = IO::Buffer,
     FFI_MEMORY: RClass = FFI::AbstractMemory,
     FFI_POINTER: RClass = FFI::Pointer,

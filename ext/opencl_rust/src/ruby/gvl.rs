@@ -8,25 +8,26 @@ use std::ptr;
 /// Runs `work` while other threads run. Being `Send`, it holds no Ruby value.
 /// Gives `None` if an interrupt came first.
 pub fn without<F: FnOnce() -> T + Send, T>(_: &Ruby, work: F) -> Option<T> {
-    type Job<F, T> = (Option<F>, Option<std::thread::Result<T>>);
+    struct Job<F, T> {
+        work: Option<F>,
+        result: Option<std::thread::Result<T>>,
+    }
     unsafe extern "C" fn run<F: FnOnce() -> T, T>(job: *mut c_void) -> *mut c_void {
         // SAFETY: this is the job from below, which outlives the call.
-        let (work, result) = unsafe { &mut *job.cast::<Job<F, T>>() };
-        *result = work.take().map(|work| catch_unwind(AssertUnwindSafe(work)));
+        let job = unsafe { &mut *job.cast::<Job<F, T>>() };
+        if let Some(work) = job.work.take() {
+            job.result = Some(catch_unwind(AssertUnwindSafe(work)));
+        }
         ptr::null_mut()
     }
-    let mut job: Job<F, T> = (Some(work), None);
-    // SAFETY: this variant never handles interrupts itself, so no exception passes through these frames.
-    unsafe {
-        rb_sys::rb_thread_call_without_gvl2(
-            Some(run::<F, T>),
-            (&raw mut job).cast(),
-            None,
-            ptr::null_mut(),
-        )
+    let mut job = Job::<F, T> {
+        work: Some(work),
+        result: None,
     };
-    job.1
-        .map(|result| result.unwrap_or_else(|panic| resume_unwind(panic)))
+    let data = (&raw mut job).cast();
+    // SAFETY: this variant never handles interrupts itself, so no exception passes through these frames.
+    unsafe { rb_sys::rb_thread_call_without_gvl2(Some(run::<F, T>), data, None, ptr::null_mut()) };
+    Some(job.result?.unwrap_or_else(|panic| resume_unwind(panic)))
 }
 
 /// Ruby, if this thread holds the GVL right now. It may be a driver's thread.

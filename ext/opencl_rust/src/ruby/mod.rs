@@ -17,18 +17,13 @@ macro_rules! variadic {
             args: *const magnus::Value,
             this: magnus::Value,
         ) -> magnus::Value {
+            let args = if count == 0 {
+                std::ptr::dangling()
+            } else {
+                args
+            };
             // SAFETY: these are Ruby's own arguments, and nothing is read where it gave none.
-            unsafe {
-                magnus::method!($name, -1)(
-                    count,
-                    if count == 0 {
-                        std::ptr::dangling()
-                    } else {
-                        args
-                    },
-                    this,
-                )
-            }
+            unsafe { magnus::method!($name, -1)(count, args, this) }
         }
         entry as unsafe extern "C" fn(_, _, _) -> _
     }};

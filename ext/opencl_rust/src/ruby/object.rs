@@ -51,22 +51,27 @@ impl<T> Drop for Held<T> {
 }
 
 /// An owner with the type of its object. Asking the object each time would take an eighth of `set_arg`.
-pub struct TypedOwner(Owner, TypeId);
+pub struct TypedOwner {
+    owner: Owner,
+    type_id: TypeId,
+}
 
 impl TypedOwner {
     pub fn new(owner: Owner) -> Self {
-        let kind = (&**owner.object() as &dyn Any).type_id();
-        Self(owner, kind)
+        let type_id = (&**owner.object() as &dyn Any).type_id();
+        Self { owner, type_id }
     }
 
     pub fn any(&self) -> Arc<dyn Object> {
-        self.0.object().clone()
+        self.owner.object().clone()
     }
 
     pub fn get<T: Object>(&self) -> Option<Arc<T>> {
+        if self.type_id != TypeId::of::<T>() {
+            return None;
+        }
         // SAFETY: the object is a `T`, so this is what `Arc::downcast` does.
-        (self.1 == TypeId::of::<T>())
-            .then(|| unsafe { Arc::from_raw(Arc::into_raw(self.any()).cast()) })
+        Some(unsafe { Arc::from_raw(Arc::into_raw(self.any()).cast()) })
     }
 }
 
@@ -75,10 +80,12 @@ pub fn data(value: Value, class: RClass) -> *mut c_void {
     let raw = value.as_raw();
     // SAFETY: `value` is a live object, and each accessor is used on its own kind of data object.
     unsafe {
-        match RB_TYPE_P(raw, RUBY_T_DATA) && value.is_kind_of(class) {
-            true if RTYPEDDATA_P(raw) => RTYPEDDATA_GET_DATA(raw),
-            true => rb_sys::DATA_PTR(raw),
-            false => ptr::null_mut(),
+        if !RB_TYPE_P(raw, RUBY_T_DATA) || !value.is_kind_of(class) {
+            ptr::null_mut()
+        } else if RTYPEDDATA_P(raw) {
+            RTYPEDDATA_GET_DATA(raw)
+        } else {
+            rb_sys::DATA_PTR(raw)
         }
     }
 }
@@ -86,12 +93,14 @@ pub fn data(value: Value, class: RClass) -> *mut c_void {
 /// Shows `look` the `T` in `value`, if that is what it wraps. Unlike magnus's conversion this sets no jump buffer.
 #[inline(always)]
 pub fn peek<T: TypedData, R>(value: Value, look: impl FnOnce(&T) -> R) -> Option<R> {
-    let (raw, wanted) = (value.as_raw(), ptr::from_ref(T::data_type()).cast());
+    let raw = value.as_raw();
+    let wanted = ptr::from_ref(T::data_type()).cast();
     // SAFETY: a `DataType` is an `rb_data_type_t`, and an object of that type holds a `T`.
     let held = unsafe {
-        let matches =
-            RB_TYPE_P(raw, RUBY_T_DATA) && RTYPEDDATA_P(raw) && RTYPEDDATA_TYPE(raw) == wanted;
-        matches.then(|| RTYPEDDATA_GET_DATA(raw).cast::<T>().as_ref())?
+        if !RB_TYPE_P(raw, RUBY_T_DATA) || !RTYPEDDATA_P(raw) || RTYPEDDATA_TYPE(raw) != wanted {
+            return None;
+        }
+        RTYPEDDATA_GET_DATA(raw).cast::<T>().as_ref()
     };
     let result = held.map(look);
     // Keeps the object where the collector sees it until here.
@@ -116,26 +125,28 @@ pub fn responds(value: Value, name: &LazyId) -> Result<bool> {
 
 /// The result of the method, if the object has it.
 pub fn try_send(value: Value, name: &LazyId) -> Result<Option<Value>> {
-    let send = || value.funcall(LazyId::get_inner_with(name, &Ruby::get_with(value)), ());
-    Ok(responds(value, name)?.then(send).transpose()?)
+    if !responds(value, name)? {
+        return Ok(None);
+    }
+    let name = LazyId::get_inner_with(name, &Ruby::get_with(value));
+    Ok(Some(value.funcall(name, ())?))
 }
 
 /// The name of the method that is running, as a Symbol.
 pub fn current_method(_: &Ruby) -> Option<Value> {
-    // SAFETY: this only reads the current frame, and a name that it gives is a live ID.
-    unsafe {
-        Some(rb_sys::rb_frame_this_func())
-            .filter(|id| *id != 0)
-            .map(|id| Value::from_raw(rb_sys::rb_id2sym(id)))
+    // SAFETY: this only reads the current frame.
+    let id = unsafe { rb_sys::rb_frame_this_func() };
+    if id == 0 {
+        return None;
     }
+    // SAFETY: it is a live ID.
+    Some(unsafe { Value::from_raw(rb_sys::rb_id2sym(id)) })
 }
 
 /// A new object of `class` around `data`.
 pub fn wrap<T: TypedData>(class: RClass, data: T) -> Value {
-    let (data, kind) = (
-        Box::into_raw(Box::new(data)).cast(),
-        ptr::from_ref(T::data_type()).cast(),
-    );
+    let data = Box::into_raw(Box::new(data)).cast();
+    let kind = ptr::from_ref(T::data_type()).cast();
     // SAFETY: magnus's data type frees a box of `T`, which the new object now owns.
     unsafe {
         Value::from_raw(rb_sys::rb_data_typed_object_wrap(

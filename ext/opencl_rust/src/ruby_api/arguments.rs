@@ -3,10 +3,12 @@
 use crate::arrays;
 use crate::convert::handle::{AnyObject, object_in};
 use crate::convert::mistakes::{self, STRICT};
-use crate::convert::text;
 use crate::convert::values::{FromRuby, integer, number};
+use crate::convert::{floats, text};
 use crate::host_memory::{self, Access, ffi};
-use crate::ruby::constants::{FFI_POINTER, FLOATING_VECTOR, HANDLE, INTEGER_VECTOR, NATIVE};
+use crate::ruby::constants::{
+    FFI_POINTER, FLOATING_VECTOR, HANDLE, INTEGER_VECTOR, NATIVE, SVM_POINTER, USM_POINTER,
+};
 use crate::ruby::error::{Error, Result, class_name};
 use crate::ruby::object::responds;
 use magnus::value::ReprValue;
@@ -34,16 +36,17 @@ pub fn all(ruby: &Ruby, kernel: &Kernel, values: &[Value]) -> Result<Vec<Argumen
     let mut arguments = Vec::with_capacity(count);
     for (index, value) in values.iter().enumerate() {
         let parameter = Parameter::new(ruby, kernel, index)?;
-        arguments.push(match RArray::from_value(*value) {
-            None => parameter.take(*value, None)?,
+        let argument = match RArray::from_value(*value) {
+            None => parameter.convert(*value, None)?,
             Some(pair) if matches!(pair.len(), 1 | 2) => {
-                parameter.take(pair.entry(0)?, pair.entry(1)?)?
+                parameter.convert(pair.entry(0)?, pair.entry(1)?)?
             }
             Some(_) => {
-                return Err(parameter
-                    .refuse("an Array must be a [value, size] pair; pack data into a buffer"));
+                let reason = "an Array must be a [value, size] pair; pack data into a buffer";
+                return Err(parameter.type_error(reason));
             }
-        });
+        };
+        arguments.push(argument);
     }
     Ok(arguments)
 }
@@ -66,45 +69,53 @@ impl<'a> Parameter<'a> {
         })
     }
 
-    pub fn take(&self, value: Value, size: Option<Value>) -> Result<Argument> {
+    pub fn convert(&self, value: Value, size: Option<Value>) -> Result<Argument> {
         if let Some(mem) = object_in::<Mem>(value) {
             return Ok(Argument::Mem(mem));
         }
-        let size = size
-            .filter(|size| size.to_bool())
-            .map(|size| number(size, "an argument's size", cl::INVALID_ARG_SIZE));
-        let size = size.transpose()?;
+        let size = match size {
+            Some(size) if size.to_bool() => {
+                Some(number(size, "an argument's size", cl::INVALID_ARG_SIZE)?)
+            }
+            _ => None,
+        };
         if Fixnum::from_value(value).is_some() || Float::from_value(value).is_some() {
             return self.number(value);
         }
         if let Some(array) = arrays::argument(self.ruby, self.kernel, self.index, value)? {
             return Ok(array);
         }
-        match size.is_none().then(|| ffi::struct_bytes(value)).flatten() {
-            Some(bytes) => self.by_value(value, bytes),
-            None if value.is_nil() => {
-                self.nothing(size.or((self.param.kind == ParamKind::Pointer).then_some(WORD)))
+        if size.is_none()
+            && let Some(bytes) = ffi::struct_bytes(value)
+        {
+            return self.by_value(value, bytes);
+        }
+        if value.is_nil() {
+            let null_size = (self.param.kind == ParamKind::Pointer).then_some(WORD);
+            return self.null(size.or(null_size));
+        }
+        if value.is_kind_of(self.ruby.get_inner(&HANDLE)) {
+            let AnyObject(object) = AnyObject::from_ruby(value, "")?;
+            return Ok(Argument::Object(object));
+        }
+        if responds(value, id!("to_int"))? {
+            return self.number(value);
+        }
+        match host_memory::try_lend(value, Access::Source)? {
+            Some(host) => self.memory(value, host, size),
+            None => {
+                Err(self.type_error(&format!("a {} is not a kernel argument", class_name(value))))
             }
-            None if value.is_kind_of(self.ruby.get_inner(&HANDLE)) => {
-                Ok(Argument::Object(AnyObject::from_ruby(value, "")?.0))
-            }
-            None if responds(value, id!("to_int"))? => self.number(value),
-            None => match host_memory::try_lend(value, Access::Source)? {
-                Some(host) => self.memory(value, host, size),
-                None => {
-                    Err(self.refuse(&format!("a {} is not a kernel argument", class_name(value))))
-                }
-            },
         }
     }
 
     /// A null pointer, or local memory.
-    fn nothing(&self, size: Option<usize>) -> Result<Argument> {
+    fn null(&self, size: Option<usize>) -> Result<Argument> {
         match (size, self.param.kind) {
             (Some(WORD), ParamKind::Pointer) => Ok(Argument::Bytes(Bytes::new(&[0; WORD]))),
             (Some(size), _) => Ok(Argument::Empty(size)),
             (None, _) => {
-                Err(self.refuse("nil needs a size: that of local memory, or of a null pointer"))
+                Err(self.type_error("nil needs a size: that of local memory, or of a null pointer"))
             }
         }
     }
@@ -112,9 +123,9 @@ impl<'a> Parameter<'a> {
     fn memory(&self, value: Value, host: HostMemory, size: Option<usize>) -> Result<Argument> {
         let is_pointer = value.is_kind_of(self.ruby.get_inner(&FFI_POINTER));
         if is_pointer && host.address() == 0 {
-            return self.nothing(size.or(Some(WORD)));
+            return self.null(size.or(Some(WORD)));
         }
-        if is_pointer && let Some(sharing) = self.sharing_of(value, host.address())? {
+        if is_pointer && let Some(sharing) = self.sharing_of(value, host.address()) {
             return Ok(self.kernel.context().shared_argument(host, sharing)?);
         }
         let by_value = self.param.kind.is_by_value();
@@ -124,25 +135,31 @@ impl<'a> Parameter<'a> {
             None if is_pointer && (by_value || host.length() <= WORD) => host.length().min(WORD),
             None if by_value => host.length(),
             None => {
-                return Err(self.refuse(
+                return Err(self.type_error(
                     "host memory must be copied to a buffer first, with context.create_buffer",
                 ));
             }
         };
         let bytes = text::bytes(value, Some(length))?;
-        match ffi::foreign_word(value, &bytes).filter(|_| size.is_some()) {
-            Some(word) => Ok(Argument::Foreign(word)),
-            None => self.by_value(value, Bytes::new(&bytes)),
+        if size.is_some()
+            && let Some(word) = ffi::foreign_word(value, &bytes)
+        {
+            return Ok(Argument::Foreign(word));
         }
+        self.by_value(value, Bytes::new(&bytes))
     }
 
-    /// How a pointer is shared with the device, if it is.
-    fn sharing_of(&self, pointer: Value, address: usize) -> Result<Option<Sharing>> {
-        if let Some(allocation) = Allocation::around(address) {
-            return Ok(Some(allocation.sharing()));
+    /// How a pointer is shared with the device, if it is. One that this library did not allocate says so by its class.
+    fn sharing_of(&self, pointer: Value, address: usize) -> Option<Sharing> {
+        if let Some(allocation) = Allocation::containing(address) {
+            Some(allocation.sharing())
+        } else if pointer.is_kind_of(self.ruby.get_inner(&USM_POINTER)) {
+            Some(Sharing::Usm)
+        } else if pointer.is_kind_of(self.ruby.get_inner(&SVM_POINTER)) {
+            Some(Sharing::Svm)
+        } else {
+            None
         }
-        let usm: Option<bool> = self.ruby.get_inner(&NATIVE).funcall("usm?", (pointer,))?;
-        Ok(usm.map(Sharing::usm_if))
     }
 
     /// The bytes of a struct or a vector. The driver checks neither their type nor, for a struct, their size.
@@ -153,7 +170,9 @@ impl<'a> Parameter<'a> {
             None
         };
         let type_name = &self.param.type_name;
-        if let Some(TypeInfo { size, .. }) = info.filter(|info| info.size != bytes.len()) {
+        if let Some(TypeInfo { size, .. }) = info
+            && size != bytes.len()
+        {
             self.report(&format!(
                 "{type_name} has {size} bytes, but this {} has {}",
                 class_name(value),
@@ -161,12 +180,7 @@ impl<'a> Parameter<'a> {
             ))?;
         }
         if let Some(element) = self.param.element.or(info.and_then(|info| info.scalar))
-            && element != Scalar::Half
-            && value.is_kind_of(self.ruby.get_inner(if element.is_integer() {
-                &FLOATING_VECTOR
-            } else {
-                &INTEGER_VECTOR
-            }))
+            && self.is_other_kind_of_vector(value, element)
         {
             self.report(&format!(
                 "the bits of this {} will be read as {type_name}, not converted",
@@ -176,20 +190,28 @@ impl<'a> Parameter<'a> {
         Ok(Argument::Bytes(bytes))
     }
 
+    /// Whether `value` is a vector of floats where integers are wanted, or the reverse. Halves are given as bits.
+    fn is_other_kind_of_vector(&self, value: Value, wanted: Scalar) -> bool {
+        let other_kind = match wanted {
+            Scalar::Signed(_) | Scalar::Unsigned(_) => &FLOATING_VECTOR,
+            Scalar::Float | Scalar::Double => &INTEGER_VECTOR,
+            Scalar::Half => return false,
+        };
+        value.is_kind_of(self.ruby.get_inner(other_kind))
+    }
+
     /// What lies behind a typedef, or how long a struct is.
     fn ask_compiler(&self) -> Result<Option<TypeInfo>> {
         if self.param.kind != ParamKind::Value || self.param.element.is_some() {
             return Ok(None);
         }
-        self.kernel.type_info(&self.param.type_name, || {
-            let question = (
-                self.kernel.program_handle().address(),
-                &*self.param.type_name,
-            );
+        let type_name = self.param.type_name.as_str();
+        self.kernel.type_info(type_name, || {
+            let program = self.kernel.program_handle().address();
             let answer: Option<(usize, Option<String>)> = self
                 .ruby
                 .get_inner(&NATIVE)
-                .funcall("measure_type", question)?;
+                .funcall("measure_type", (program, type_name))?;
             Ok(answer.map(|(size, name)| TypeInfo {
                 size,
                 scalar: name.and_then(|name| Scalar::named(&name)),
@@ -199,7 +221,8 @@ impl<'a> Parameter<'a> {
 
     /// A plain number, typed from the kernel's signature.
     fn number(&self, value: Value) -> Result<Argument> {
-        let (ruby, type_name) = (self.ruby, &self.param.type_name);
+        let ruby = self.ruby;
+        let type_name = &self.param.type_name;
         let scalar = match self.param.kind {
             ParamKind::Scalar(scalar) => scalar,
             _ => self
@@ -211,37 +234,30 @@ impl<'a> Parameter<'a> {
             Scalar::Signed(_) | Scalar::Unsigned(_) => {
                 if !value.is_kind_of(ruby.class_integer()) && value.is_kind_of(ruby.class_numeric())
                 {
-                    return Err(self.refuse(&format!("{type_name} takes an Integer, not {value}")));
+                    return Err(
+                        self.type_error(&format!("{type_name} takes an Integer, not {value}"))
+                    );
                 }
                 integer(value, "a kernel argument")?
                     .and_then(|integer| Bytes::integer(scalar, integer))
             }
             Scalar::Double => Some(Bytes::new(&f64::try_convert(value)?.to_ne_bytes())),
-            Scalar::Float => {
-                let double = f64::try_convert(value)?;
-                ((double as f32).is_finite() == double.is_finite())
-                    .then(|| Bytes::new(&(double as f32).to_ne_bytes()))
-            }
-            Scalar::Half => {
-                let bits: Option<u16> = ruby.get_inner(&NATIVE).funcall("half_bits", (value,))?;
-                bits.map(|bits| Bytes::new(&bits.to_ne_bytes()))
-            }
+            Scalar::Float => floats::to_single(f64::try_convert(value)?)
+                .map(|single| Bytes::new(&single.to_ne_bytes())),
+            Scalar::Half => floats::to_half(f64::try_convert(value)?)
+                .map(|half| Bytes::new(&half.to_ne_bytes())),
         };
-        let unfit = || {
-            Error::new(
-                ruby.exception_range_error(),
-                self.about(&format!("{value} does not fit {type_name}")),
-            )
+        let Some(bytes) = bytes else {
+            let message = self.about(&format!("{value} does not fit {type_name}"));
+            return Err(Error::new(ruby.exception_range_error(), message));
         };
-        bytes.map(Argument::Bytes).ok_or_else(unfit)
+        Ok(Argument::Bytes(bytes))
     }
 
     fn not_scalar(&self) -> Error {
-        let (type_name, advice) = (
-            &self.param.type_name,
-            "use a class such as OpenCL::Int1 or OpenCL::Float4, or a struct",
-        );
-        self.refuse(&match self.param.kind {
+        let type_name = &self.param.type_name;
+        let advice = "use a class such as OpenCL::Int1 or OpenCL::Float4, or a struct";
+        self.type_error(&match self.param.kind {
             ParamKind::Unknown => format!("the driver withholds its type, so {advice}"),
             ParamKind::Value => format!("{type_name} is not a built-in scalar type, so {advice}"),
             ParamKind::Local => {
@@ -259,7 +275,7 @@ impl<'a> Parameter<'a> {
         mistakes::report(self.ruby, self.about(mistake))
     }
 
-    fn refuse(&self, reason: &str) -> Error {
+    fn type_error(&self, reason: &str) -> Error {
         Error::new(self.ruby.exception_type_error(), self.about(reason))
     }
 }

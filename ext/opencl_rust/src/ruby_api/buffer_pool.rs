@@ -20,21 +20,36 @@ fn pool(ruby: &Ruby, lease: Value) -> Result<Arc<Pool>> {
 }
 
 fn allocate(ruby: &Ruby, lease: Value, size: Value) -> Result<Arc<Mem>> {
-    let (size, pool) = (buffer_size(size)?, pool(ruby, lease)?);
-    match pool.reuse(size)? {
-        Some(idle) => Ok(idle),
-        // Checked again after any collection, which may have brought a buffer back.
-        None => gc_pressure::create(ruby, move || {
-            pool.reuse(size)?.map_or_else(|| pool.allocate(size), Ok)
-        }),
+    let size = buffer_size(size)?;
+    let pool = pool(ruby, lease)?;
+    if let Some(idle) = pool.reuse(size)? {
+        return Ok(idle);
     }
+    // Checked again after any collection, which may have brought a buffer back.
+    gc_pressure::create(ruby, move || match pool.reuse(size)? {
+        Some(idle) => Ok(idle),
+        None => pool.allocate(size),
+    })
+}
+
+fn open(ruby: &Ruby, context: Arc<Context>, limit: usize) -> Result<Value> {
+    Ok(Lease::on(ruby, Pool::new(context, limit)))
+}
+
+fn idle_bytes(ruby: &Ruby, lease: Value) -> Result<usize> {
+    Ok(pool(ruby, lease)?.idle_bytes())
+}
+
+fn clear(ruby: &Ruby, lease: Value) -> Result<()> {
+    pool(ruby, lease)?.clear();
+    Ok(())
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
     methods!(ruby, Native,
-        "open_pool" => |ruby: &Ruby, context: Arc<Context>, limit: usize| Ok(Lease::on(ruby, Pool::new(context, limit))),
+        "open_pool" => open,
         "pool_allocate" => allocate,
-        "pool_idle_bytes" => |ruby: &Ruby, lease: Value| Ok(pool(ruby, lease)?.idle_bytes()),
-        "pool_clear" => |ruby: &Ruby, lease: Value| pool(ruby, lease).map(|pool| pool.clear()),
+        "pool_idle_bytes" => idle_bytes,
+        "pool_clear" => clear,
     )
 }

@@ -16,19 +16,17 @@ use std::sync::Arc;
 fn copy(
     ruby: &Ruby,
     this: Value,
-    from: Arc<Mem>,
-    to: Arc<Mem>,
+    src: Arc<Mem>,
+    dst: Arc<Mem>,
     options: CopyOptions,
 ) -> Result<Value> {
     refuse_events(&options.event_wait_list)?;
-    let (commands, size) = (
-        Arc::<CommandBuffer>::from_ruby(this, "")?,
-        options.size_for(&from, &to),
-    );
+    let commands = Arc::<CommandBuffer>::from_ruby(this, "")?;
+    let size = options.size_for(&src, &dst);
     call(ruby, move || {
-        commands.copy((&from, options.src_offset), (&to, options.dst_offset), size)
-    })
-    .map(|()| this)
+        commands.copy((&src, options.src_offset), (&dst, options.dst_offset), size)
+    })?;
+    Ok(this)
 }
 
 fn fill(
@@ -39,14 +37,12 @@ fn fill(
     options: FillOptions,
 ) -> Result<Value> {
     refuse_events(&options.event_wait_list)?;
-    let (commands, (pattern, size)) = (
-        Arc::<CommandBuffer>::from_ruby(this, "")?,
-        options.pattern_for(&mem, pattern)?,
-    );
+    let commands = Arc::<CommandBuffer>::from_ruby(this, "")?;
+    let (pattern, size) = options.pattern_for(&mem, pattern)?;
     call(ruby, move || {
         commands.fill((&mem, options.offset), &pattern, size)
-    })
-    .map(|()| this)
+    })?;
+    Ok(this)
 }
 
 fn replay(ruby: &Ruby, commands: Arc<CommandBuffer>, options: WaitOptions) -> Result<Arc<Event>> {
@@ -56,10 +52,22 @@ fn replay(ruby: &Ruby, commands: Arc<CommandBuffer>, options: WaitOptions) -> Re
     call(ruby, move || commands.replay(&options.event_wait_list.0))
 }
 
+fn start_recording(ruby: &Ruby, queue: Arc<Queue>) -> Result<Arc<CommandBuffer>> {
+    call(ruby, move || CommandBuffer::new(&queue))
+}
+
+fn finalize(_: &Ruby, commands: Arc<CommandBuffer>) -> Result<()> {
+    Ok(commands.finalize()?)
+}
+
 pub fn define(ruby: &Ruby) -> Defined {
-    methods!(ruby, COMMAND_BUFFER, "enqueue_copy_buffer" => copy, "enqueue_fill_buffer" => fill, "replay" => replay,)?;
+    methods!(ruby, COMMAND_BUFFER,
+        "enqueue_copy_buffer" => copy,
+        "enqueue_fill_buffer" => fill,
+        "replay" => replay,
+    )?;
     methods!(ruby, Native,
-        "start_recording" => |ruby: &Ruby, queue: Arc<Queue>| call(ruby, move || CommandBuffer::new(&queue)),
-        "finalize" => |_: &Ruby, commands: Arc<CommandBuffer>| Ok(commands.finalize()?),
+        "start_recording" => start_recording,
+        "finalize" => finalize,
     )
 }

@@ -1,6 +1,7 @@
 //! `OpenCL::Context`, and what it makes other than memory objects and programs.
 
 use crate::convert::lists::Flags;
+use crate::convert::text::bytes;
 use crate::host_memory::lease::Lease;
 use crate::host_memory::{Access, lend};
 use crate::ruby::error::Result;
@@ -9,7 +10,10 @@ use crate::runtime::method::Defined;
 use magnus::{Ruby, Value};
 use opencl_core::callback::CallbackId;
 use opencl_core::command::{self, trace};
-use opencl_core::{Allocation, Context, Device, Queue, Sampler, Sharing, Traced};
+use opencl_core::{
+    Accelerator, Allocation, Context, Device, Event, HasHandle, Queue, Sampler, Sharing, Traced,
+    UsmKind,
+};
 use std::sync::Arc;
 
 options! {
@@ -22,24 +26,24 @@ type Properties = Option<Vec<usize>>;
 fn context(
     ruby: &Ruby,
     devices: Vec<Arc<Device>>,
-    list: Properties,
+    properties: Properties,
     on_error: Option<usize>,
 ) -> Result<Arc<Context>> {
     let on_error = on_error.map(|id| Arc::new(CallbackId::new(id)));
     create(ruby, move || {
-        Context::new(list.as_deref(), &devices, on_error.clone())
+        Context::new(properties.as_deref(), &devices, on_error.clone())
     })
 }
 
 fn context_of_type(
     ruby: &Ruby,
     kind: Flags,
-    list: Properties,
+    properties: Properties,
     on_error: Option<usize>,
 ) -> Result<Arc<Context>> {
     let on_error = on_error.map(|id| Arc::new(CallbackId::new(id)));
     create(ruby, move || {
-        Context::of_type(list.as_deref(), kind.0, on_error.clone())
+        Context::of_type(properties.as_deref(), kind.0, on_error.clone())
     })
 }
 
@@ -71,14 +75,46 @@ fn sampler(
     more: Vec<u64>,
 ) -> Result<Arc<Sampler>> {
     create(ruby, move || {
-        context.sampler([normalized, addressing, filter], &more)
+        context.sampler(normalized, addressing, filter, &more)
     })
+}
+
+fn user_event(ruby: &Ruby, context: Arc<Context>) -> Result<Arc<Event>> {
+    create(ruby, move || context.user_event())
+}
+
+fn accelerator(
+    ruby: &Ruby,
+    context: Arc<Context>,
+    kind: u32,
+    descriptor: Value,
+) -> Result<Arc<Accelerator>> {
+    let descriptor = bytes(descriptor, None)?;
+    create(ruby, move || context.accelerator(kind, &descriptor))
+}
+
+fn set_default_device_queue(
+    ruby: &Ruby,
+    context: Arc<Context>,
+    device: Arc<Device>,
+    queue: Arc<Queue>,
+) -> Result<()> {
+    call(ruby, move || {
+        context
+            .handle()
+            .set_default_device_queue(device.handle(), queue.handle())
+    })
+}
+
+fn terminate(ruby: &Ruby, context: Arc<Context>) -> Result<()> {
+    call(ruby, move || context.handle().terminate())
 }
 
 /// `[lease, address, size]`
 fn describe(ruby: &Ruby, allocation: Arc<Allocation>) -> Value {
-    let (address, end) = (allocation.address(), allocation.end());
-    ruby.into_value((Lease::on(ruby, allocation), address, end - address))
+    let address = allocation.address();
+    let size = allocation.end() - address;
+    ruby.into_value((Lease::on(ruby, allocation), address, size))
 }
 
 fn allocate_svm(
@@ -87,51 +123,49 @@ fn allocate_svm(
     size: usize,
     options: SvmOptions,
 ) -> Result<Value> {
-    create(ruby, move || {
+    let allocation = create(ruby, move || {
         context.svm(options.flags.0, size, options.alignment)
-    })
-    .map(|it| describe(ruby, it))
+    })?;
+    Ok(describe(ruby, allocation))
 }
 
 fn allocate_usm(
     ruby: &Ruby,
     context: Arc<Context>,
-    size: usize,
-    UsmOptions {
-        properties,
-        alignment,
-    }: UsmOptions,
+    kind: UsmKind,
     device: Option<Arc<Device>>,
-    shared: bool,
+    size: usize,
+    options: UsmOptions,
 ) -> Result<Value> {
-    let allocate = move || {
-        context.usm(
-            (device.as_deref(), shared),
-            properties.as_deref(),
-            size,
-            alignment,
-        )
-    };
-    create(ruby, allocate).map(|allocation| describe(ruby, allocation))
+    let allocation = create(ruby, move || {
+        let properties = options.properties.as_deref();
+        context.usm(kind, device.as_deref(), properties, size, options.alignment)
+    })?;
+    Ok(describe(ruby, allocation))
 }
 
 /// Gives the address.
-fn free_shared(ruby: &Ruby, context: Arc<Context>, pointer: Value, usm: bool) -> Result<usize> {
-    let allocation =
-        context.allocation_at(Sharing::usm_if(usm), &lend(pointer, Access::Source)?)?;
-    call(ruby, move || {
-        command::free(&allocation).map(|()| allocation.address())
-    })
+fn free_shared(
+    ruby: &Ruby,
+    context: Arc<Context>,
+    sharing: Sharing,
+    pointer: Value,
+) -> Result<usize> {
+    let allocation = context.allocation_at(sharing, &lend(pointer, Access::Source)?)?;
+    let address = allocation.address();
+    call(ruby, move || command::free(&allocation))?;
+    Ok(address)
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
-    methods!(ruby, CONTEXT,
-        "create_user_event" => |ruby: &Ruby, context: Arc<Context>| create(ruby, move || context.user_event()),
-    )?;
+    methods!(ruby, CONTEXT, "create_user_event" => user_event,)?;
     methods!(ruby, Native,
         "create_context" => context,
         "create_context_from_type" => context_of_type,
         "create_queue" => queue,
+        "create_accelerator" => accelerator,
+        "set_default_device_queue" => set_default_device_queue,
+        "terminate" => terminate,
         "create_sampler" => sampler,
         "allocate_svm" => allocate_svm,
         "allocate_usm" => allocate_usm,

@@ -1,11 +1,9 @@
-//! `OpenCL::Platform` and `OpenCL::Device`
-
-use crate::convert::lists::Flags;
+//! `OpenCL::Device`
 use crate::ruby::error::Result;
 use crate::runtime::method::Defined;
 use crate::runtime::{compiler, gc_pressure};
 use magnus::Ruby;
-use opencl_core::{Device, HasHandle, Platform, Program};
+use opencl_core::{Device, HasHandle, Program};
 use std::ffi::CString;
 use std::sync::Arc;
 
@@ -30,11 +28,19 @@ fn global_variable(
     })
 }
 
+fn host_timer(ruby: &Ruby, device: Arc<Device>) -> Result<u64> {
+    gc_pressure::call(ruby, move || device.handle().host_timer())
+}
+
+fn device_and_host_timer(ruby: &Ruby, device: Arc<Device>) -> Result<(u64, u64)> {
+    gc_pressure::call(ruby, move || device.handle().device_and_host_timer())
+}
+
 pub fn define(ruby: &Ruby) -> Defined {
     methods!(ruby, Native,
-        "platforms" => |_: &Ruby| Ok(Platform::all()?),
-        "devices" => |_: &Ruby, platform: Arc<Platform>, kind: Flags| Ok(platform.devices(kind.0)?),
         "partition" => partition,
         "global_variable" => global_variable,
+        "host_timer" => host_timer,
+        "device_and_host_timer" => device_and_host_timer,
     )
 }

@@ -37,9 +37,8 @@ fn set_status(ruby: &Ruby, event: Arc<Event>, status: i32) -> Result<()> {
         return Ok(event.set_status(status)?);
     }
     // PoCL fails a chain of commands recursively, which needs more stack than a Ruby thread has.
-    compiler::join(compiler::with_large_stack(ruby, move || {
-        event.set_status(status)
-    })?)?;
+    let thread = compiler::with_large_stack(ruby, move || event.set_status(status))?;
+    compiler::join(thread)?;
     wait::settle(ruby, &[]);
     Ok(())
 }

@@ -17,7 +17,7 @@ use magnus::{Ruby, Value};
 use opencl_arrays::Loan;
 use opencl_core::command::CommandBuffer;
 use opencl_core::generated as cl;
-use opencl_core::{Argument, HostMemory, Kernel, Mem, NdRange, Queue, Sharing};
+use opencl_core::{Argument, HostMemory, Kernel, Mem, NdRange, Queue, Sharing, Triple};
 use std::sync::Arc;
 
 options! {
@@ -27,36 +27,43 @@ options! {
 }
 
 impl LaunchOptions {
-    /// Local sizes and offsets beyond the global size's dimensions are ignored.
     fn range(&self, global: Value) -> Result<NdRange> {
-        let (global, count) = sizes(
-            global,
-            3,
-            1,
-            "a global work size",
-            cl::INVALID_GLOBAL_WORK_SIZE,
-        )?;
-        let matching = |value, what: &str, code| match sizes(value, count, 1, what, code)? {
-            (sizes, length) if length >= count => Ok(sizes),
-            (_, length) => Err(Error::refusal(
+        let code = cl::INVALID_GLOBAL_WORK_SIZE;
+        let (global, dimensions) = sizes(global, 3, 1, "a global work size", code)?;
+        let mut range = NdRange::new(dimensions, global)?;
+        if let Some(local) = self.local_work_size {
+            let code = cl::INVALID_WORK_GROUP_SIZE;
+            range.local = Some(matching_sizes(
+                local,
+                dimensions,
+                "a local work size",
                 code,
-                format!("{what} has {length} of {count} dimensions"),
-            )),
-        };
-        let mut range = NdRange::new(count, global)?;
-        range.local = self
-            .local_work_size
-            .map(|it| matching(it, "a local work size", cl::INVALID_WORK_GROUP_SIZE))
-            .transpose()?;
-        range.offset = self
-            .global_work_offset
-            .map(|it| matching(it, "a global work offset", cl::INVALID_GLOBAL_OFFSET))
-            .transpose()?;
+            )?);
+        }
+        if let Some(offset) = self.global_work_offset {
+            let code = cl::INVALID_GLOBAL_OFFSET;
+            range.offset = Some(matching_sizes(
+                offset,
+                dimensions,
+                "a global work offset",
+                code,
+            )?);
+        }
         if self.round_up {
             range.round_up();
         }
         Ok(range)
     }
+}
+
+/// A size for each of the global size's dimensions. Any further ones are ignored.
+fn matching_sizes(value: Value, dimensions: usize, what: &str, code: i32) -> Result<Triple> {
+    let (sizes, length) = sizes(value, dimensions, 1, what, code)?;
+    if length < dimensions {
+        let detail = format!("{what} has {length} of {dimensions} dimensions");
+        return Err(Error::refusal(code, detail));
+    }
+    Ok(sizes)
 }
 
 pub fn refuse_events(events: &WaitList) -> Result<()> {
@@ -69,37 +76,40 @@ pub fn refuse_events(events: &WaitList) -> Result<()> {
     }
 }
 
-/// Launches `on` a queue, which gives the event, or records on a command buffer, which gives that.
+/// `target` is a queue, which gives the event, or a command buffer, which records the launch and gives itself.
 fn launch(
     ruby: &Ruby,
-    on: Value,
+    target: Value,
     kernel: Arc<Kernel>,
     size: Value,
     given: Option<Vec<Argument>>,
     options: LaunchOptions,
 ) -> Result<Value> {
-    let (range, events) = (options.range(size)?, options.event_wait_list);
-    if object_in::<Queue>(on).is_none() && on.is_kind_of(ruby.get_inner(&COMMAND_BUFFER)) {
-        let commands =
-            refuse_events(&events).and_then(|()| Arc::<CommandBuffer>::from_ruby(on, ""))?;
-        return call(ruby, move || {
+    let range = options.range(size)?;
+    let events = options.event_wait_list;
+    if object_in::<Queue>(target).is_none() && target.is_kind_of(ruby.get_inner(&COMMAND_BUFFER)) {
+        refuse_events(&events)?;
+        let commands = Arc::<CommandBuffer>::from_ruby(target, "")?;
+        call(ruby, move || {
             commands.launch(&kernel, &range, given.as_deref())
-        })
-        .map(|()| on);
+        })?;
+        return Ok(target);
     }
-    let send =
-        move |queue: &_, events: &_| Loan::launch(queue, events, &kernel, &range, given.as_deref());
-    submit(ruby, FromRuby::from_ruby(on, "")?, events, send).map(|event| event.to_ruby(ruby))
+    let queue = Arc::<Queue>::from_ruby(target, "")?;
+    let event = submit(ruby, queue, events, move |queue, events| {
+        Loan::launch(queue, events, &kernel, &range, given.as_deref())
+    })?;
+    Ok(event.to_ruby(ruby))
 }
 
 fn ndrange(
     ruby: &Ruby,
-    on: Value,
+    target: Value,
     kernel: Arc<Kernel>,
     size: Value,
     options: LaunchOptions,
 ) -> Result<Value> {
-    launch(ruby, on, kernel, size, None, options)
+    launch(ruby, target, kernel, size, None, options)
 }
 
 fn task(
@@ -109,7 +119,8 @@ fn task(
     options: LaunchOptions,
 ) -> Result<Value> {
     let mut range = options.range(ruby.into_value(1))?;
-    (range.local, range.is_task) = (Some([1; 3]), true);
+    range.local = Some([1; 3]);
+    range.is_task = true;
     let send = move |queue: &_, events: &_| Loan::launch(queue, events, &kernel, &range, None);
     submit(ruby, queue, options.event_wait_list, send).map(|event| event.to_ruby(ruby))
 }
@@ -117,7 +128,7 @@ fn task(
 /// `values` are the queue, the work size, the arguments, and perhaps options. All are converted before any is set,
 /// since a conversion may let another thread run.
 pub fn launch_with(ruby: &Ruby, kernel: Arc<Kernel>, values: &[Value]) -> Result<Value> {
-    let [on, size, given @ ..] = values else {
+    let [target, size, given @ ..] = values else {
         let usage = format!(
             "kernel {} is called with a queue, a work size and its arguments",
             kernel.name()
@@ -130,15 +141,28 @@ pub fn launch_with(ruby: &Ruby, kernel: Arc<Kernel>, values: &[Value]) -> Result
         }
         _ => (given, ruby.qnil().as_value()),
     };
-    let (options, given) = (
-        LaunchOptions::from_ruby(options, "")?,
-        arguments::all(ruby, &kernel, given)?,
-    );
-    launch(ruby, *on, kernel, *size, Some(given), options)
+    let options = LaunchOptions::from_ruby(options, "")?;
+    let arguments = arguments::all(ruby, &kernel, given)?;
+    launch(ruby, *target, kernel, *size, Some(arguments), options)
+}
+
+fn enqueue_with_args(ruby: &Ruby, this: Value, values: &[Value]) -> Result<Value> {
+    launch_with(ruby, FromRuby::from_ruby(this, "")?, values)
+}
+
+fn suggested_local_size(
+    ruby: &Ruby,
+    kernel: Arc<Kernel>,
+    queue: Arc<Queue>,
+    size: Value,
+    options: LaunchOptions,
+) -> Result<Vec<usize>> {
+    let range = options.range(size)?;
+    call(ruby, move || kernel.suggested_local_size(&queue, &range))
 }
 
 #[inline(always)]
-fn index(value: Value) -> Result<usize> {
+fn argument_index(value: Value) -> Result<usize> {
     number(value, "an argument index", cl::INVALID_ARG_INDEX)
 }
 
@@ -146,31 +170,29 @@ fn index(value: Value) -> Result<usize> {
 fn set_arg(
     ruby: &Ruby,
     kernel: Arc<Kernel>,
-    at: Value,
+    index: Value,
     value: Value,
     size: Option<Value>,
 ) -> Result<()> {
-    let at = index(at)?;
+    let index = argument_index(index)?;
     // The same as below, but compiled for a memory object, which saves a tenth of the time.
     if let Some(mem) = object_in::<Mem>(value) {
         wait_for_worker(ruby)?;
-        return Ok(kernel.set(at, Argument::Mem(mem))?);
+        return Ok(kernel.set(index, Argument::Mem(mem))?);
     }
-    let argument = Parameter::new(ruby, &kernel, at)?.take(value, size)?;
+    let argument = Parameter::new(ruby, &kernel, index)?.convert(value, size)?;
     wait_for_worker(ruby)?;
-    Ok(kernel.set(at, argument)?)
+    Ok(kernel.set(index, argument)?)
 }
 
 /// Values beyond the kernel's parameters are ignored.
 fn set_args(ruby: &Ruby, this: Value, values: &[Value]) -> Result<usize> {
     let kernel = Arc::<Kernel>::from_ruby(this, "")?;
-    let arguments = arguments::all(
-        ruby,
-        &kernel,
-        &values[..values.len().min(kernel.params().len())],
-    )?;
+    let count = values.len().min(kernel.params().len());
+    let arguments = arguments::all(ruby, &kernel, &values[..count])?;
     wait_for_worker(ruby)?;
-    Ok(kernel.set_all(&arguments).map(|()| arguments.len())?)
+    kernel.set_all(&arguments)?;
+    Ok(count)
 }
 
 /// Makes a change to the kernel in `this`, and gives `this`.
@@ -181,48 +203,60 @@ fn change(
 ) -> Result<Value> {
     let kernel = Arc::<Kernel>::from_ruby(this, "")?;
     wait_for_worker(ruby)?;
-    Ok(change(&kernel).map(|()| this)?)
+    change(&kernel)?;
+    Ok(this)
 }
 
-fn pointer(ruby: &Ruby, value: Value, access: Access) -> Result<HostMemory> {
-    lend(
-        if value.is_nil() {
-            ruby.get_inner(&FFI_POINTER).funcall("new", (0,))?
-        } else {
-            value
-        },
-        access,
-    )
+/// [`lend`], with nil for a null pointer.
+fn lend_pointer(ruby: &Ruby, mut value: Value, access: Access) -> Result<HostMemory> {
+    if value.is_nil() {
+        value = ruby.get_inner(&FFI_POINTER).funcall("new", (0,))?;
+    }
+    lend(value, access)
 }
 
-fn set_pointer<const USM: bool>(
+fn set_pointer(
     ruby: &Ruby,
     this: Value,
-    at: Value,
-    value: Value,
+    sharing: Sharing,
+    index: Value,
+    pointer: Value,
 ) -> Result<Value> {
-    let (at, host) = (index(at)?, pointer(ruby, value, Access::Storage)?);
+    let index = argument_index(index)?;
+    let host = lend_pointer(ruby, pointer, Access::Storage)?;
     change(ruby, this, |kernel| {
-        kernel.set(
-            at,
-            kernel
-                .context()
-                .shared_argument(host, Sharing::usm_if(USM))?,
-        )
+        let argument = kernel.context().shared_argument(host, sharing)?;
+        kernel.set(index, argument)
     })
 }
 
-fn set_indirect(ruby: &Ruby, this: Value, name: u32, usm: bool, pointers: Value) -> Result<Value> {
-    let hosts = list(pointers, |value| pointer(ruby, value, Access::Target))?;
+fn set_svm_pointer(ruby: &Ruby, this: Value, index: Value, pointer: Value) -> Result<Value> {
+    set_pointer(ruby, this, Sharing::Svm, index, pointer)
+}
+
+fn set_usm_pointer(ruby: &Ruby, this: Value, index: Value, pointer: Value) -> Result<Value> {
+    set_pointer(ruby, this, Sharing::Usm, index, pointer)
+}
+
+fn set_indirect(
+    ruby: &Ruby,
+    this: Value,
+    name: u32,
+    sharing: Sharing,
+    pointers: Value,
+) -> Result<Value> {
+    let hosts = list(pointers, |value| lend_pointer(ruby, value, Access::Target))?;
     change(ruby, this, |kernel| {
-        kernel.set_indirect(name, Sharing::usm_if(usm), &hosts)
+        kernel.set_indirect(name, sharing, &hosts)
     })
 }
 
-fn set_flag(ruby: &Ruby, this: Value, name: u32, usm: bool, flag: u32) -> Result<Value> {
-    change(ruby, this, |kernel| {
-        kernel.set_flag(name, Sharing::usm_if(usm), flag)
-    })
+fn set_flag(ruby: &Ruby, this: Value, name: u32, sharing: Sharing, flag: u32) -> Result<Value> {
+    change(ruby, this, |kernel| kernel.set_flag(name, sharing, flag))
+}
+
+fn duplicate(ruby: &Ruby, kernel: Arc<Kernel>) -> Result<Arc<Kernel>> {
+    call(ruby, move || kernel.duplicate())
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
@@ -231,13 +265,14 @@ pub fn define(ruby: &Ruby) -> Defined {
     methods!(ruby, KERNEL,
         "set_arg" => set_arg,
         "set_args" => Variadic(set_args),
-        "enqueue_with_args" => Variadic(|ruby, this, values| launch_with(ruby, FromRuby::from_ruby(this, "")?, values)),
-        "set_arg_svm_pointer" => set_pointer::<false>,
-        "set_arg_mem_pointer_intel" => set_pointer::<true>,
+        "enqueue_with_args" => Variadic(enqueue_with_args),
+        "set_arg_svm_pointer" => set_svm_pointer,
+        "set_arg_mem_pointer_intel" => set_usm_pointer,
     )?;
     methods!(ruby, Native,
         "set_indirect" => set_indirect,
         "set_flag" => set_flag,
-        "clone_kernel" => |ruby: &Ruby, kernel: Arc<Kernel>| call(ruby, move || kernel.duplicate()),
+        "clone_kernel" => duplicate,
+        "suggested_local_size" => suggested_local_size,
     )
 }

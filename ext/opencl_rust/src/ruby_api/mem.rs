@@ -1,10 +1,10 @@
-//! `OpenCL::Mem`: making buffers and images.
+//! `OpenCL::Mem`: making buffers, images and pipes.
 
 use crate::convert::lists::Flags;
 use crate::convert::values::number;
 use crate::host_memory::{Access, lend};
 use crate::ruby::error::Result;
-use crate::runtime::gc_pressure::create;
+use crate::runtime::gc_pressure::{call, create};
 use crate::runtime::method::Defined;
 use magnus::value::ReprValue;
 use magnus::{RString, Ruby, Value};
@@ -16,15 +16,23 @@ options! {
     struct StorageOptions { flags: Flags, host_ptr: Option<Value>, properties: Option<Vec<u64>> }
 }
 
-/// The host memory that an object with these flags is made from.
-fn storage(value: Value, flags: MemFlags) -> Result<HostMemory> {
-    match RString::from_value(value) {
-        _ if !flags.contains(MemFlags::USE_HOST_PTR) => lend(value, Access::BlockingSource),
-        // A frozen String cannot change, so a copy serves, and the host may still write to the buffer.
-        Some(text) if text.is_frozen() && flags.contains(MemFlags::READ_ONLY) => {
-            lend(text.funcall("dup", ())?, Access::Target)
-        }
-        _ => lend(value, Access::Storage),
+impl StorageOptions {
+    /// The host memory that the object is made from.
+    fn host(&self) -> Result<Option<HostMemory>> {
+        let Some(value) = self.host_ptr else {
+            return Ok(None);
+        };
+        let flags = self.flags.for_memory();
+        let is_frozen_string = RString::from_value(value).is_some_and(ReprValue::is_frozen);
+        let host = if !flags.contains(MemFlags::USE_HOST_PTR) {
+            lend(value, Access::BlockingSource)?
+        } else if is_frozen_string && flags.contains(MemFlags::READ_ONLY) {
+            // It cannot change, so a copy serves, and the host may still write to the buffer.
+            lend(value.funcall("dup", ())?, Access::Target)?
+        } else {
+            lend(value, Access::Storage)?
+        };
+        Ok(Some(host))
     }
 }
 
@@ -38,11 +46,9 @@ fn buffer(
     size: Value,
     options: StorageOptions,
 ) -> Result<Arc<Mem>> {
-    let (size, flags) = (buffer_size(size)?, options.flags.for_memory());
-    let host = options
-        .host_ptr
-        .map(|host| storage(host, flags))
-        .transpose()?;
+    let size = buffer_size(size)?;
+    let flags = options.flags.for_memory();
+    let host = options.host()?;
     create(ruby, move || {
         context.buffer(options.properties.as_deref(), flags, size, host.as_ref())
     })
@@ -61,53 +67,66 @@ fn sub_buffer(
     })
 }
 
-/// `fields` are those of an `ImageFormat` and then of an `ImageDesc`.
+/// `format` holds the fields of an `ImageFormat`, and `desc` those of an `ImageDesc`.
 fn image(
     ruby: &Ruby,
     context: Arc<Context>,
-    fields: Vec<usize>,
+    format: Vec<u32>,
+    desc: Vec<usize>,
     options: StorageOptions,
 ) -> Result<Arc<Mem>> {
-    let [
-        order,
-        data_type,
-        kind,
-        width,
-        height,
-        depth,
-        array_size,
-        row_pitch,
-        slice_pitch,
-        levels,
-        samples,
-        buffer,
-    ] = fields.try_into().expect("every field is given");
-    let [order, data_type, kind, mip_levels, samples] =
-        [order, data_type, kind, levels, samples].map(|it| it as u32);
-    let desc = ImageDesc {
-        kind,
-        width,
-        height,
-        depth,
-        array_size,
-        row_pitch,
-        slice_pitch,
-        mip_levels,
-        samples,
-        buffer,
+    let format = ImageFormat {
+        order: format[0],
+        data_type: format[1],
     };
-    let (format, flags) = (ImageFormat { order, data_type }, options.flags.for_memory());
-    let host = options
-        .host_ptr
-        .map(|host| storage(host, flags))
-        .transpose()?;
+    let desc = ImageDesc {
+        kind: desc[0] as u32,
+        width: desc[1],
+        height: desc[2],
+        depth: desc[3],
+        array_size: desc[4],
+        row_pitch: desc[5],
+        slice_pitch: desc[6],
+        mip_levels: desc[7] as u32,
+        samples: desc[8] as u32,
+        buffer: desc[9],
+    };
+    let flags = options.flags.for_memory();
+    let host = options.host()?;
     create(ruby, move || {
-        context.image(
-            options.properties.as_deref(),
-            flags,
-            (format, &desc),
-            host.as_ref(),
-        )
+        let properties = options.properties.as_deref();
+        context.image(properties, flags, format, desc, host.as_ref())
+    })
+}
+
+/// `[channel order, data type]` for each.
+fn image_formats(
+    ruby: &Ruby,
+    context: Arc<Context>,
+    flags: Flags,
+    kind: u32,
+) -> Result<Vec<(u32, u32)>> {
+    let flags = flags.for_memory();
+    let formats = call(ruby, move || {
+        context.handle().supported_image_formats(flags, kind)
+    })?;
+    Ok(formats
+        .iter()
+        .map(|format| (format.order, format.data_type))
+        .collect())
+}
+
+fn pipe(
+    ruby: &Ruby,
+    context: Arc<Context>,
+    flags: Flags,
+    packet_size: Value,
+    max_packets: Value,
+) -> Result<Arc<Mem>> {
+    let packet_size = number(packet_size, "a pipe's packet size", cl::INVALID_PIPE_SIZE)?;
+    let max_packets = number(max_packets, "a pipe's packet count", cl::INVALID_PIPE_SIZE)?;
+    create(ruby, move || {
+        context.pipe(flags.for_memory(), packet_size, max_packets)
     })
 }
 
@@ -116,5 +135,11 @@ pub fn define(ruby: &Ruby) -> Defined {
         "size" => |_: &Ruby, mem: Arc<Mem>| Ok(mem.size()),
         "reference_count" => |_: &Ruby, mem: Arc<Mem>| Ok(mem.handle().reference_count()?),
     )?;
-    methods!(ruby, Native, "create_buffer" => buffer, "create_sub_buffer" => sub_buffer, "create_image" => image,)
+    methods!(ruby, Native,
+        "create_buffer" => buffer,
+        "create_sub_buffer" => sub_buffer,
+        "create_image" => image,
+        "image_formats" => image_formats,
+        "create_pipe" => pipe,
+    )
 }

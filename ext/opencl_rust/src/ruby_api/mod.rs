@@ -7,27 +7,30 @@ mod command_queue;
 mod context;
 mod device;
 mod event;
+mod gl;
 mod handle;
+mod info;
 mod kernel;
 mod mem;
 mod native;
+mod platform;
 mod program;
 
 use crate::runtime::method::Defined;
 
 pub fn define(ruby: &magnus::Ruby) -> Defined {
-    let classes = [
-        handle::define,
-        buffer_pool::define,
-        command_buffer::define,
-        command_queue::define,
-        context::define,
-        device::define,
-        event::define,
-        kernel::define,
-        mem::define,
-        native::define,
-        program::define,
-    ];
-    classes.iter().try_for_each(|define| define(ruby))
+    handle::define(ruby)?;
+    buffer_pool::define(ruby)?;
+    command_buffer::define(ruby)?;
+    command_queue::define(ruby)?;
+    context::define(ruby)?;
+    device::define(ruby)?;
+    event::define(ruby)?;
+    gl::define(ruby)?;
+    info::define(ruby)?;
+    kernel::define(ruby)?;
+    mem::define(ruby)?;
+    native::define(ruby)?;
+    platform::define(ruby)?;
+    program::define(ruby)
 }

@@ -24,12 +24,11 @@ fn open(ruby: &Ruby, path: CString) -> Result<()> {
 
 /// Ends the trace, and gives `[event, bytes, [kernel name, work size]]` for each command.
 fn stop_trace(ruby: &Ruby) -> Result<magnus::RArray> {
-    let row = |record: trace::Record| (record.event.to_ruby(ruby), record.bytes, record.kernel);
-    trace::stop()
-        .into_iter()
-        .try_fold(ruby.ary_new(), |rows, record| {
-            Ok(rows.push(row(record)).map(|()| rows)?)
-        })
+    let rows = ruby.ary_new();
+    for record in trace::stop() {
+        rows.push((record.event.to_ruby(ruby), record.bytes, record.kernel))?;
+    }
+    Ok(rows)
 }
 
 /// Waits up to that long for the driver to become idle, and says whether it is.
@@ -37,27 +36,65 @@ fn quiesce(_: &Ruby, milliseconds: u64) -> Result<bool> {
     if !opencl_core::is_live() {
         return Ok(true);
     }
-    in_flight::busy_queues()
-        .iter()
-        .for_each(|queue| command::try_flush(queue));
-    Ok(wait::poll(
-        Instant::now(),
-        Duration::from_millis(milliseconds),
-        &mut || {
-            in_flight::retire(&[], usize::MAX);
-            in_flight::busy_queues().is_empty()
-                && !blocking_call::is_under_way()
-                && !compiler::is_running()
-        },
-    ))
+    for queue in in_flight::busy_queues() {
+        command::try_flush(&queue);
+    }
+    let mut is_idle = || {
+        in_flight::retire(&[], usize::MAX);
+        in_flight::busy_queues().is_empty()
+            && !blocking_call::is_under_way()
+            && !compiler::is_running()
+    };
+    let timeout = Duration::from_millis(milliseconds);
+    Ok(wait::poll(Instant::now(), timeout, &mut is_idle))
 }
 
+fn shut_down(_: &Ruby, busy: bool) -> Result<()> {
+    opencl_core::shut_down(busy);
+    Ok(())
+}
+
+fn settle(ruby: &Ruby) -> Result<()> {
+    wait::settle(ruby, &[]);
+    Ok(())
+}
+
+fn reply(_: &Ruby, callback: usize) -> Result<()> {
+    opencl_core::callback::reply(callback);
+    Ok(())
+}
+
+/// The options, once they are known to be such; an empty Hash for nil.
 fn options(ruby: &Ruby, options: Value) -> Result<Value> {
-    Ok(Reader::new(options)?.map_or_else(|| ruby.into_value(ruby.hash_new()), |_| options))
+    match Reader::new(options)? {
+        Some(_) => Ok(options),
+        None => Ok(ruby.into_value(ruby.hash_new())),
+    }
+}
+
+/// `[address, size]`
+fn extent(_: &Ruby, memory: Value) -> Result<(usize, usize)> {
+    let host = lend(memory, Access::Inspect)?;
+    Ok((host.address(), host.length()))
+}
+
+fn shared_address(_: &Ruby, pointer: Value) -> Result<usize> {
+    Ok(lend(pointer, Access::Source)?.address())
+}
+
+fn seal(_: &Ruby, pointer: Value) -> Result<()> {
+    ffi::seal(pointer);
+    Ok(())
+}
+
+fn is_numo_in_use(ruby: &Ruby, array: Value) -> Result<bool> {
+    wait::settle(ruby, &[]);
+    Ok(numo::is_in_use(array))
 }
 
 fn end_lease(ruby: &Ruby, lease: Value) -> Result<()> {
-    drop(peek(lease, Lease::end).ok_or_else(|| Error::wrong_type(lease, "a lease"))?);
+    let leased = peek(lease, Lease::end).ok_or_else(|| Error::wrong_type(lease, "a lease"))?;
+    drop(leased);
     wait::settle(ruby, &[]);
     Ok(())
 }
@@ -73,25 +110,24 @@ pub fn define(ruby: &Ruby) -> Defined {
         "open" => open,
         "live?" => |_: &Ruby| Ok(opencl_core::is_live()),
         "strict" => |_: &Ruby, strict: bool| Ok(STRICT.swap(strict, Relaxed)),
-        "settle" => |ruby: &Ruby| { wait::settle(ruby, &[]); Ok(()) },
+        "settle" => settle,
         "collect" => |ruby: &Ruby| gc_pressure::collect(ruby, true),
-        "relieve" => gc_pressure::relieve,
         "needs_caller?" => |_: &Ruby| Ok(command::needs_caller()),
         "start_trace" => |_: &Ruby| Ok(trace::start()?),
         "stop_trace" => stop_trace,
         "quiesce" => quiesce,
-        "shut_down" => |_: &Ruby, busy: bool| { opencl_core::shut_down(busy); Ok(()) },
+        "shut_down" => shut_down,
         "take_message" => callbacks::take,
         "await_message" => callbacks::pause,
-        "reply" => |_: &Ruby, callback: usize| { opencl_core::callback::reply(callback); Ok(()) },
+        "reply" => reply,
         "flags" => |_: &Ruby, flags: Flags| Ok(flags.0),
         "options" => options,
         "bytes" => |_: &Ruby, memory: Value, size: Option<usize>| bytes(memory, size).map(Binary),
-        "extent" => |_: &Ruby, memory: Value| lend(memory, Access::Inspect).map(|host| (host.address(), host.length())),
-        "shared_address" => |_: &Ruby, pointer: Value| Ok(lend(pointer, Access::Source)?.address()),
+        "extent" => extent,
+        "shared_address" => shared_address,
         "end_lease" => end_lease,
-        "seal" => |_: &Ruby, pointer: Value| { ffi::seal(pointer); Ok(()) },
+        "seal" => seal,
         "narray_over" => narray_over,
-        "numo_in_use?" => |ruby: &Ruby, array: Value| { wait::settle(ruby, &[]); Ok(numo::is_in_use(array)) },
+        "numo_in_use?" => is_numo_in_use,
     )
 }

@@ -26,11 +26,8 @@ fn create<T: Send + 'static>(
 }
 
 fn from_source(ruby: &Ruby, context: Arc<Context>, sources: Vec<CString>) -> Result<Arc<Program>> {
-    create(ruby, move || {
-        context.program_from_source(&Vec::from_iter(
-            sources.into_iter().map(CString::into_bytes),
-        ))
-    })
+    let sources: Vec<_> = sources.into_iter().map(CString::into_bytes).collect();
+    create(ruby, move || context.program_from_source(&sources))
 }
 
 /// The program, and the status of each binary.
@@ -40,11 +37,9 @@ fn from_binaries(
     devices: Devices,
     binaries: Vec<Binary>,
 ) -> Result<(Arc<Program>, Vec<i32>)> {
+    let binaries: Vec<_> = binaries.into_iter().map(|Binary(bytes)| bytes).collect();
     create(ruby, move || {
-        context.program_from_binaries(
-            &devices,
-            &Vec::from_iter(binaries.into_iter().map(|it| it.0)),
-        )
+        context.program_from_binaries(&devices, &binaries)
     })
 }
 
@@ -130,32 +125,43 @@ fn create_kernel(ruby: &Ruby, program: Arc<Program>, name: Value) -> Result<Arc<
     when_built(ruby, program, move |program| program.kernel(&name))
 }
 
+fn create_kernels(ruby: &Ruby, program: Arc<Program>) -> Result<Vec<Arc<Kernel>>> {
+    when_built(ruby, program, Program::kernels)
+}
+
+fn binary_owners(ruby: &Ruby, program: Arc<Program>) -> Result<Vec<usize>> {
+    when_built(ruby, program, Program::binary_owners)
+}
+
 /// The program's kernel for a method name, if it has one.
 fn kernel_named(ruby: &Ruby, program: Value, name: Value) -> Result<Option<Arc<Kernel>>> {
-    let (Some(program), Some(Ok(name))) = (
-        object_in::<Program>(program),
-        Symbol::from_value(name).map(Symbol::name),
-    ) else {
+    let Some(program) = object_in::<Program>(program) else {
+        return Ok(None);
+    };
+    let Some(Ok(name)) = Symbol::from_value(name).map(Symbol::name) else {
         return Ok(None);
     };
     if let Some(kernel) = program.cached_kernel(name.as_bytes()) {
         return Ok(Some(kernel));
     }
     let name = name.as_bytes().to_vec();
-    match when_built(ruby, program, move |it| {
-        it.cached_kernel(&name)
-            .map_or_else(|| it.create_cached_kernel(&name), Ok)
-    }) {
-        Err(Error::OpenCl(error))
-            if matches!(
-                error.code(),
-                cl::INVALID_KERNEL_NAME | cl::INVALID_PROGRAM_EXECUTABLE
-            ) =>
-        {
-            Ok(None)
+    // Another thread may make it during the wait.
+    let kernel = when_built(ruby, program, move |program| {
+        match program.cached_kernel(&name) {
+            Some(kernel) => Ok(kernel),
+            None => program.create_cached_kernel(&name),
         }
-        made => made.map(Some),
+    });
+    let no_such_kernel = [cl::INVALID_KERNEL_NAME, cl::INVALID_PROGRAM_EXECUTABLE];
+    match kernel {
+        Ok(kernel) => Ok(Some(kernel)),
+        Err(Error::OpenCl(error)) if no_such_kernel.contains(&error.code()) => Ok(None),
+        Err(error) => Err(error),
     }
+}
+
+fn has_kernel(ruby: &Ruby, program: Value, name: Value) -> Result<bool> {
+    Ok(kernel_named(ruby, program, name)?.is_some())
 }
 
 fn method_missing(ruby: &Ruby, this: Value, args: &[Value]) -> Result<Value> {
@@ -184,9 +190,9 @@ pub fn define(ruby: &Ruby) -> Defined {
         "build" => build,
         "link" => link,
         "specialize" => specialize,
-        "binary_owners" => |ruby: &Ruby, program: Arc<Program>| when_built(ruby, program, Program::binary_owners),
+        "binary_owners" => binary_owners,
         "create_kernel" => create_kernel,
-        "create_kernels" => |ruby: &Ruby, program: Arc<Program>| when_built(ruby, program, Program::kernels),
-        "kernel?" => |ruby: &Ruby, program: Value, name: Value| Ok(kernel_named(ruby, program, name)?.is_some()),
+        "create_kernels" => create_kernels,
+        "kernel?" => has_kernel,
     )
 }

@@ -14,26 +14,31 @@ use std::time::Duration;
 
 /// Some drivers run a native kernel inside the very call that enqueues or frees it, while this thread has the GVL.
 pub fn install() {
-    let deliver = || {
-        let deliver_own = |ruby: Ruby| {
-            ruby.get_inner(&NATIVE)
-                .funcall::<_, _, Value>("deliver_own", ())
-                .err()
-        };
-        gvl::held()
-            .and_then(deliver_own)
-            .into_iter()
-            .for_each(Error::defer);
-    };
     callback::install(InPlace {
         is_needed: || gvl::held().is_some(),
         deliver,
     });
 }
 
-/// The next message as `[number, message]`, or nil. That of a callback which will not be called again is nil.
+fn deliver() {
+    if let Some(ruby) = gvl::held()
+        && let Err(error) = ruby
+            .get_inner(&NATIVE)
+            .funcall::<_, _, Value>("deliver_own", ())
+    {
+        Error::defer(error);
+    }
+}
+
+/// The next message as `[number, message]`, or nil; with `own`, the next that this thread posted. That of a callback
+/// which will not be called again is nil.
 pub fn take(ruby: &Ruby, own: bool) -> Result<Option<(usize, Value)>> {
-    let Some((id, message)) = callback::take(own) else {
+    let taken = if own {
+        callback::take_own()
+    } else {
+        callback::take()
+    };
+    let Some((id, message)) = taken else {
         return Ok(None);
     };
     wait::settle(ruby, &[]);

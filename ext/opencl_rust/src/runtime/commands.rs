@@ -69,22 +69,29 @@ pub fn transfer(
 
 /// Gives the event of a command, after waiting for it if it is `blocking`.
 pub fn wait_if(ruby: &Ruby, blocking: bool, event: Arc<Event>) -> Result<Arc<Event>> {
-    match blocking.then(|| wait::events(ruby, slice::from_ref(&event))) {
-        // The program never gets the event of an interrupted call, so another thread must see the command end.
-        Some(Err(Error::Ruby(interrupt))) => {
+    if !blocking {
+        return Ok(event);
+    }
+    match wait::events(ruby, slice::from_ref(&event)) {
+        Ok(()) => Ok(event),
+        Err(Error::Ruby(interrupt)) => {
+            // The program never gets the event of an interrupted call, so another thread must see the command end.
+            let event = event.to_ruby(ruby);
             let _ = ruby
                 .get_inner(&NATIVE)
-                .funcall::<_, _, Value>("unlock_after", (event.to_ruby(ruby),));
+                .funcall::<_, _, Value>("unlock_after", (event,));
             Err(interrupt.into())
         }
-        waited => waited.transpose().map(|_| event),
+        Err(failure) => Err(failure),
     }
 }
 
 /// Waits for the commands that `queue` has now.
 pub fn drain(ruby: &Ruby, queue: &Arc<Queue>) -> Result<()> {
-    let same = queue.clone();
-    let mut newest = call(ruby, move || command::last_command(&same))?;
+    let mut newest = call(ruby, {
+        let queue = queue.clone();
+        move || command::last_command(&queue)
+    })?;
     // Earlier ones may be left on an out-of-order queue, or after a failure.
     while let Some(event) = newest {
         wait::done(ruby, slice::from_ref(&event))?;

@@ -10,7 +10,15 @@ use std::thread::{self, JoinHandle};
 
 static RUNNING: AtomicUsize = AtomicUsize::new(0);
 
+/// Counts as one running compiler until dropped.
 struct Running;
+
+impl Running {
+    fn new() -> Self {
+        RUNNING.fetch_add(1, Ordering::Relaxed);
+        Self
+    }
+}
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -52,13 +60,11 @@ pub fn run<T: Send + 'static>(
     work: impl FnOnce() -> opencl_core::Result<T> + Send + 'static,
 ) -> Result<T> {
     wait_for(ruby, programs)?;
-    RUNNING.fetch_add(1, Ordering::Relaxed);
-    let marks = (
-        programs.iter().map(Program::mark_busy).collect::<Vec<_>>(),
-        Running,
-    );
+    let running = Running::new();
+    let busy: Vec<_> = programs.iter().map(Program::mark_busy).collect();
     let thread = with_large_stack(ruby, move || {
-        let _marks = marks;
+        let _running = running;
+        let _busy = busy;
         work()
     })?;
     wait::until(ruby, || thread.is_finished())?;

@@ -50,11 +50,12 @@ fn recover<T: Send + 'static>(
     error: opencl_core::Error,
     attempt: Arc<dyn Attempt<T>>,
 ) -> Result<T> {
-    match if error.would_block() {
+    let result = if error.would_block() {
         blocking_call::repeat(ruby, attempt.clone())
     } else {
         Err(error.into())
-    } {
+    };
+    match result {
         Err(Error::OpenCl(error)) if error.is_shortage() => {
             collect(ruby, true)?;
             Pool::clear_all();

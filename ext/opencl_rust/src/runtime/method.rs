@@ -7,6 +7,7 @@ use crate::ruby::error::{Error, Result};
 use crate::ruby::object::current_method;
 use magnus::value::ReprValue;
 use magnus::{Exception, Ruby, Value};
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub type Defined = std::result::Result<(), magnus::Error>;
@@ -42,10 +43,13 @@ macro_rules! method_taking {
     ($($P:ident)*) => {
         impl<Function: Fn(&Ruby $(, $P)*) -> Result<R>, R: ToRuby $(, $P: FromRuby)*> Method<($($P,)*)> for Function {
             fn call(self, ruby: &Ruby, this: Option<Value>, args: &[Value]) -> Result<Value> {
-                check_count(ruby, &[$($P::OPTIONAL),*][usize::from(this.is_some())..], args.len())?;
-                let mut _values = this.into_iter().chain(args.iter().copied());
-                let result = self(ruby $(, $P::from_ruby(_values.next().unwrap_or(ruby.qnil().as_value()), "an argument")?)*);
-                result.map(|result| result.to_ruby(ruby))
+                let optional: &[bool] = &[$($P::OPTIONAL),*];
+                let receivers = usize::from(this.is_some());
+                check_count(ruby, &optional[receivers..], args.len())?;
+                let mut values = this.into_iter().chain(args.iter().copied());
+                let mut _next = || values.next().unwrap_or(ruby.qnil().as_value());
+                let result = self(ruby $(, $P::from_ruby(_next(), "an argument")?)*)?;
+                Ok(result.to_ruby(ruby))
             }
         }
     };
@@ -71,20 +75,18 @@ impl<R: ToRuby> Method<Self> for Variadic<R> {
 /// `optional` says for each parameter whether it may be left out.
 #[inline(always)]
 fn check_count(ruby: &Ruby, optional: &[bool], given: usize) -> Result<()> {
-    let (least, most) = (
-        optional
-            .iter()
-            .rposition(|optional| !optional)
-            .map_or(0, |last| last + 1),
-        optional.len(),
-    );
-    if (least..=most).contains(&given) {
+    let max = optional.len();
+    let min = optional
+        .iter()
+        .rposition(|optional| !optional)
+        .map_or(0, |last| last + 1);
+    if (min..=max).contains(&given) {
         return Ok(());
     }
-    let expected = if least == most {
-        least.to_string()
+    let expected = if min == max {
+        min.to_string()
     } else {
-        format!("{least}..{most}")
+        format!("{min}..{max}")
     };
     Err(Error::new(
         ruby.exception_arg_error(),
@@ -103,33 +105,39 @@ pub fn run(
         host_memory::settle(ruby);
         result
     }));
-    match (Error::take_deferred(), result) {
-        (Some(error), _) | (None, Ok(Err(Error::Ruby(error)))) => Err(error),
-        (None, Ok(Ok(value))) => Ok(value),
-        (None, Ok(Err(Error::OpenCl(error)))) => Err(exception(ruby, &error)),
-        (None, Err(panic)) => {
-            let text = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied());
-            let message = format!("a bug in opencl_ruby_ffi: {}", text.unwrap_or("panic"));
+    if let Some(deferred) = Error::take_deferred() {
+        return Err(deferred);
+    }
+    match result {
+        Ok(Ok(value)) => Ok(value),
+        Ok(Err(Error::Ruby(error))) => Err(error),
+        Ok(Err(Error::OpenCl(error))) => Err(exception(ruby, &error)),
+        Err(panic) => {
+            let message = format!("a bug in opencl_ruby_ffi: {}", panic_message(&*panic));
             Err(magnus::Error::new(ruby.exception_runtime_error(), message))
         }
     }
 }
 
+fn panic_message(panic: &dyn Any) -> &str {
+    match panic.downcast_ref::<String>() {
+        Some(text) => text,
+        None => panic.downcast_ref::<&str>().unwrap_or(&"panic"),
+    }
+}
+
 /// A driver's error names the entry point, and a refusal the Ruby method, unless that is only how a kernel was reached.
 fn exception(ruby: &Ruby, error: &opencl_core::Error) -> magnus::Error {
-    let method = || current_method(ruby).filter(|name| name.to_string() != "method_missing");
-    let parts = (
-        error.code(),
-        error
-            .call()
-            .map(|call| ruby.str_new(call).as_value())
-            .or_else(method),
-        error.detail(),
-    );
-    ruby.get_inner(&ERROR)
-        .funcall::<_, _, Exception>("failure", parts)
-        .map_or_else(|error| error, Into::into)
+    let call = match error.call() {
+        Some(entry_point) => Some(ruby.str_new(entry_point).as_value()),
+        None => current_method(ruby).filter(|name| name.to_string() != "method_missing"),
+    };
+    let arguments = (error.code(), call, error.detail(), error.is_from_driver());
+    match ruby
+        .get_inner(&ERROR)
+        .funcall::<_, _, Exception>("failure", arguments)
+    {
+        Ok(exception) => exception.into(),
+        Err(error) => error,
+    }
 }

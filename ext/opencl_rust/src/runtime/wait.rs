@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 /// A wait spins for this long, and then sleeps for a small share of the time that it has already taken.
 const SPIN: Duration = Duration::from_millis(1);
 const SLEEP_SHARE: u32 = 64;
-const LONGEST_SLEEP: Duration = Duration::from_millis(1);
+const MAX_SLEEP: Duration = Duration::from_millis(1);
 /// It keeps the GVL for this long, since beside a busy thread getting it back takes that thread's whole time slice.
 const KEEP_GVL: Duration = Duration::from_millis(1);
 /// Interrupts are checked this often.
@@ -26,17 +26,21 @@ const SLICE: Duration = Duration::from_millis(10);
 const OTHER_QUEUES: usize = 16;
 
 fn sleep_after(waited: Duration) -> Duration {
-    (waited / SLEEP_SHARE).min(LONGEST_SLEEP)
+    (waited / SLEEP_SHARE).min(MAX_SLEEP)
 }
 
 /// Goes on with a wait that began at `start`, for up to `slice` more, and says whether it is over.
 pub fn poll(start: Instant, slice: Duration, done: &mut impl FnMut() -> bool) -> bool {
     let end = start.elapsed() + slice;
     while !done() {
-        match start.elapsed() {
-            waited if waited >= end => return false,
-            waited if waited < SPIN => thread::yield_now(),
-            waited => thread::sleep(sleep_after(waited)),
+        let waited = start.elapsed();
+        if waited >= end {
+            return false;
+        }
+        if waited < SPIN {
+            thread::yield_now();
+        } else {
+            thread::sleep(sleep_after(waited));
         }
     }
     true
@@ -44,21 +48,22 @@ pub fn poll(start: Instant, slice: Duration, done: &mut impl FnMut() -> bool) ->
 
 pub fn until(ruby: &Ruby, mut done: impl FnMut() -> bool + Send) -> Result<()> {
     let start = Instant::now();
-    let mut over = poll(
-        start,
-        if command::needs_caller() {
-            Duration::ZERO
-        } else {
-            KEEP_GVL
-        },
-        &mut done,
-    );
-    while !over {
+    // A command that waits for the program may need another thread to run.
+    let with_gvl = if command::needs_caller() {
+        Duration::ZERO
+    } else {
+        KEEP_GVL
+    };
+    let mut is_over = poll(start, with_gvl, &mut done);
+    while !is_over {
         // A deferred interrupt must end the wait, or the method might never return to raise it.
-        Error::take_deferred().map_or_else(|| ruby.thread_check_ints(), Err)?;
-        over = if gvl::has_scheduler(ruby) {
-            ruby.module_kernel()
-                .funcall::<_, _, Value>("sleep", (sleep_after(start.elapsed()).as_secs_f64(),))?;
+        if let Some(interrupt) = Error::take_deferred() {
+            return Err(interrupt.into());
+        }
+        ruby.thread_check_ints()?;
+        is_over = if gvl::has_scheduler(ruby) {
+            let seconds = sleep_after(start.elapsed()).as_secs_f64();
+            let _: Value = ruby.module_kernel().funcall("sleep", (seconds,))?;
             done()
         } else {
             gvl::without(ruby, || poll(start, SLICE, &mut done)) == Some(true)
@@ -82,10 +87,13 @@ pub fn flush(ruby: &Ruby, queue: &Queue) -> Result<opencl_core::Result<()>> {
 pub fn done(ruby: &Ruby, events: &[Arc<Event>]) -> Result<()> {
     for event in events {
         while !event.is_done() {
-            let retry_at = match event.queue().map(|queue| flush(ruby, queue)).transpose()? {
-                Some(Err(error)) if error.would_block() => Some(Instant::now() + SLICE),
-                flushed => flushed.transpose().map(|_| None)?,
-            };
+            let mut retry_at = None;
+            if let Some(queue) = event.queue() {
+                match flush(ruby, queue)? {
+                    Err(error) if error.would_block() => retry_at = Some(Instant::now() + SLICE),
+                    flushed => flushed?,
+                }
+            }
             until(ruby, || {
                 event.is_done() || retry_at.is_some_and(|at| Instant::now() > at)
             })?;

@@ -13,8 +13,6 @@ use opencl_core::Direction::{Read, Write};
 use opencl_core::{Event, Mapping, Mem, Memory, Queue, RectLayout, Triple, command};
 use std::sync::Arc;
 
-type Done = Result<Arc<Event>>;
-
 options! {
     pub struct WaitOptions { event_wait_list: WaitList }
     pub struct CopyOptions { src_offset: usize, dst_offset: usize, size: Option<usize>, event_wait_list: WaitList }
@@ -35,22 +33,18 @@ options! {
 
 impl CopyOptions {
     /// By default, what fits both buffers.
-    pub fn size_for(&self, from: &Mem, to: &Mem) -> usize {
-        self.size.unwrap_or(
-            from.size()
-                .saturating_sub(self.src_offset)
-                .min(to.size().saturating_sub(self.dst_offset)),
-        )
+    pub fn size_for(&self, src: &Mem, dst: &Mem) -> usize {
+        let available = src.size().saturating_sub(self.src_offset);
+        let room = dst.size().saturating_sub(self.dst_offset);
+        self.size.unwrap_or(available.min(room))
     }
 }
 
 impl FillOptions {
     /// The pattern, and the size of the fill: by default, whole patterns up to the end.
     pub fn pattern_for(&self, mem: &Mem, value: Value) -> Result<(Vec<u8>, usize)> {
-        let (pattern, rest) = (
-            pattern(value, self.pattern_size)?,
-            mem.size().saturating_sub(self.offset),
-        );
+        let pattern = pattern(value, self.pattern_size)?;
+        let rest = mem.size().saturating_sub(self.offset);
         let size = self.size.unwrap_or(rest - rest % pattern.len());
         Ok((pattern, size))
     }
@@ -58,7 +52,8 @@ impl FillOptions {
 
 /// By default, a region reaches the image's far corner.
 pub fn region_in(image: &Mem, origin: Origin, region: Option<Region>) -> Result<Triple> {
-    Ok(region.map_or(image.raw().shape()?.rest(origin.0), |region| region.0))
+    let shape = image.raw().shape()?;
+    Ok(region.map_or(shape.region_from(origin.0), |region| region.0))
 }
 
 pub fn layout(origin: Origin, row_pitch: usize, slice_pitch: usize) -> RectLayout {
@@ -72,64 +67,55 @@ pub fn layout(origin: Origin, row_pitch: usize, slice_pitch: usize) -> RectLayou
 fn copy(
     ruby: &Ruby,
     queue: Arc<Queue>,
-    from: Arc<Mem>,
-    to: Arc<Mem>,
+    src: Arc<Mem>,
+    dst: Arc<Mem>,
     options: CopyOptions,
-) -> Done {
-    let (
-        size,
-        CopyOptions {
-            src_offset,
-            dst_offset,
-            event_wait_list,
-            ..
-        },
-    ) = (options.size_for(&from, &to), options);
-    enqueue(ruby, queue, event_wait_list, move |command| {
-        command.copy((&from, src_offset), (&to, dst_offset), size)
+) -> Result<Arc<Event>> {
+    let size = options.size_for(&src, &dst);
+    enqueue(ruby, queue, options.event_wait_list, move |command| {
+        command.copy((&src, options.src_offset), (&dst, options.dst_offset), size)
     })
 }
 
 fn copy_rect(
     ruby: &Ruby,
     queue: Arc<Queue>,
-    from: Arc<Mem>,
-    to: Arc<Mem>,
+    src: Arc<Mem>,
+    dst: Arc<Mem>,
     region: Region,
     options: CopyRectOptions,
-) -> Done {
-    let a = layout(
+) -> Result<Arc<Event>> {
+    let src_layout = layout(
         options.src_origin,
         options.src_row_pitch,
         options.src_slice_pitch,
     );
-    let b = layout(
+    let dst_layout = layout(
         options.dst_origin,
         options.dst_row_pitch,
         options.dst_slice_pitch,
     );
     enqueue(ruby, queue, options.event_wait_list, move |command| {
-        command.copy_rect((&from, a), (&to, b), region.0)
+        command.copy_rect((&src, src_layout), (&dst, dst_layout), region.0)
     })
 }
 
 fn copy_image(
     ruby: &Ruby,
     queue: Arc<Queue>,
-    from: Arc<Mem>,
-    to: Arc<Mem>,
+    src: Arc<Mem>,
+    dst: Arc<Mem>,
     options: CopyImageOptions,
-) -> Done {
-    let CopyImageOptions {
-        src_origin: a,
-        dst_origin: b,
-        region,
-        event_wait_list,
-    } = options;
-    let (available, room) = (region_in(&from, a, region)?, region_in(&to, b, region)?);
+) -> Result<Arc<Event>> {
+    let available = region_in(&src, options.src_origin, options.region)?;
+    let room = region_in(&dst, options.dst_origin, options.region)?;
     let region = [0, 1, 2].map(|axis| available[axis].min(room[axis]));
-    enqueue(ruby, queue, event_wait_list, move |command| {
-        command.copy_image((&from, a.0), (&to, b.0), region)
+    enqueue(ruby, queue, options.event_wait_list, move |command| {
+        command.copy_image(
+            (&src, options.src_origin.0),
+            (&dst, options.dst_origin.0),
+            region,
+        )
     })
 }
 
@@ -139,7 +125,7 @@ fn image_to_buffer(
     image: Arc<Mem>,
     buffer: Arc<Mem>,
     options: FromImageOptions,
-) -> Done {
+) -> Result<Arc<Event>> {
     let region = region_in(&image, options.src_origin, options.region)?;
     enqueue(ruby, queue, options.event_wait_list, move |command| {
         command.copy_image_and_buffer(
@@ -157,7 +143,7 @@ fn buffer_to_image(
     buffer: Arc<Mem>,
     image: Arc<Mem>,
     options: ToImageOptions,
-) -> Done {
+) -> Result<Arc<Event>> {
     let region = region_in(&image, options.dst_origin, options.region)?;
     enqueue(ruby, queue, options.event_wait_list, move |command| {
         command.copy_image_and_buffer(
@@ -175,7 +161,7 @@ fn fill(
     mem: Arc<Mem>,
     pattern: Value,
     options: FillOptions,
-) -> Done {
+) -> Result<Arc<Event>> {
     let (pattern, size) = options.pattern_for(&mem, pattern)?;
     enqueue(ruby, queue, options.event_wait_list, move |command| {
         command.fill((&mem, options.offset), &pattern, size)
@@ -188,44 +174,38 @@ fn fill_image(
     image: Arc<Mem>,
     color: Value,
     options: FillImageOptions,
-) -> Done {
-    let (origin, region) = (
-        options.origin.0,
-        region_in(&image, options.origin, options.region)?,
-    );
-    // A color for an image with fewer channels may be short; the rest is zero.
-    let given = bytes(
-        color,
-        Some(lend(color, Access::Inspect)?.length().clamp(4, 16)),
-    )?;
-    let color = [0, 1, 2, 3].map(|at| {
-        given
-            .as_chunks()
-            .0
-            .get(at)
-            .map_or(0, |word| u32::from_ne_bytes(*word))
-    });
+) -> Result<Arc<Event>> {
+    let region = region_in(&image, options.origin, options.region)?;
+    let color = fill_color(color)?;
     enqueue(ruby, queue, options.event_wait_list, move |command| {
-        command.fill_image((&image, origin), color, region)
+        command.fill_image((&image, options.origin.0), color, region)
     })
 }
 
+/// A color for an image with fewer channels may be short; the rest is zero.
+fn fill_color(value: Value) -> Result<[u32; 4]> {
+    let size = lend(value, Access::Inspect)?.length().clamp(4, 16);
+    let bytes = bytes(value, Some(size))?;
+    let (words, _) = bytes.as_chunks();
+    let mut color = [0; 4];
+    for (channel, word) in color.iter_mut().zip(words) {
+        *channel = u32::from_ne_bytes(*word);
+    }
+    Ok(color)
+}
+
 /// `[event, lease, address, size, row pitch, slice pitch]`
-fn mapped(
-    ruby: &Ruby,
-    mem: Arc<Mem>,
-    (event, it): (Arc<Event>, Mapping),
-    blocking: bool,
-) -> Result<Value> {
-    let event = wait_if(ruby, blocking, event)?.to_ruby(ruby);
-    Ok(ruby.into_value((
+fn describe_mapping(ruby: &Ruby, event: Arc<Event>, mem: Arc<Mem>, mapping: Mapping) -> Value {
+    let event = event.to_ruby(ruby);
+    let lease = Lease::on(ruby, mem);
+    ruby.into_value((
         event,
-        Lease::on(ruby, mem),
-        it.address,
-        it.size,
-        it.row_pitch,
-        it.slice_pitch,
-    )))
+        lease,
+        mapping.address,
+        mapping.size,
+        mapping.row_pitch,
+        mapping.slice_pitch,
+    ))
 }
 
 fn map(
@@ -235,23 +215,18 @@ fn map(
     flags: Flags,
     options: MapOptions,
 ) -> Result<Value> {
-    let (size, same) = (
-        options
-            .size
-            .unwrap_or(mem.size().saturating_sub(options.offset)),
-        mem.clone(),
-    );
-    let mapping = submit(
-        ruby,
-        queue,
-        options.event_wait_list,
-        move |queue, events| {
-            command::map(queue, events, &mem, |command, mapping| {
-                command.map((&mem, options.offset), flags.0, size, mapping)
-            })
-        },
-    )?;
-    mapped(ruby, same, mapping, options.blocking)
+    let size = options
+        .size
+        .unwrap_or(mem.size().saturating_sub(options.offset));
+    let leased = mem.clone();
+    let map = move |queue: &_, events: &_| {
+        command::map(queue, events, &mem, |command, mapping| {
+            command.map((&mem, options.offset), flags.0, size, mapping)
+        })
+    };
+    let (event, mapping) = submit(ruby, queue, options.event_wait_list, map)?;
+    let event = wait_if(ruby, options.blocking, event)?;
+    Ok(describe_mapping(ruby, event, leased, mapping))
 }
 
 fn map_image(
@@ -261,22 +236,16 @@ fn map_image(
     flags: Flags,
     options: MapImageOptions,
 ) -> Result<Value> {
-    let (origin, region, same) = (
-        options.origin.0,
-        region_in(&mem, options.origin, options.region)?,
-        mem.clone(),
-    );
-    let mapping = submit(
-        ruby,
-        queue,
-        options.event_wait_list,
-        move |queue, events| {
-            command::map(queue, events, &mem, |command, mapping| {
-                command.map_image((&mem, origin), flags.0, region, mapping)
-            })
-        },
-    )?;
-    mapped(ruby, same, mapping, options.blocking)
+    let region = region_in(&mem, options.origin, options.region)?;
+    let leased = mem.clone();
+    let map = move |queue: &_, events: &_| {
+        command::map(queue, events, &mem, |command, mapping| {
+            command.map_image((&mem, options.origin.0), flags.0, region, mapping)
+        })
+    };
+    let (event, mapping) = submit(ruby, queue, options.event_wait_list, map)?;
+    let event = wait_if(ruby, options.blocking, event)?;
+    Ok(describe_mapping(ruby, event, leased, mapping))
 }
 
 fn unmap(
@@ -285,7 +254,7 @@ fn unmap(
     mem: Arc<Mem>,
     pointer: Value,
     options: WaitOptions,
-) -> Done {
+) -> Result<Arc<Event>> {
     let host = lend(pointer, Access::Source)?;
     submit(
         ruby,

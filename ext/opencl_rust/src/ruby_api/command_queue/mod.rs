@@ -22,7 +22,9 @@ options! {
 }
 
 fn finish(ruby: &Ruby, this: Value) -> Result<Value> {
-    commands::finish(ruby, &FromRuby::from_ruby(this, "")?).map(|()| this)
+    let queue = Arc::<Queue>::from_ruby(this, "")?;
+    commands::finish(ruby, &queue)?;
+    Ok(this)
 }
 
 fn flush(ruby: &Ruby, this: Value) -> Result<Value> {
@@ -36,11 +38,15 @@ fn flush(ruby: &Ruby, this: Value) -> Result<Value> {
     Ok(this)
 }
 
+fn marker(ruby: &Ruby, queue: Arc<Queue>, events: WaitList) -> Result<Arc<Event>> {
+    enqueue(ruby, queue, events, |command| command.marker())
+}
+
 /// Gives no event before OpenCL 1.2.
 fn barrier(ruby: &Ruby, queue: Arc<Queue>, events: WaitList) -> Result<Option<Arc<Event>>> {
     let has_event = queue.handle().version() >= 12;
-    enqueue(ruby, queue, events, |command| command.barrier())
-        .map(|event| has_event.then_some(event))
+    let event = enqueue(ruby, queue, events, |command| command.barrier())?;
+    Ok(has_event.then_some(event))
 }
 
 fn migrate(
@@ -54,17 +60,6 @@ fn migrate(
     })
 }
 
-fn gl_objects<const ACQUIRE: bool>(
-    ruby: &Ruby,
-    queue: Arc<Queue>,
-    mems: Vec<Arc<Mem>>,
-    options: WaitOptions,
-) -> Result<Arc<Event>> {
-    enqueue(ruby, queue, options.event_wait_list, move |command| {
-        command.hand_over_gl(&mems, ACQUIRE)
-    })
-}
-
 fn native_kernel(
     ruby: &Ruby,
     queue: Arc<Queue>,
@@ -74,10 +69,8 @@ fn native_kernel(
     buffers: Vec<Arc<Mem>>,
     offsets: Vec<usize>,
 ) -> Result<Arc<Event>> {
-    let (callback, arguments) = (
-        Arc::new(CallbackId::blocking(callback)),
-        bytes(arguments, None)?,
-    );
+    let callback = Arc::new(CallbackId::blocking(callback));
+    let arguments = bytes(arguments, None)?;
     let buffers: Vec<_> = buffers.into_iter().zip(offsets).collect();
     enqueue(ruby, queue, options.event_wait_list, move |command| {
         command.native_kernel(&callback, &arguments, &buffers)
@@ -85,18 +78,16 @@ fn native_kernel(
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
-    [contents::define, shared_memory::define, transfers::define]
-        .iter()
-        .try_for_each(|define| define(ruby))?;
+    contents::define(ruby)?;
+    shared_memory::define(ruby)?;
+    transfers::define(ruby)?;
     methods!(ruby, QUEUE,
         "finish" => finish,
         "flush" => flush,
-        "enqueue_marker" => |ruby: &Ruby, queue: Arc<Queue>, events: WaitList| enqueue(ruby, queue, events, |it| it.marker()),
+        "enqueue_marker" => marker,
         "enqueue_barrier" => barrier,
         "enqueue_wait_for_events" => barrier,
         "enqueue_migrate_mem_objects" => migrate,
-        "enqueue_acquire_gl_objects" => gl_objects::<true>,
-        "enqueue_release_gl_objects" => gl_objects::<false>,
     )?;
     methods!(ruby, Native, "native_kernel" => native_kernel,)
 }

@@ -12,8 +12,6 @@ use opencl_core::callback::CallbackId;
 use opencl_core::{Event, HostMemory, Queue, Sharing, command};
 use std::sync::Arc;
 
-type Done = Result<Arc<Event>>;
-
 options! {
     struct CopyOptions { size: Option<usize>, blocking | blocking_copy: bool, event_wait_list: WaitList }
     struct FillOptions { size: Option<usize>, pattern_size: Option<usize>, event_wait_list: WaitList }
@@ -25,36 +23,39 @@ options! {
 
 /// The size that was given, or else all that is known to be there.
 fn size_or_all(size: Option<usize>, available: usize) -> Result<usize> {
-    let known = Some(available).filter(|available| *available < isize::MAX as usize);
-    size.or(known)
-        .ok_or_else(|| Error::invalid("the pointer's size is unknown, so :size is needed"))
+    match size {
+        Some(size) => Ok(size),
+        None if available < isize::MAX as usize => Ok(available),
+        None => Err(Error::invalid(
+            "the pointer's size is unknown, so :size is needed",
+        )),
+    }
 }
 
 /// Memory that the queue's devices can reach by its address.
 fn shared(queue: &Queue, pointer: Value) -> Result<HostMemory> {
     let host = lend(pointer, Access::Target)?;
-    Ok(queue.context().reach(&host).map(|_| host)?)
+    queue.context().check_shared(&host)?;
+    Ok(host)
 }
 
-fn sized(queue: &Queue, pointer: Value, size: Option<usize>) -> Result<(usize, HostMemory)> {
-    let host = shared(queue, pointer)?;
-    Ok((size_or_all(size, host.length())?, host))
+/// The commands that SVM and USM have in common are generic over this.
+const fn sharing(is_usm: bool) -> Sharing {
+    if is_usm { Sharing::Usm } else { Sharing::Svm }
 }
 
 fn copy<const USM: bool>(
     ruby: &Ruby,
     queue: Arc<Queue>,
-    to: Value,
-    from: Value,
+    dst: Value,
+    src: Value,
     options: CopyOptions,
-) -> Done {
-    let (to, from) = (lend(to, Access::Target)?, lend(from, Access::Source)?);
-    let (size, sharing) = (
-        size_or_all(options.size, to.length().min(from.length()))?,
-        Sharing::usm_if(USM),
-    );
-    let event = enqueue(ruby, queue, options.event_wait_list, move |it| {
-        it.copy_shared(sharing, &to, &from, size)
+) -> Result<Arc<Event>> {
+    let dst = lend(dst, Access::Target)?;
+    let src = lend(src, Access::Source)?;
+    let size = size_or_all(options.size, dst.length().min(src.length()))?;
+    let event = enqueue(ruby, queue, options.event_wait_list, move |command| {
+        command.copy_shared(sharing(USM), &dst, &src, size)
     })?;
     wait_if(ruby, options.blocking, event)
 }
@@ -65,29 +66,39 @@ fn fill<const USM: bool>(
     pointer: Value,
     value: Value,
     options: FillOptions,
-) -> Done {
-    let ((size, host), pattern) = (
-        sized(&queue, pointer, options.size)?,
-        pattern(value, options.pattern_size)?,
-    );
-    let (size, sharing) = (
-        options.size.unwrap_or(size - size % pattern.len()),
-        Sharing::usm_if(USM),
-    );
+) -> Result<Arc<Event>> {
+    let host = shared(&queue, pointer)?;
+    let available = size_or_all(options.size, host.length())?;
+    let pattern = pattern(value, options.pattern_size)?;
+    let size = options
+        .size
+        .unwrap_or(available - available % pattern.len());
     enqueue(ruby, queue, options.event_wait_list, move |command| {
-        command.fill_shared(sharing, &host, &pattern, size)
+        command.fill_shared(sharing(USM), &host, &pattern, size)
     })
 }
 
-fn map(ruby: &Ruby, queue: Arc<Queue>, pointer: Value, flags: Flags, options: MapOptions) -> Done {
-    let (size, host) = sized(&queue, pointer, options.size)?;
+fn map(
+    ruby: &Ruby,
+    queue: Arc<Queue>,
+    pointer: Value,
+    flags: Flags,
+    options: MapOptions,
+) -> Result<Arc<Event>> {
+    let host = shared(&queue, pointer)?;
+    let size = size_or_all(options.size, host.length())?;
     let event = enqueue(ruby, queue, options.event_wait_list, move |command| {
         command.map_svm(&host, flags.0, size)
     })?;
     wait_if(ruby, options.blocking, event)
 }
 
-fn unmap(ruby: &Ruby, queue: Arc<Queue>, pointer: Value, options: WaitOptions) -> Done {
+fn unmap(
+    ruby: &Ruby,
+    queue: Arc<Queue>,
+    pointer: Value,
+    options: WaitOptions,
+) -> Result<Arc<Event>> {
     let host = shared(&queue, pointer)?;
     enqueue(ruby, queue, options.event_wait_list, move |command| {
         command.unmap_svm(&host)
@@ -99,7 +110,7 @@ fn migrate_svm(
     queue: Arc<Queue>,
     pointers: Value,
     options: MigrateSvmOptions,
-) -> Done {
+) -> Result<Arc<Event>> {
     let hosts = list(pointers, |pointer| shared(&queue, pointer))?;
     let sizes = options.sizes.unwrap_or(vec![0; hosts.len()]);
     if sizes.len() < hosts.len() {
@@ -115,8 +126,14 @@ fn migrate_svm(
     })
 }
 
-fn migrate_usm(ruby: &Ruby, queue: Arc<Queue>, pointer: Value, options: MigrateUsmOptions) -> Done {
-    let (size, host) = sized(&queue, pointer, options.size)?;
+fn migrate_usm(
+    ruby: &Ruby,
+    queue: Arc<Queue>,
+    pointer: Value,
+    options: MigrateUsmOptions,
+) -> Result<Arc<Event>> {
+    let host = shared(&queue, pointer)?;
+    let size = size_or_all(options.size, host.length())?;
     enqueue(ruby, queue, options.event_wait_list, move |command| {
         command.migrate_usm(&host, size, options.flags.0)
     })
@@ -128,8 +145,9 @@ fn advise_usm(
     pointer: Value,
     advice: u32,
     options: AdviseOptions,
-) -> Done {
-    let (size, host) = sized(&queue, pointer, options.size)?;
+) -> Result<Arc<Event>> {
+    let host = shared(&queue, pointer)?;
+    let size = size_or_all(options.size, host.length())?;
     enqueue(ruby, queue, options.event_wait_list, move |command| {
         command.advise_usm(&host, size, advice)
     })
@@ -141,12 +159,11 @@ fn free(
     pointers: Value,
     options: WaitOptions,
     callback: Option<usize>,
-) -> Done {
+) -> Result<Arc<Event>> {
     let callback = callback.map(|id| Arc::new(CallbackId::blocking(id)));
-    let allocations = list(pointers, |it| {
-        Ok(queue
-            .context()
-            .allocation_at(Sharing::Svm, &lend(it, Access::Source)?)?)
+    let allocations = list(pointers, |pointer| {
+        let host = lend(pointer, Access::Source)?;
+        Ok(queue.context().allocation_at(Sharing::Svm, &host)?)
     })?;
     submit(
         ruby,

@@ -8,11 +8,9 @@ use crate::ruby::error::Result;
 use crate::runtime::commands::transfer;
 use crate::runtime::method::Defined;
 use magnus::{Ruby, Value};
-use opencl_core::Direction::{self, Read, Write};
+use opencl_core::Direction;
 use opencl_core::{Event, HostMemory, Mem, Queue};
 use std::sync::Arc;
-
-type Done = Result<Arc<Event>>;
 
 options! {
     struct ReadOptions { offset: usize, size: Option<usize>, blocking | blocking_read: bool, event_wait_list: WaitList }
@@ -27,15 +25,13 @@ options! {
     }
 }
 
-fn source(value: Value, blocking: bool) -> Result<HostMemory> {
-    lend(
-        value,
-        if blocking {
-            Access::BlockingSource
-        } else {
-            Access::Source
-        },
-    )
+fn lend_for(direction: Direction, value: Value, blocking: bool) -> Result<HostMemory> {
+    let access = match direction {
+        Direction::Read => Access::Target,
+        Direction::Write if blocking => Access::BlockingSource,
+        Direction::Write => Access::Source,
+    };
+    lend(value, access)
 }
 
 fn read(
@@ -44,26 +40,23 @@ fn read(
     mem: Arc<Mem>,
     target: Value,
     options: ReadOptions,
-) -> Done {
+) -> Result<Arc<Event>> {
     let ReadOptions {
         offset,
         size,
         blocking,
         event_wait_list,
     } = options;
-    let (host, available) = (
-        lend(target, Access::Target)?,
-        mem.size().saturating_sub(offset),
-    );
+    let host = lend_for(Direction::Read, target, blocking)?;
+    let available = mem.size().saturating_sub(offset);
     if size.is_none() && host.length() == 0 && host.address() != 0 {
-        mistakes::report(
-            ruby,
-            format!("the target is empty, so none of the buffer's {available} bytes are read"),
-        )?;
+        let mistake =
+            format!("the target is empty, so none of the buffer's {available} bytes are read");
+        mistakes::report(ruby, mistake)?;
     }
     let size = size.unwrap_or(available.min(host.length()));
     transfer(ruby, queue, event_wait_list, blocking, move |command| {
-        command.transfer(Read, (&mem, offset), size, &host)
+        command.transfer(Direction::Read, (&mem, offset), size, &host)
     })
 }
 
@@ -71,75 +64,75 @@ fn write(
     ruby: &Ruby,
     queue: Arc<Queue>,
     mem: Arc<Mem>,
-    from: Value,
+    source: Value,
     options: WriteOptions,
-) -> Done {
+) -> Result<Arc<Event>> {
     let WriteOptions {
         offset,
         size,
         blocking,
         event_wait_list,
     } = options;
-    let (host, room) = (source(from, blocking)?, mem.size().saturating_sub(offset));
+    let host = lend_for(Direction::Write, source, blocking)?;
+    let length = host.length();
+    let room = mem.size().saturating_sub(offset);
     // A pointer of unknown size claims the largest.
-    if size.is_none() && (room + 1..isize::MAX as usize).contains(&host.length()) {
-        let length = host.length();
-        mistakes::report(
-            ruby,
-            format!(
-                "only {room} of the source's {length} bytes fit the buffer; give :size if that is meant"
-            ),
-        )?;
+    let is_length_known = length < isize::MAX as usize;
+    if size.is_none() && is_length_known && length > room {
+        let mistake = format!(
+            "only {room} of the source's {length} bytes fit the buffer; give :size if that is meant"
+        );
+        mistakes::report(ruby, mistake)?;
     }
-    let size = size.unwrap_or(room.min(host.length()));
+    let size = size.unwrap_or(room.min(length));
     transfer(ruby, queue, event_wait_list, blocking, move |command| {
-        command.transfer(Write, (&mem, offset), size, &host)
-    })
-}
-
-fn host_side(value: Value, reads: bool, blocking: bool) -> Result<(Direction, HostMemory)> {
-    Ok(if reads {
-        (Read, lend(value, Access::Target)?)
-    } else {
-        (Write, source(value, blocking)?)
+        command.transfer(Direction::Write, (&mem, offset), size, &host)
     })
 }
 
 fn rect(
     ruby: &Ruby,
-    on: Arc<Queue>,
-    reads: bool,
+    queue: Arc<Queue>,
+    direction: Direction,
     mem: Arc<Mem>,
     host: Value,
-    size: Region,
-    it: RectOptions,
-) -> Done {
-    let (direction, host) = host_side(host, reads, it.blocking)?;
-    let in_buffer = layout(it.buffer_origin, it.buffer_row_pitch, it.buffer_slice_pitch);
-    let in_host = layout(it.host_origin, it.host_row_pitch, it.host_slice_pitch);
-    transfer(ruby, on, it.event_wait_list, it.blocking, move |command| {
-        command.transfer_rect(direction, (&mem, in_buffer), (&host, in_host), size.0)
+    region: Region,
+    options: RectOptions,
+) -> Result<Arc<Event>> {
+    let blocking = options.blocking;
+    let host = lend_for(direction, host, blocking)?;
+    let in_buffer = layout(
+        options.buffer_origin,
+        options.buffer_row_pitch,
+        options.buffer_slice_pitch,
+    );
+    let in_host = layout(
+        options.host_origin,
+        options.host_row_pitch,
+        options.host_slice_pitch,
+    );
+    let events = options.event_wait_list;
+    transfer(ruby, queue, events, blocking, move |command| {
+        command.transfer_rect(direction, (&mem, in_buffer), (&host, in_host), region.0)
     })
 }
 
 fn image(
     ruby: &Ruby,
     queue: Arc<Queue>,
-    reads: bool,
+    direction: Direction,
     image: Arc<Mem>,
     host: Value,
     options: ImageOptions,
-) -> Done {
-    let at = layout(options.origin, options.row_pitch, options.slice_pitch);
+) -> Result<Arc<Event>> {
+    let blocking = options.blocking;
+    let layout = layout(options.origin, options.row_pitch, options.slice_pitch);
     let region = region_in(&image, options.origin, options.region)?;
-    let (direction, host) = host_side(host, reads, options.blocking)?;
-    transfer(
-        ruby,
-        queue,
-        options.event_wait_list,
-        options.blocking,
-        move |command| command.transfer_image(direction, (&image, at), region, &host),
-    )
+    let host = lend_for(direction, host, blocking)?;
+    let events = options.event_wait_list;
+    transfer(ruby, queue, events, blocking, move |command| {
+        command.transfer_image(direction, (&image, layout), region, &host)
+    })
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
