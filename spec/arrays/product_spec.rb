@@ -84,6 +84,17 @@ RSpec.describe "Matrix products" do
     end
   end
 
+  # On a large GPU, these take different tiles.
+  [[4001, 63, 35], [705, 701, 35], [515, 250, 35], [35_001, 15, 35], [15, 9001, 35], [50, 50, 2500]]
+    .product(ArraySpecs::FLOATS) do |(rows, columns, depth), type|
+    it "multiplies #{rows} by #{depth} by #{columns} #{type}" do
+      left = type.cast(Int32.new(rows, depth).rand(5))
+      right = type.cast(Int32.new(depth, columns).rand(5))
+      expected = (left[true, true, :new] * right).sum(1)
+      expect(left.dot(right).ne(expected).count_true).to eq 0
+    end
+  end
+
   it "adds up a very long inner axis in parts" do
     ones = SFloat.ones(3_000_001, 7)
     expect(ones.transpose.dot(ones)).to hold(SFloat, [[3_000_001] * 7] * 7)

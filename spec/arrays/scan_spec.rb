@@ -105,6 +105,12 @@ RSpec.describe "Scans" do
     end
   end
 
+  it "skips NaN in a long row when asked, but for those at its start" do
+    values = [Float::NAN, 0, *([2, Float::NAN] * 4500)]
+    expect(SFloat.cast(values).cumprod(nan: true)).to hold(SFloat, [Float::NAN] + ([0] * 9001))
+    expect(SFloat.cast(values).cumsum(nan: true)).to hold(SFloat, [Float::NAN, 0] + (1..4500).flat_map { [2 * _1] * 2 })
+  end
+
   it "takes more than 2**31 elements", needs: :room do
     totals = UInt8.ones((2**31) + 77).cumsum
     [0, (2**31) - 1, (2**31) + 76].each { expect(totals[_1]).to eq((_1 + 1) % 256) }
