@@ -18,8 +18,11 @@ end
 desc "Measure memory over long runs, and the delay of interrupts"
 task("bench:memory" => :compile) { ruby "-Ilib", "bench/memory.rb" }
 
-desc "Compare the arrays with Numo and with Python's array libraries; bench/arrays/run.rb lists the settings"
-task("bench:arrays" => :compile) { ruby "bench/arrays/run.rb" }
+{ arrays: "single array expressions", programs: "whole array programs", small: "calls on small arrays",
+  solvers: "linear algebra and FFTs" }.each do |name, subject|
+  desc "Compare #{subject} with other libraries; bench/#{name}/run.rb lists the settings"
+  task("bench:#{name}" => :compile) { ruby "bench/#{name}/run.rb" }
+end
 
 desc "Fit Rumale's estimators on Numo and with opencl_ruby_ffi/numo; needs the gems rumale and numo-linalg-alt"
 task("bench:rumale" => :compile) { ruby "bench/rumale/run.rb" }

@@ -1,20 +1,20 @@
 # frozen_string_literal: true
 
-# Times jobs in this gem or in Numo. Reads a JSON list of jobs (see variants.rb), and prints a line of JSON for each.
-#
-#   worker.rb ours|numo [probe]
-require "json"
+# Times single expressions in this gem or in Numo. variants.rb says what a job holds.
+require_relative "../support/worker"
 require_relative "reference"
 
 module ArrayBench
   # One row of one variant, in Numo.
   class HostJob
+    include Bench::Worker
+
     def initialize(row:, shapes:, seconds:, **variant)
       @row = row.to_sym
       @shapes = shapes
       @seconds = seconds
       @variant = variant
-      @type = library.const_get(variant.fetch(:type, "SFloat"))
+      @type = LIBRARY.const_get(variant.fetch(:type, "SFloat"))
       @reference = Reference.new(shapes)
     end
 
@@ -33,11 +33,6 @@ module ArrayBench
 
     private
 
-    def library = Numo
-    def evaluate(result) = result
-    def finish = nil
-    def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-
     def mean_time(work)
       repeats = @row == :small_axpy ? 500 : 1
       finish
@@ -53,7 +48,7 @@ module ArrayBench
     def host_bytes(name) = @reference.period(name).pack("f*") * (@shapes[name][0] / Reference::PERIOD)
 
     def workloads
-      Workloads.new(library, @type, @shapes) do |name|
+      Workloads.new(LIBRARY, @type, @shapes) do |name|
         next host_bytes(name) unless Workloads::INPUTS.include?(name)
 
         array = yield name
@@ -77,13 +72,9 @@ module ArrayBench
 
     private
 
-    def library = OpenCL::Arrays
-    def evaluate(result) = result.is_a?(library::NArray) ? result.evaluate : result
-    def finish = library.finish
-
     # OpenCL has no query for the memory in use.
     def memory
-      if library.queue.device.vendor.include?("NVIDIA")
+      if LIBRARY.queue.device.vendor.include?("NVIDIA")
         Integer(`nvidia-smi --id=0 --query-gpu=memory.used --format=csv,noheader,nounits`) << 20
       else
         Integer(File.read("/proc/self/status")[/VmHWM:\s*(\d+)/, 1]) << 10
@@ -92,15 +83,14 @@ module ArrayBench
   end
 end
 
-ours = ARGV.fetch(0) == "ours"
-require ours ? "opencl_ruby_ffi/arrays" : "numo/narray"
-exit if ARGV[1] == "probe"
-kind = ours ? ArrayBench::DeviceJob : ArrayBench::HostJob
-jobs = JSON.parse($stdin.read, symbolize_names: true).map { kind.new(**_1) }
+jobs = []
+Bench::Worker.serve do |job|
+  GC.start
+  jobs << (Bench::Worker::OURS ? ArrayBench::DeviceJob : ArrayBench::HostJob).new(**job)
+  jobs.last.time
+end
 # The checks come last, so that their memory is not counted.
-%i[time check].each do |step|
-  jobs.each do |job|
-    job.public_send(step).then { puts JSON.generate(_1) if step == :time }
-    GC.start
-  end
+jobs.each do |job|
+  GC.start
+  job.check
 end

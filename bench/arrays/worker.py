@@ -1,23 +1,17 @@
 """The rows of workloads.rb in Python's array libraries, timed as worker.rb times them.
 
-    peers.py numpy|cupy|torch|compile|pyopencl [probe]
-
-Reads a JSON list of jobs, and prints a line of JSON for each. It is empty for a row that the library cannot express.
+Its argument is numpy, cupy, torch, compile or pyopencl. A row that the library cannot express gives nothing.
 """
 import importlib.util
 import inspect
 import itertools
-import json
-import sys
 import time
 
-FUSED = ("axpy", "option_price", "distance", "standardize", "softmax", "stencil", "nearest")
-MODULES = dict(numpy=["numpy", "scipy"], cupy=["cupy"], torch=["torch"], compile=["torch"], pyopencl=["pyopencl", "mako"])
-PEER = sys.argv[1]
-if sys.argv[2:] == ["probe"]:
-    sys.exit(not all(importlib.util.find_spec(name) for name in MODULES[PEER]))
-
 import numpy as np
+
+from harness import PEER, serve
+
+FUSED = ("axpy", "option_price", "distance", "standardize", "softmax", "stencil", "nearest")
 
 
 def call_price(xp, erf, spot, years):
@@ -57,7 +51,7 @@ def numpy_like():
         from cupyx.scipy.special import erf
     else:
         import numpy as xp
-        from scipy.special import erf
+        erf = importlib.import_module("scipy.special").erf if importlib.util.find_spec("scipy") else None
     generator = xp.random.default_rng(1)
 
     def k_means(samples):
@@ -81,6 +75,8 @@ def numpy_like():
         standardize=lambda table: (table - table.mean(0)) / table.std(0, ddof=1),
         sort=lambda x: xp.sort(x.ravel()),
         rand_norm=lambda x: generator.standard_normal(x.shape, dtype=x.dtype))
+    if erf is None:
+        del rows["option_price"]
     finish = xp.cuda.Device().synchronize if PEER == "cupy" else lambda: None
     return rows, lambda shape, dtype: generator.random(shape, dtype=dtype), finish
 
@@ -141,5 +137,4 @@ def measure(job, row, random, finish):
 
 
 rows, random, finish = dict(torch=pytorch, compile=pytorch, pyopencl=pyopencl).get(PEER, numpy_like)()
-for job in json.load(sys.stdin):
-    print(json.dumps(measure(job, rows[job["row"]], random, finish) if job["row"] in rows else {}), flush=True)
+serve(lambda job: measure(job, rows[job["row"]], random, finish) if job["row"] in rows else {})
