@@ -51,7 +51,10 @@ module OpenCL
         end
 
         # Arrays that the block makes are in the same context as this one.
-        def beside(array, &) = using(Native.queue_of(array), &)
+        def beside(array, &block)
+          queue = Native.foreign_queue(array)
+          queue ? using(queue, &block) : yield
+        end
 
         private
 

@@ -2,7 +2,6 @@
 //!
 //! They work on row-major blocks whose sizes are never zero. The caller has checked the types and the shapes.
 
-pub mod adapters;
 mod bincount;
 mod median;
 mod positions;

@@ -101,6 +101,15 @@ impl HostMemory {
         Ok(self.address as *mut c_void)
     }
 
+    /// Puts `bytes` at its start.
+    pub fn write(&self, bytes: &[u8]) -> Result<()> {
+        let start = self.pointer(bytes.len(), true)?;
+        let _in_use = self.copy.clone().map(HostCopy::begin_command);
+        // SAFETY: the bounds and the right to write were checked, and the owner is alive. The copy allows an overlap.
+        unsafe { start.cast::<u8>().copy_from(bytes.as_ptr(), bytes.len()) };
+        Ok(())
+    }
+
     /// A copy of the first `size` bytes.
     pub fn read(&self, size: usize) -> Result<Vec<u8>> {
         let start = self.pointer(size, false)?;

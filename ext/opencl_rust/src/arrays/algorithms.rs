@@ -1,7 +1,6 @@
 //! Scans, sorts, selections, concatenation and random numbers, which the Ruby side gives Numo's arguments.
 
 use super::classes::{ArrayClass, check_cast};
-use super::engine;
 use super::object::ArrayArg;
 use super::operators::Line;
 use super::session::{compute, with_session};
@@ -16,7 +15,7 @@ use opencl_arrays::{Array, Literal, Type};
 
 fn scan(ruby: &Ruby, combine: Combine, this: ArrayArg, axis: usize) -> Result<Value> {
     compute(ruby, &this, |session, operand| {
-        engine::scan(session, &combine, &operand, axis)
+        session.scan(&combine, &operand, axis)
     })
 }
 
@@ -35,33 +34,29 @@ fn scan_by_line(ruby: &Ruby, Line(line): Line, this: ArrayArg, axis: usize) -> R
 }
 
 fn sort(ruby: &Ruby, this: ArrayArg) -> Result<Value> {
-    compute(ruby, &this, |session, operand| {
-        engine::sort(session, &operand)
-    })
+    compute(ruby, &this, |session, operand| session.sort(&operand))
 }
 
 fn argsort(ruby: &Ruby, this: ArrayArg) -> Result<Value> {
-    compute(ruby, &this, |session, operand| {
-        engine::argsort(session, &operand)
-    })
+    compute(ruby, &this, |session, operand| session.argsort(&operand))
 }
 
 fn median(ruby: &Ruby, this: ArrayArg, keep_nan: bool) -> Result<Value> {
     compute(ruby, &this, |session, operand| {
-        engine::median(session, &operand, keep_nan)
+        session.median(&operand, keep_nan)
     })
 }
 
 fn positions_where(ruby: &Ruby, mask: ArrayArg, wanted: bool) -> Result<Value> {
     compute(ruby, &mask, |session, operand| {
-        engine::positions_where(session, &operand, wanted)
+        session.positions_where(&operand, wanted)
     })
 }
 
 /// The least and the greatest element.
 fn integer_range(ruby: &Ruby, this: ArrayArg) -> Result<Value> {
     let range = this.with_session(ruby, |session| {
-        engine::integer_range(session, &this.array.operand(session)?)
+        session.integer_range(&this.array.operand(session)?)
     })?;
     Ok(range.into_value_with(ruby))
 }
@@ -69,7 +64,7 @@ fn integer_range(ruby: &Ruby, this: ArrayArg) -> Result<Value> {
 fn bincount(ruby: &Ruby, this: ArrayArg, weights: Option<ArrayArg>, bins: usize) -> Result<Value> {
     compute(ruby, &this, |session, operand| {
         let weights = weights.map(|weights| weights.array.operand(session));
-        engine::bincount(session, &operand, weights.transpose()?.as_ref(), bins)
+        session.bincount(&operand, weights.transpose()?.as_ref(), bins)
     })
 }
 
@@ -79,10 +74,10 @@ fn concatenate(ruby: &Ruby, class: ArrayClass, axis: usize, parts: Value) -> Res
     for part in &parts {
         check_cast(ruby, part.ty(), class.ty)?;
     }
-    let whole = with_session(ruby, parts.first().map(|first| &**first), |session| {
+    let whole = with_session(ruby, |session| {
         let operands = parts.iter().map(|part| part.operand(session));
         let operands = operands.collect::<opencl_arrays::Result<Vec<_>>>()?;
-        let whole = engine::concatenate(session, &operands, axis, class.ty)?;
+        let whole = session.concatenate(&operands, axis, class.ty)?;
         Array::new(session, &whole, class.ty)
     })?;
     Ok(class.wrap(whole))
@@ -97,8 +92,8 @@ fn random(
     stream: Value,
 ) -> Result<Value> {
     let stream = <[u64; 2]>::try_convert(stream)?;
-    let array = with_session(ruby, None, |session| {
-        let values = engine::random(session, ty, shape, distribution, stream)?;
+    let array = with_session(ruby, |session| {
+        let values = session.random(ty, shape, distribution, stream)?;
         Array::new(session, &values, ty)
     })?;
     Ok(array.to_ruby(ruby))

@@ -38,14 +38,9 @@ pub fn argument(
             format!("an array of {ty:?} cannot be passed as {}", param.type_name),
         );
     }
-    if !Arc::ptr_eq(array.queue().context(), kernel.context()) {
-        let reason =
-            "the array belongs to another context; build the program on OpenCL::Arrays.context";
-        return refuse(ruby.exception_arg_error(), reason.into());
-    }
-    let loan = with_session(ruby, Some(&array), |session| {
+    let loan = with_session(ruby, |session| {
         array
-            .lend(session)
+            .lend(session, kernel.context())
             .map_err(|it| it.about(&kernel.label(index)))
     })?;
     Ok(Some(Argument::Mem(Arc::new(loan))))

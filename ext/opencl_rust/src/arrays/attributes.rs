@@ -1,7 +1,6 @@
 //! What a program may ask about an array or a type, and the flags that it may set.
 
 use super::classes::{ArrayClass, class_of};
-use super::engine;
 use super::numbers::type_with_literal;
 use super::object::{ArrayArg, Flags, RubyArray, check_frozen};
 use super::session::with_session;
@@ -10,7 +9,7 @@ use crate::ruby::error::Result;
 use crate::runtime::method::{Defined, Variadic};
 use magnus::value::ReprValue;
 use magnus::{RArray, RClass, Ruby, Value};
-use opencl_arrays::{Array, Literal, Short, Type};
+use opencl_arrays::{Array, Literal, SmallVec, Type};
 
 impl ToRuby for Type {
     fn to_ruby(self, ruby: &Ruby) -> Value {
@@ -55,7 +54,7 @@ fn size(_: &Ruby, this: Value) -> Result<usize> {
 }
 
 fn shape(ruby: &Ruby, this: Value) -> Result<RArray> {
-    let shape = ask(this, Short::new(), |array| Short::from(array.shape()))?;
+    let shape = ask(this, SmallVec::new(), |array| SmallVec::from(array.shape()))?;
     Ok(shape_to_ruby(ruby, &shape))
 }
 
@@ -82,20 +81,27 @@ fn replace(_: &Ruby, this: Value, other: ArrayArg) -> Result<Value> {
     Ok(this)
 }
 
-fn free(_: &Ruby, this: Value) -> Result<()> {
+fn free(ruby: &Ruby, this: Value) -> Result<()> {
     check_frozen(this)?;
-    Ok(ask(this, Ok(()), Array::free)??)
+    ask(this, Ok(()), |array| {
+        with_session(ruby, |session| array.free(session))
+    })?
+}
+
+fn is_on_device(ruby: &Ruby, this: Value) -> Result<bool> {
+    ask(this, Ok(false), |array| {
+        with_session(ruby, |session| array.is_on_device(session))
+    })?
 }
 
 fn evaluate(ruby: &Ruby, _: Value, values: &[Value]) -> Result<()> {
-    let mut arrays = Short::new();
+    let mut arrays = SmallVec::new();
     for value in values {
         arrays.push(ArrayArg::from_ruby(*value, "an array")?.array);
     }
-    with_session(ruby, arrays.first().map(|first| &**first), |session| {
-        let operands = arrays.iter().map(|array| array.operand(session));
-        let operands = operands.collect::<opencl_arrays::Result<Short<_>>>()?;
-        engine::evaluate_all(session, &operands)
+    with_session(ruby, |session| {
+        let arrays: SmallVec<_> = arrays.iter().map(|array| &**array).collect();
+        Array::evaluate_all(session, &arrays)
     })
 }
 
@@ -106,7 +112,7 @@ pub fn define(ruby: &Ruby) -> Defined {
         "size" => size,
         "empty?" => |ruby: &Ruby, this: Value| Ok(size(ruby, this)? == 0),
         "contiguous?" => |_: &Ruby, this: Value| ask(this, true, Array::is_contiguous),
-        "on_device?" => |_: &Ruby, this: Value| ask(this, false, engine::on_device),
+        "on_device?" => is_on_device,
         "byte_swapped?" => |_: &Ruby, this: Value| Ok(flags(this)?.byte_swapped),
         "inplace?" => |_: &Ruby, this: Value| Ok(flags(this)?.inplace),
         "inplace!" => |_: &Ruby, this: ArrayArg| set_inplace(this, true),

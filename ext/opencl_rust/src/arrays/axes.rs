@@ -9,7 +9,7 @@ use crate::ruby::error::Result;
 use crate::runtime::method::{Defined, Variadic};
 use magnus::value::{LazyId, ReprValue};
 use magnus::{Fixnum, RArray, RHash, Ruby, TryConvert, Value};
-use opencl_arrays::{Array, Kind, Number, Operand, Session, Short};
+use opencl_arrays::{Array, Kind, Number, Operand, Session, SmallVec};
 
 static AXIS: LazyId = LazyId::new("axis");
 static KEEPDIMS: LazyId = LazyId::new("keepdims");
@@ -68,7 +68,7 @@ fn axes(
     marked_axes: u64,
     args: &[Value],
     keyword: Value,
-) -> Result<Short<usize>> {
+) -> Result<SmallVec<usize>> {
     if shape.contains(&0) {
         let text = "cannot work along the axes of an empty array";
         return Err(refusal(Kind::Shape, text));
@@ -104,7 +104,7 @@ fn axes(
 
 /// What the caller of a reduction has asked for.
 pub struct Request {
-    pub axes: Short<usize>,
+    pub axes: SmallVec<usize>,
     pub keepdims: bool,
     /// Whether sums leave NaN out, and whether extremes are NaN if there is one.
     pub nan: bool,
@@ -168,7 +168,7 @@ impl Request {
         }
         let lengths = result.shape().iter().enumerate();
         let kept = lengths.filter(|(axis, _)| !self.axes.contains(axis));
-        let shape: Short<_> = kept.map(|(_, length)| *length).collect();
+        let shape: SmallVec<_> = kept.map(|(_, length)| *length).collect();
         Array::new(session, &session.reshape(result, &shape)?, result.ty)
     }
 }

@@ -156,6 +156,12 @@ impl From<opencl_arrays::Error> for Error {
     }
 }
 
+impl From<opencl_arrays::host::Error> for Error {
+    fn from(error: opencl_arrays::host::Error) -> Self {
+        opencl_arrays::Error::from(error).into()
+    }
+}
+
 impl From<Error> for opencl_arrays::Error {
     fn from(error: Error) -> Self {
         Self::Runtime(Box::new(error))

@@ -11,13 +11,13 @@ use crate::ruby::error::Result;
 use crate::runtime::method::{Defined, Variadic};
 use magnus::value::ReprValue;
 use magnus::{Class, RArray, RClass, Ruby, TryConvert, Value};
-use opencl_arrays::{Array, Kind, Number, Operand, Short, Type, checked_size};
+use opencl_arrays::{Array, Kind, Number, Operand, SmallVec, Type, checked_size};
 use opencl_core::Mem;
 use std::sync::Arc;
 
 /// From the lengths themselves, or from one Array of them.
-fn shape(ruby: &Ruby, args: &[Value]) -> Result<Short<usize>> {
-    let mut lengths = Short::new();
+fn shape(ruby: &Ruby, args: &[Value]) -> Result<SmallVec<usize>> {
+    let mut lengths = SmallVec::new();
     if let [only] = args
         && let Some(list) = RArray::from_value(*only)
     {
@@ -33,7 +33,7 @@ fn shape(ruby: &Ruby, args: &[Value]) -> Result<Short<usize>> {
         let text = format!("the shape {lengths:?} has a negative length");
         return Err(refusal(Kind::Argument, text));
     }
-    let shape: Short<_> = lengths.iter().map(|length| *length as usize).collect();
+    let shape: SmallVec<_> = lengths.iter().map(|length| *length as usize).collect();
     checked_size(&shape)?;
     Ok(shape)
 }
@@ -41,9 +41,7 @@ fn shape(ruby: &Ruby, args: &[Value]) -> Result<Short<usize>> {
 fn initialize(ruby: &Ruby, this: Value, args: &[Value]) -> Result<()> {
     let ty = Type::from_ruby(this.class().as_value(), "the class")?;
     let shape = shape(ruby, args)?;
-    let array = with_session(ruby, None, |session| {
-        Array::unallocated(session, ty, &shape)
-    })?;
+    let array = with_session(ruby, |session| Array::unallocated(session, ty, &shape))?;
     RubyArray::replace(this, Arc::new(array))
 }
 
@@ -55,7 +53,7 @@ fn filled(ruby: &Ruby, class: Value, args: &[Value], value: i128) -> Result<Valu
     }
     let shape = shape(ruby, args)?;
     let number = Operand::number(Number::integer(class.ty, value));
-    let array = with_session(ruby, None, |session| {
+    let array = with_session(ruby, |session| {
         Array::new(session, &number.broadcast(&shape)?, class.ty)
     })?;
     Ok(class.wrap(array))
@@ -123,12 +121,12 @@ fn from_elements(ruby: &Ruby, class: Value, elements: &[Value]) -> Result<Value>
 /// 0, 1, 2 and so on.
 fn positions(ruby: &Ruby, ty: Type, shape: Vec<usize>) -> Result<Array> {
     let positions = Operand::positions(Type::index_for(checked_size(&shape)?), &shape);
-    with_session(ruby, None, |session| Array::new(session, &positions, ty))
+    with_session(ruby, |session| Array::new(session, &positions, ty))
 }
 
 fn wrap(ruby: &Ruby, class: ArrayClass, buffer: Arc<Mem>, lengths: Value) -> Result<Value> {
     let shape = shape(ruby, &[lengths])?;
-    let array = with_session(ruby, None, |session| {
+    let array = with_session(ruby, |session| {
         Array::wrap(session, class.ty, &shape, buffer)
     })?;
     Ok(class.wrap(array))

@@ -2,14 +2,13 @@
 
 use super::axes::Reduced;
 use super::classes::{class_of, refusal};
-use super::engine;
 use super::object::ArrayArg;
 use crate::convert::values::FromRuby;
 use crate::ruby::error::Result;
 use crate::runtime::method::Defined;
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
-use opencl_arrays::{Array, Kind, Operand, Session, Short, Type, broadcast_shapes};
+use opencl_arrays::{Array, Kind, Operand, Session, SmallVec, Type, broadcast_shapes};
 
 /// An operand as matrices, in a stack of any shape.
 #[derive(Clone, Copy)]
@@ -45,8 +44,8 @@ impl<'a> Matrices<'a> {
         matrices
     }
 
-    fn shape(self) -> Short<usize> {
-        let mut shape = Short::from(self.stack);
+    fn shape(self) -> SmallVec<usize> {
+        let mut shape = SmallVec::from(self.stack);
         shape.extend([self.rows, self.columns]);
         shape
     }
@@ -115,7 +114,7 @@ fn product(ruby: &Ruby, this: &ArrayArg, other: &Array) -> Result<Reduced> {
                 ..right
             },
         )?;
-        let product = engine::product(session, &left, &right)?;
+        let product = session.product(&left, &right)?;
         if shape.is_empty() {
             return session.element(&product).map(Reduced::Number);
         }

@@ -2,7 +2,6 @@
 
 use super::classes::{call_internal, refusal};
 use super::creation::copy;
-use super::engine;
 use super::numbers::plain_element;
 use super::object::{ArrayArg, RubyArray, check_frozen};
 use super::ranges::Run;
@@ -13,7 +12,7 @@ use crate::ruby::error::{Error, Result};
 use crate::runtime::method::{Defined, Variadic};
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
-use opencl_arrays::{Array, Index, Kind, Part, Session, Short, Type};
+use opencl_arrays::{Array, Index, Kind, Part, Session, SmallVec, Type};
 
 #[inline]
 fn check_not_empty(array: &Array) -> Result<()> {
@@ -42,15 +41,15 @@ fn position(index: i64, length: usize, kind: Kind) -> Result<usize> {
 
 /// Those of the one element that the selectors name. `None` unless they are all numbers.
 #[inline]
-fn coordinates(shape: &[usize], selectors: &[Selector]) -> Result<Option<Short<usize>>> {
-    let mut numbers = Short::new();
+fn coordinates(shape: &[usize], selectors: &[Selector]) -> Result<Option<SmallVec<usize>>> {
+    let mut numbers = SmallVec::new();
     for selector in selectors {
         let Selector::At(number) = selector else {
             return Ok(None);
         };
         numbers.push(*number);
     }
-    let mut coordinates = Short::from(shape);
+    let mut coordinates = SmallVec::from(shape);
     if numbers.len() == shape.len() {
         for (coordinate, number) in coordinates.iter_mut().zip(numbers) {
             *coordinate = position(number, *coordinate, Kind::Index)?;
@@ -74,7 +73,7 @@ fn array_index(session: &Session, index: &Array) -> opencl_arrays::Result<Index>
         return Err(refusal(Kind::Index, "a complex array is not an index").into());
     }
     if index.ty().is_float() {
-        return engine::cast(session, &operand, Type::Int64).map(Index::Array);
+        return session.cast(&operand, Type::Int64).map(Index::Array);
     }
     Ok(Index::Array(operand))
 }
@@ -129,13 +128,13 @@ enum Numbers {
 fn select_axes(
     session: &Session,
     array: &Array,
-    selectors: Short<Selector>,
+    selectors: SmallVec<Selector>,
     numbers: Numbers,
 ) -> Result<Selection> {
     let rest_count = rest_count(&selectors, array.shape().len())?;
     let mut lengths = array.shape().iter().copied();
     let mut next_length = || lengths.next().expect("the axes were counted");
-    let mut parts = Short::<Part>::new();
+    let mut parts = SmallVec::<Part>::new();
     // A list is applied after the slice, which keeps its axis whole.
     let mut lists = Vec::new();
     let mut marked_axes = 0;
@@ -211,7 +210,7 @@ fn select_by_array(session: &Session, array: &Array, index: &Array) -> Result<Ar
 fn select(
     session: &Session,
     array: &Array,
-    selectors: Short<Selector>,
+    selectors: SmallVec<Selector>,
     numbers: Numbers,
 ) -> Result<Selection> {
     if let [Selector::Array(index)] = &*selectors {
@@ -230,7 +229,7 @@ fn select(
 fn view(
     ruby: &Ruby,
     this: &ArrayArg,
-    selectors: Short<Selector>,
+    selectors: SmallVec<Selector>,
     numbers: Numbers,
 ) -> Result<Value> {
     let Selection { view, marked_axes } = this.with_session(ruby, |session| {
@@ -248,9 +247,7 @@ fn get(ruby: &Ruby, this: Value, indexes: &[Value]) -> Result<Value> {
     check_not_empty(&this.array)?;
     let selectors = Selector::parse_all(ruby, &this, indexes)?;
     if let Some(coordinates) = coordinates(this.array.shape(), &selectors)? {
-        let number = this.with_session(ruby, |session| {
-            engine::get(&this.array, session, &coordinates)
-        })?;
+        let number = this.with_session(ruby, |session| this.array.get(session, &coordinates))?;
         return Ok(number.to_ruby(ruby));
     }
     // Numo gives a copy for a flat index of several dimensions.
@@ -265,12 +262,10 @@ fn get(ruby: &Ruby, this: Value, indexes: &[Value]) -> Result<Value> {
 
 fn set_element(ruby: &Ruby, this: &ArrayArg, coordinates: &[usize], value: Value) -> Result<()> {
     if let Some(number) = plain_element(ruby, value, this.array.ty())? {
-        return this.with_session(ruby, |session| {
-            engine::set(&this.array, session, coordinates, number)
-        });
+        return this.with_session(ruby, |session| this.array.set(session, coordinates, number));
     }
     let source = call_internal(ruby, "Operands", "single", (this.value, value))?;
-    let parts: Short<_> = coordinates.iter().copied().map(Part::At).collect();
+    let parts: SmallVec<_> = coordinates.iter().copied().map(Part::At).collect();
     let target = this.view(ruby, this.array.slice(&parts)?)?;
     store(ruby, ArrayArg::from_ruby(target, "a view")?, source)?;
     Ok(())
@@ -289,7 +284,7 @@ fn set_selected(ruby: &Ruby, this: ArrayArg, indexes: &[Value], value: Value) ->
         && let Some(number) = plain_element(ruby, value, this.array.ty())?
     {
         return this.with_session(ruby, |session| {
-            engine::store_where(&this.array, session, mask, number)
+            this.array.store_where(session, mask, number)
         });
     }
     let target = view(ruby, &this, selectors, Numbers::DropAxis)?;
@@ -334,11 +329,7 @@ fn coordinate_list(session: &Session, list: Selector, length: usize) -> Result<(
             check_one_dimension(&index)?;
             // Here, bits are the coordinates 0 and 1.
             let coordinates = if index.ty() == Type::Bit {
-                Index::Array(engine::cast(
-                    session,
-                    &index.operand(session)?,
-                    Type::Int32,
-                )?)
+                Index::Array(session.cast(&index.operand(session)?, Type::Int32)?)
             } else {
                 array_index(session, &index)?
             };

@@ -70,9 +70,7 @@ fn to_matrix(ruby: &Ruby, ArrayArg { array, .. }: &ArrayArg) -> Result<Matrix> {
     };
     let size = rows * columns * array.ty().size();
     let host = HostMemory::owned(vec![0; size]);
-    with_session(ruby, Some(array), |session| {
-        array.download(session, host.clone())
-    })?;
+    with_session(ruby, |session| array.download(session, host.clone()))?;
     let bytes = host.read(size)?;
     let elements = if array.ty() == Type::SFloat {
         let singles = bytes.as_chunks().0.iter();
@@ -97,8 +95,13 @@ fn from_bytes(
     shape: &[usize],
     bytes: Vec<u8>,
 ) -> Result<Array> {
-    with_session(ruby, Some(&like.array), |session| {
-        Array::upload(session, ty, shape, HostMemory::owned(bytes), false)
+    with_session(ruby, |session| {
+        like.array.operand(session)?;
+        Array::from_host(
+            session,
+            opencl_arrays::host::Buffer::from_bytes(ty, &bytes)?,
+            shape,
+        )
     })
 }
 

@@ -2,7 +2,6 @@
 
 use super::classes::{NARRAY, class_of, constant, is_same, refusal};
 use super::creation::cast;
-use super::engine;
 use super::numbers::type_of_literal;
 use super::operators::operate;
 use super::term::{Term, with_inputs};
@@ -83,10 +82,10 @@ fn frexp(ruby: &Ruby, module: Value, x: Value) -> Result<(Array, Array)> {
     let ty = working_type(ruby, module, &[x])?;
     with_inputs(ruby, &[term(ruby, ty, x)?], |session, inputs| {
         let parts = [
-            engine::apply(session, Op::Mantissa, inputs)?,
-            engine::apply(session, Op::Exponent, inputs)?,
+            session.apply(Op::Mantissa, inputs)?,
+            session.apply(Op::Exponent, inputs)?,
         ];
-        engine::evaluate_all(session, &parts)?;
+        session.evaluate_all(&parts)?;
         let [mantissa, exponent] = parts;
         Ok((
             Array::new(session, &mantissa, mantissa.ty)?,

@@ -6,7 +6,6 @@
 
 #[macro_use]
 mod classes;
-mod engine;
 mod numbers;
 mod object;
 mod session;

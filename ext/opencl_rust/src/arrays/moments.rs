@@ -1,7 +1,6 @@
 //! Means and variances.
 
 use super::axes::{Reduced, VARIANCE_KEYWORDS};
-use super::engine;
 use super::reductions::{Computed, Reducing, reduce, reduce_with_keywords, wide};
 use crate::ruby::error::Result;
 use crate::runtime::method::{Defined, Variadic};
@@ -31,7 +30,7 @@ fn fractional(ty: Type) -> Type {
     }
 }
 
-impl Reducing<'_> {
+impl Reducing<'_, '_> {
     fn mean(&self) -> Computed<Average> {
         let ty = self.values.ty;
         // Narrow integers have exact sums, which need no doubles on the device.
@@ -47,7 +46,9 @@ impl Reducing<'_> {
     }
 
     fn mean_square(&self) -> Computed<Average> {
-        let values = engine::cast(self.session, &self.values, fractional(self.values.ty))?;
+        let values = self
+            .session
+            .cast(&self.values, fractional(self.values.ty))?;
         self.average_of_squares(&values, 0.0)
     }
 
@@ -87,7 +88,7 @@ impl Reducing<'_> {
         }
         let is_number = self.unary(Op::Not, &self.unary(Op::IsNan, &self.values)?)?;
         let counts = self.reduce(Reduction::Sum, &is_number, Type::Int64)?;
-        let counts = engine::cast(self.session, &counts, sums.ty.real())?;
+        let counts = self.session.cast(&counts, sums.ty.real())?;
         let divisors = self.binary(Op::Sub, counts, float(ddof))?;
         let divisors = self.binary(Op::Maximum, divisors, float(0.0))?;
         self.binary(Op::Div, sums, divisors)

@@ -81,7 +81,7 @@ impl RubyArray {
 
     #[cold]
     fn store_number(value: Value, number: Number) -> Result<()> {
-        let array = with_session(&Ruby::get_with(value), None, |session| {
+        let array = with_session(&Ruby::get_with(value), |session| {
             Array::new(session, &Operand::number(number), number.ty)
         })?;
         Self::with(value, |object| {
@@ -167,7 +167,7 @@ impl ArrayArg {
         ruby: &Ruby,
         work: impl FnOnce(&Session) -> opencl_arrays::Result<T>,
     ) -> Result<T> {
-        with_session(ruby, Some(&self.array), work)
+        with_session(ruby, work)
     }
 
     /// The object's class, which its views and copies have too.

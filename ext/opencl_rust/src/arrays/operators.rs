@@ -2,7 +2,6 @@
 
 use super::classes::{class_of, refusal};
 use super::creation::cast;
-use super::engine;
 use super::numbers::type_with_literal;
 use super::object::{ArrayArg, RubyArray};
 use super::term::{Term, read_inputs, terms, with_inputs};
@@ -12,13 +11,12 @@ use crate::ruby::error::{Error, Result};
 use crate::runtime::method::{Defined, Variadic};
 use magnus::{RString, Ruby, Symbol, TryConvert, Value};
 use opencl_arrays::ops::Op;
-use opencl_arrays::{Array, Function, Kind, Type};
-use std::sync::Arc;
+use opencl_arrays::{Array, Kind, Type};
 
 /// A new array with the result.
 pub fn apply(ruby: &Ruby, op: Op, terms: &[Term]) -> Result<Array> {
     with_inputs(ruby, terms, |session, inputs| {
-        let result = engine::apply(session, op, inputs)?;
+        let result = session.apply(op, inputs)?;
         Array::new(session, &result, result.ty)
     })
 }
@@ -41,7 +39,7 @@ fn write_if_fitting(ruby: &Ruby, op: Op, terms: &[Term], target: &ArrayArg) -> R
     let mut fits = false;
     target.with_session(ruby, |session| {
         array.update(session, || {
-            let result = read_inputs(session, terms, |inputs| engine::apply(session, op, inputs))?;
+            let result = read_inputs(session, terms, |inputs| session.apply(op, inputs))?;
             fits = result.ty == array.ty() && result.shape() == array.shape();
             Ok(fits.then(|| result.into()))
         })
@@ -102,10 +100,9 @@ fn apply_line(ruby: &Ruby, _: Value, args: &[Value]) -> Result<Array> {
     };
     let Line(line) = Line::from_ruby(*line, "the line")?;
     let names = list(*names, |name| Ok(name.to_string()))?;
-    let function = Arc::new(Function::new(line, names)?);
     let result_type = Option::from_ruby(*result_type, "the type")?;
     with_inputs(ruby, &terms(operands)?, |session, inputs| {
-        let result = session.apply_own(function, inputs.to_vec(), result_type)?;
+        let result = session.apply_custom(&line, &names, inputs, result_type)?;
         Array::new(session, &result, result.ty)
     })
 }

@@ -1,7 +1,6 @@
 //! Elements from and to Ruby's Arrays and Strings.
 
 use super::classes::{ArrayClass, refusal};
-use super::engine::{self, Buffer};
 use super::numbers::{element, literal, type_of_literal};
 use super::object::{ArrayArg, RubyArray};
 use super::session::with_session;
@@ -11,7 +10,8 @@ use crate::ruby::error::Result;
 use crate::ruby::object::bytes_of;
 use crate::runtime::method::Defined;
 use magnus::{RArray, RString, Ruby, TryConvert, Value};
-use opencl_arrays::{Kind, Literal, Number, Short, Type, checked_size};
+use opencl_arrays::host::Buffer;
+use opencl_arrays::{Array, Kind, Literal, Number, SmallVec, Type, checked_size};
 use std::sync::Arc;
 
 /// Deeper lists are left to the Ruby side, which also finds those that contain themselves.
@@ -21,7 +21,7 @@ const MAX_DEPTH: usize = 32;
 pub struct NumberList {
     list: RArray,
     /// As the first row at each depth has it.
-    pub shape: Short<usize>,
+    pub shape: SmallVec<usize>,
 }
 
 impl NumberList {
@@ -30,7 +30,7 @@ impl NumberList {
         let Some(list) = RArray::from_value(value) else {
             return Ok(None);
         };
-        let mut shape = Short::new();
+        let mut shape = SmallVec::new();
         let mut first = value;
         while let Some(row) = RArray::from_value(first)
             && shape.len() < MAX_DEPTH
@@ -52,7 +52,7 @@ impl NumberList {
                 None => return Ok(None),
             },
         };
-        let mut buffer = Buffer::zeros(class.ty, size)?;
+        let mut buffer = Buffer::filled(Number::integer(class.ty, 0), size)?;
         let mut position = 0;
         let is_regular = walk(self.list, &self.shape, &mut |literal| {
             buffer.set(position, literal.to(class.ty)?);
@@ -105,9 +105,7 @@ fn walk(
 }
 
 fn from_buffer(ruby: &Ruby, class: ArrayClass, buffer: Buffer, shape: &[usize]) -> Result<Value> {
-    let array = with_session(ruby, None, |session| {
-        engine::from_host(session, buffer, shape)
-    })?;
+    let array = with_session(ruby, |session| Array::from_host(session, buffer, shape))?;
     Ok(class.wrap(array))
 }
 
@@ -115,7 +113,7 @@ fn from_buffer(ruby: &Ruby, class: ArrayClass, buffer: Buffer, shape: &[usize]) 
 fn pack(ruby: &Ruby, class: ArrayClass, shape: Vec<usize>, values: Value) -> Result<Value> {
     let values = RArray::try_convert(values)?;
     let size = checked_size(&shape)?;
-    let mut buffer = Buffer::zeros(class.ty, size)?;
+    let mut buffer = Buffer::filled(Number::integer(class.ty, 0), size)?;
     for position in 0..size {
         let value = values.entry(position as isize)?;
         buffer.set(position, element(ruby, value, class.ty)?);
@@ -134,7 +132,7 @@ fn from_bytes(ruby: &Ruby, class: ArrayClass, shape: Vec<usize>, bytes: Value) -
 }
 
 fn to_buffer(ruby: &Ruby, this: &ArrayArg) -> Result<Arc<Buffer>> {
-    this.with_session(ruby, |session| engine::to_host(&this.array, session))
+    this.with_session(ruby, |session| this.array.to_host(session))
 }
 
 /// The elements from `start` on, in Arrays that are nested to the shape.

@@ -2,7 +2,7 @@
 
 use super::classes::NATIVE;
 use super::object::ArrayArg;
-use super::session::{Binding, queue_for};
+use super::session::Binding;
 use crate::convert::handle::object_in;
 use crate::convert::values::FromRuby;
 use crate::ruby::error::{Error, Result};
@@ -91,6 +91,19 @@ fn own_queue(ruby: &Ruby, context: Arc<Context>, device: Arc<Device>) -> Result<
     create(ruby, move || context.queue(&device, 0, &[], Traced::Always))
 }
 
+/// The queue that an array was made on, if that is not of the current context.
+fn foreign_queue(ruby: &Ruby, this: ArrayArg) -> Result<Option<Arc<Queue>>> {
+    let Some(own) = this
+        .array
+        .queue()
+        .filter(|_| ANY_CHOSEN.load(Relaxed) && opencl_core::is_live())
+    else {
+        return Ok(None);
+    };
+    let is_foreign = !Arc::ptr_eq(own.context(), current(ruby)?.context());
+    Ok(is_foreign.then_some(own))
+}
+
 fn finish(ruby: &Ruby) -> Result<()> {
     Ok(Stream::new(current(ruby)?, &Binding { ruby })?.finish()?)
 }
@@ -116,8 +129,8 @@ pub fn define(ruby: &Ruby) -> Defined {
         "choose_default" => choose_default,
         "note_choice" => note_choice,
         "own_queue" => own_queue,
-        "queue_of" => |ruby: &Ruby, given: ArrayArg| queue_for(ruby, Some(&given.array)),
         "save_programs" => save_programs,
+        "foreign_queue" => foreign_queue,
         "finish" => finish,
         "builds" => builds,
         "driver_usable?" => |_: &Ruby| Ok(opencl_core::is_live()),

@@ -2,7 +2,6 @@
 
 use super::axes::{KEYWORDS, Reduced, Request};
 use super::classes::refusal;
-use super::engine;
 use super::object::ArrayArg;
 use super::operators::Line;
 use super::session::compute;
@@ -17,8 +16,8 @@ use opencl_arrays::types::TypeKind;
 use opencl_arrays::{Input, Kind, Literal, Operand, Session, Type, broadcast_shapes};
 
 /// The elements that a method reduces, with what its caller has asked for.
-pub struct Reducing<'a> {
-    pub session: &'a Session<'a>,
+pub struct Reducing<'a, 'r> {
+    pub session: &'a Session<'r>,
     pub values: Operand,
     pub request: Request,
 }
@@ -66,25 +65,22 @@ pub fn wide(ty: Type) -> Type {
 
 /// The `values`, with `instead` wherever `tested` is NaN.
 fn replace_nan(session: &Session, tested: &Operand, values: Operand, instead: i128) -> Computed {
-    let is_nan = engine::apply(session, Op::IsNan, &[tested.clone().into()])?;
-    engine::apply(
-        session,
-        Op::Select,
-        &[is_nan.into(), instead.into(), values.into()],
-    )
+    let is_nan = session.apply(Op::IsNan, &[tested.clone().into()])?;
+    session.apply(Op::Select, &[is_nan.into(), instead.into(), values.into()])
 }
 
-impl Reducing<'_> {
+impl Reducing<'_, '_> {
     pub fn unary(&self, op: Op, operand: &Operand) -> Computed {
-        engine::apply(self.session, op, &[operand.clone().into()])
+        self.session.apply(op, &[operand.clone().into()])
     }
 
     pub fn binary(&self, op: Op, left: Operand, right: impl Into<Input>) -> Computed {
-        engine::apply(self.session, op, &[left.into(), right.into()])
+        self.session.apply(op, &[left.into(), right.into()])
     }
 
     pub fn reduce(&self, reduction: Reduction, operand: &Operand, ty: Type) -> Computed {
-        engine::reduce(self.session, reduction, operand, &self.request.axes, ty)
+        self.session
+            .reduce(reduction, operand, &self.request.axes, ty)
     }
 
     /// A sum or a product of `terms`, one for each element. With `nan: true`, those of NaN elements are left out.
@@ -128,13 +124,7 @@ impl Reducing<'_> {
     /// Where the extreme is: in the whole array if `flat`, else along the axes.
     fn locate(&self, reduction: Reduction, flat: bool) -> Computed<Reduced> {
         let axes = &self.request.axes;
-        self.finish(&engine::locate(
-            self.session,
-            reduction,
-            &self.values,
-            axes,
-            flat,
-        )?)
+        self.finish(&self.session.locate(reduction, &self.values, axes, flat)?)
     }
 
     fn ptp(&self) -> Computed<Reduced> {
@@ -145,7 +135,7 @@ impl Reducing<'_> {
 
     fn minmax(&self) -> Computed<(Reduced, Reduced)> {
         let extremes = [self.extreme(self.minimum())?, self.extreme(self.maximum())?];
-        engine::evaluate_all(self.session, &extremes)?;
+        self.session.evaluate_all(&extremes)?;
         Ok((self.finish(&extremes[0])?, self.finish(&extremes[1])?))
     }
 
@@ -211,7 +201,7 @@ fn mulsum(ruby: &Ruby, this: Value, args: &[Value]) -> Result<Reduced> {
     let shape = broadcast_shapes(left.shape(), right.shape())?;
     let request = Request::parse(ruby, &shape, 0, args, &KEYWORDS)?;
     with_inputs(ruby, &[left, right], |session, factors| {
-        let mut products = engine::apply(session, Op::Mul, factors)?;
+        let mut products = session.apply(Op::Mul, factors)?;
         for factor in factors {
             if let Input::Operand(factor) = factor
                 && request.nan
@@ -220,13 +210,7 @@ fn mulsum(ruby: &Ruby, this: Value, args: &[Value]) -> Result<Reduced> {
                 products = replace_nan(session, factor, products, 0)?;
             }
         }
-        let sums = engine::reduce(
-            session,
-            Reduction::Sum,
-            &products,
-            &request.axes,
-            products.ty,
-        )?;
+        let sums = session.reduce(Reduction::Sum, &products, &request.axes, products.ty)?;
         request.finish(session, &sums)
     })
 }
@@ -239,7 +223,7 @@ fn reduce_by_line(
     axes: Vec<usize>,
 ) -> Result<Value> {
     compute(ruby, &this, |session, operand| {
-        session.reduce_own(line, identity, &operand, &axes)
+        session.reduce_custom(&line, identity, &operand, &axes)
     })
 }
 

@@ -7,7 +7,7 @@ use super::ranges::Range;
 use crate::ruby::error::Result;
 use magnus::value::{LazyId, ReprValue};
 use magnus::{Fixnum, IntoValue, RArray, Ruby, Symbol, Value};
-use opencl_arrays::{Array, Short, Type};
+use opencl_arrays::{Array, SmallVec, Type};
 use std::sync::Arc;
 
 pub enum Selector {
@@ -110,8 +110,8 @@ impl Selector {
     }
 
     #[inline]
-    pub fn parse_all(ruby: &Ruby, array: &ArrayArg, indexes: &[Value]) -> Result<Short<Self>> {
-        let mut selectors = Short::new();
+    pub fn parse_all(ruby: &Ruby, array: &ArrayArg, indexes: &[Value]) -> Result<SmallVec<Self>> {
+        let mut selectors = SmallVec::new();
         for index in indexes {
             selectors.push(Self::parse(ruby, array, *index)?);
         }

@@ -4,7 +4,7 @@ use super::object::ArrayArg;
 use super::{host_work, queues};
 use crate::convert::lists::WaitList;
 use crate::convert::values::ToRuby;
-use crate::ruby::error::{Error, Result};
+use crate::ruby::error::Result;
 use crate::runtime::{commands, compiler, gc_pressure, wait};
 use magnus::{Ruby, Value};
 use opencl_arrays::host::Interrupt;
@@ -84,26 +84,13 @@ impl Runtime for Binding<'_> {
     }
 }
 
-/// The queue that the program has chosen; but for an array of another context, the one that it was made on.
-pub fn queue_for(ruby: &Ruby, array: Option<&Array>) -> Result<Arc<Queue>> {
-    let chosen = queues::current(ruby)?;
-    Ok(array
-        .map(Array::queue)
-        .filter(|own| !Arc::ptr_eq(own.context(), chosen.context()))
-        .cloned()
-        .unwrap_or(chosen))
-}
-
-/// Runs `work` on the queue for `array`, or for a new one.
+#[inline]
 pub fn with_session<T>(
     ruby: &Ruby,
-    array: Option<&Array>,
     work: impl FnOnce(&Session) -> opencl_arrays::Result<T>,
 ) -> Result<T> {
     host_work::report_memory(ruby);
-    Session::new(queue_for(ruby, array)?, &Binding { ruby })
-        .and_then(|session| work(&session))
-        .map_err(Error::from)
+    Ok(work(&Session::new(&Binding { ruby })?)?)
 }
 
 /// A new array with what `work` makes of the value of the given one.
@@ -112,7 +99,7 @@ pub fn compute(
     given: &ArrayArg,
     work: impl FnOnce(&Session, Operand) -> opencl_arrays::Result<Operand>,
 ) -> Result<Value> {
-    let result = with_session(ruby, Some(&given.array), |session| {
+    let result = with_session(ruby, |session| {
         let result = work(session, given.array.operand(session)?)?;
         Array::new(session, &result, result.ty)
     });

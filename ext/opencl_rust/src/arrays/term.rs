@@ -7,7 +7,7 @@ use super::session::with_session;
 use crate::convert::values::FromRuby;
 use crate::ruby::error::{Error, Result};
 use magnus::{Ruby, Value};
-use opencl_arrays::{Input, Literal, Number, Operand, Session, Short, Type};
+use opencl_arrays::{Input, Literal, Number, Operand, Session, SmallVec, Type};
 
 pub enum Term {
     Array(ArrayArg),
@@ -75,7 +75,7 @@ impl FromRuby for Term {
 }
 
 /// The values must be a method's arguments, which keeps them alive.
-pub fn terms(values: &[Value]) -> Result<Short<Term>> {
+pub fn terms(values: &[Value]) -> Result<SmallVec<Term>> {
     let terms = values
         .iter()
         .map(|value| Term::from_ruby(*value, "an operand"));
@@ -89,11 +89,7 @@ pub fn with_inputs<T>(
     terms: &[Term],
     work: impl FnOnce(&Session, &[Input]) -> opencl_arrays::Result<T>,
 ) -> Result<T> {
-    let first = terms.iter().find_map(|term| match term {
-        Term::Array(given) => Some(&*given.array),
-        Term::Number(_) | Term::Literal(_) => None,
-    });
-    with_session(ruby, first, |session| {
+    with_session(ruby, |session| {
         read_inputs(session, terms, |inputs| work(session, inputs))
     })
 }

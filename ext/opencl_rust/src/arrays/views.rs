@@ -10,10 +10,10 @@ use crate::ruby::error::{Error, Result};
 use crate::runtime::method::{Defined, Variadic};
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
-use opencl_arrays::{Array, Kind, Part, Short};
+use opencl_arrays::{Array, Kind, Part, SmallVec};
 use std::sync::Arc;
 
-fn whole_axes(array: &Array) -> Short<Part> {
+fn whole_axes(array: &Array) -> SmallVec<Part> {
     let lengths = array.shape().iter();
     lengths.map(|length| Run::whole(*length).into()).collect()
 }
@@ -63,8 +63,8 @@ fn describe_all(ruby: &Ruby, args: &[Value]) -> Result<String> {
 }
 
 /// The shape for `reshape`, where nil or true stands for the length that remains. `None` if the size does not fit it.
-fn completed_shape(ruby: &Ruby, size: usize, args: &[Value]) -> Result<Option<Short<usize>>> {
-    let mut shape = Short::new();
+fn completed_shape(ruby: &Ruby, size: usize, args: &[Value]) -> Result<Option<SmallVec<usize>>> {
+    let mut shape = SmallVec::new();
     let mut open_axis = None;
     let mut known_size = 1_usize;
     for value in args {
@@ -99,7 +99,7 @@ fn completed_shape(ruby: &Ruby, size: usize, args: &[Value]) -> Result<Option<Sh
     Ok(fits.then_some(shape))
 }
 
-fn new_shape(ruby: &Ruby, this: &ArrayArg, args: &[Value]) -> Result<Short<usize>> {
+fn new_shape(ruby: &Ruby, this: &ArrayArg, args: &[Value]) -> Result<SmallVec<usize>> {
     let size = this.array.shape().iter().product();
     if size == 0 {
         return Err(refusal(Kind::Runtime, "cannot reshape an empty array"));
@@ -142,11 +142,11 @@ fn reshape_in_place(ruby: &Ruby, this: Value, args: &[Value]) -> Result<Value> {
 }
 
 /// The order of all axes, from that of the first ones or, if negative, of the last. `None` if it is neither.
-fn axis_order(ruby: &Ruby, ndim: usize, args: &[Value]) -> Result<Option<Short<usize>>> {
+fn axis_order(ruby: &Ruby, ndim: usize, args: &[Value]) -> Result<Option<SmallVec<usize>>> {
     if args.len() > ndim || ndim < 2 {
         return Ok(None);
     }
-    let mut given = Short::new();
+    let mut given = SmallVec::new();
     for value in args {
         let Some(axis) = exact_integer(ruby, *value)? else {
             return Ok(None);
