@@ -4,6 +4,7 @@
 require "json"
 require "numo/narray"
 require_relative "../random_program"
+require_relative "calls"
 require_relative "interface"
 
 # One entry on each line.
@@ -25,3 +26,14 @@ interface = NumoInterface::TYPES.to_h do |name|
   [name, subjects.to_h { |subject, words| [subject, (name == "NArray" ? words : words - inherited.fetch(subject, [])).join(" ")] }]
 end
 write("interface.json", interface)
+
+# A digest for each type, or a dash where Numo does not have the method or refuses the call.
+calls = NumoCalls::CALLS.to_h do |call|
+  digests = NumoInterface::TYPES.drop(1).map do |type|
+    NumoCalls.digest(NumoCalls.result(Numo, type, call))
+  rescue StandardError
+    "-"
+  end
+  [call, digests.join(" ")]
+end
+write("calls.json", calls)
