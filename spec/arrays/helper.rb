@@ -38,6 +38,7 @@ module ArraySpecs
     no_doubles: ("this device has doubles" if DOUBLES),
     numo: ("Numo is not installed" unless NUMO),
     room: ("this takes a GPU with 16 GiB" unless REAL_GPU && DEVICE.global_mem_size >= 2**34),
+    pocl: ("this takes PoCL" unless DEVICE.platform.name == "Portable Computing Language"),
     gates: ("this driver runs commands on the caller's thread" if DEVICE.platform.version.include?("Oclgrind"))
   }.freeze
 

@@ -14,7 +14,12 @@ RSpec.describe "Arrays and queues" do
 
   describe "choosing one" do
     it "starts on the default device" do
-      expect([Arrays.queue.device, Arrays.queue.context]).to eq [OpenCL.default_device, Arrays.context]
+      expect([Arrays.device, Arrays.queue.context]).to eq [OpenCL.default_device, Arrays.context]
+    end
+
+    it "is not needed to finish, which so leaves a child free to start the driver" do
+      code = "OpenCL::Arrays.finish; Process.wait(fork { p OpenCL.platforms.any? })"
+      expect(run_script(code)).to eq "true\n"
     end
 
     it "holds for a block, and ends with it even if it raises" do
@@ -88,6 +93,15 @@ RSpec.describe "Arrays and queues" do
     end
   end
 
+  it "does not give a new array memory that another queue has yet to use", needs: %i[gates device] do
+    values = Int32.new(777).seq.evaluate
+    hold_back(own)
+    Arrays.on(own) { (values + 1).evaluate.free }
+    expect(Timeout.timeout(20) { (values + 2).evaluate[5] }).to eq 7
+  ensure
+    open_gate
+  end
+
   describe "a wait", needs: :gates do
     {
       "to_a" => :to_a.to_proc, "an element" => -> { _1[0] }, "a sum" => :sum.to_proc, "inspect" => :inspect.to_proc,
@@ -150,8 +164,41 @@ RSpec.describe "Arrays and queues" do
     end
   end
 
-  it "traces array kernels, also when arrays were used before" do
-    values = Int32[1, 2].evaluate
-    expect(kernels_of { (values + 1).evaluate }.size).to eq 1
+  describe "a trace" do
+    let(:program) { Arrays.context.build_program("kernel void step_up(global int *v, int by) { *v = *v * 10 + by; }") }
+    let(:buffer) { Arrays.context.create_buffer([0].pack("l")) }
+
+    it "shows array kernels, also when arrays were used before", needs: :device do
+      values = Int32[1, 2].evaluate
+      expect(kernels_of { (values + 1).evaluate }.size).to eq 1
+    end
+
+    it "is all that pays for profiling" do
+      event = program.step_up(Arrays.queue, 1, buffer, 1).tap { Arrays.finish }
+      expect { event.profiling_command_end }.to raise_cl(:PROFILING_INFO_NOT_AVAILABLE)
+    end
+
+    it "keeps the order of the queue's commands from before it to after it", needs: :gates do
+      queue = Arrays.queue
+      later = Arrays.context.create_user_event
+      program.step_up(queue, 1, buffer, 1, event_wait_list: gate)
+      kernels_of { program.step_up(queue, 1, buffer, 2) && program.step_up(queue, 1, buffer, 3, event_wait_list: later) }
+      program.step_up(queue, 1, buffer, 4)
+      [gate, later].each { sleep(0.05) && _1.set_status(OpenCL::COMPLETE) }
+      expect(Int32.wrap(buffer)[0]).to eq 1234
+    end
+
+    it "shows the arrays' queue also once other code has its handle" do
+      expect(run_script(<<~RUBY)).to eq %(["kernel"]\n)
+        require "json"
+        require "tempfile"
+        values = Int32[1, 2].evaluate
+        OpenCL::Arrays.queue.to_ptr
+        Tempfile.create do |file|
+          OpenCL.trace(file.path) { (values + 1).evaluate }
+          p JSON.parse(File.read(file.path))["traceEvents"].filter_map { _1["cat"] }
+        end
+      RUBY
+    end
   end
 end

@@ -4,8 +4,9 @@ use crate::generated as cl;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// No driver uses this code.
+/// No driver uses these codes.
 const WOULD_BLOCK: i32 = i32::MIN;
+const FROZEN: i32 = i32::MIN + 1;
 
 /// A status other than success, from the driver or in its stead.
 #[derive(Debug, Clone)]
@@ -37,6 +38,15 @@ impl Error {
 
     pub fn unsupported(detail: impl Into<String>) -> Self {
         Self::new(cl::INVALID_OPERATION, detail)
+    }
+
+    /// Says that a command would write to what the program has frozen.
+    pub fn frozen(detail: impl Into<String>) -> Self {
+        Self::new(FROZEN, detail)
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        self.code() == FROZEN
     }
 
     /// Says that the call was not made, because the driver might have kept the caller waiting.

@@ -13,6 +13,9 @@ module OpenCL
       "ulong" => ["unsigned long"], "float" => ["float"], "double" => ["opencl_ruby_double"],
       "half" => ["opencl_ruby_half"]
     }.freeze
+    # The scalars whose vectors are told apart => the start of their C names.
+    VECTORS = SCALARS.keys.to_h { [_1, _1] }.except("half").merge("double" => "opencl_ruby_double").freeze
+    WIDTHS = [2, 3, 4, 8, 16].freeze
     # A size is given in digits, since a compiler may refuse a large work-group.
     BASE = 32
     DIGITS = 4
@@ -26,21 +29,22 @@ module OpenCL
         #ifdef #{extension}
         #pragma OPENCL EXTENSION #{extension} : enable
         typedef #{type} opencl_ruby_#{type};
+        #{WIDTHS.map { "typedef #{type}#{_1} opencl_ruby_#{type}#{_1};" }.join(" ")}
         #else
-        typedef struct { char unused; } opencl_ruby_#{type};
+        typedef struct { char unused; } opencl_ruby_#{type}, #{WIDTHS.map { "opencl_ruby_#{type}#{_1}" }.join(", ")};
         #endif
       C
     end.join + %w[char short int long float].map { "#undef #{_1}\n" }.join
 
     class << self
-      # The size in bytes and the name of the scalar, which is nil for any other type. Nil if there is no answer.
+      # The size in bytes and the name of the scalar or vector, which is nil for any other type. Nil if there is no answer.
       def measure(program, type_name)
         source = program.source
         device, = program.build_status.find { |_, status| status == BuildStatus::SUCCESS }
         return if source.empty? || !device
 
-        scalar, *digits = evaluate(program, device, source, questions(type_name.b))
-        [digits.reverse.inject { |size, digit| (size * BASE) + digit }, [nil, *SCALARS.keys][scalar]] if digits.min >= 0
+        scalar, width, *digits = evaluate(program, device, source, questions(type_name.b))
+        [digits.reverse.inject { |size, digit| (size * BASE) + digit }, name_of(scalar, width)] if digits.min >= 0
       rescue Error
         nil
       end
@@ -48,11 +52,17 @@ module OpenCL
       private
 
       def questions(type)
-        scalar = SCALARS.values.each.with_index(1).flat_map do |names, number|
-          names.map { "#{number} * __builtin_types_compatible_p(#{type}, #{_1})" }
+        scalar = SCALARS.each.with_index(1).map do |(name, c_names), number|
+          vectors = VECTORS.key?(name) ? WIDTHS.map { "#{VECTORS[name]}#{_1}" } : []
+          "#{number} * #{one_of(type, c_names + vectors)}"
         end
-        [scalar.join(" + "), *Array.new(DIGITS) { "sizeof(#{type}) / #{BASE**_1} % #{BASE}" }]
+        width = WIDTHS.map { |count| "#{count} * #{one_of(type, VECTORS.values.map { "#{_1}#{count}" })}" }
+        [scalar.join(" + "), width.join(" + "), *Array.new(DIGITS) { "sizeof(#{type}) / #{BASE**_1} % #{BASE}" }]
       end
+
+      def one_of(type, others) = "(#{others.map { "__builtin_types_compatible_p(#{type}, #{_1})" }.join(" + ")})"
+
+      def name_of(scalar, width) = ("#{SCALARS.keys[scalar - 1]}#{width if width.positive?}" if scalar.positive?)
 
       # The value of each constant expression, from 0 to BASE - 1.
       def evaluate(program, device, source, expressions)

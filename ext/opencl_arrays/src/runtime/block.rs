@@ -1,7 +1,7 @@
 //! The device memory of an array, and the order of the commands that use it.
 
 use super::pool::Pool;
-use opencl_core::{Event, Mem, Queue, lock};
+use opencl_core::{Event, Mem, Queue, command, lock};
 use smallvec::SmallVec;
 use std::mem::take;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -115,10 +115,16 @@ impl Block {
         events: &mut Vec<Arc<Event>>,
     ) {
         events.extend(lock(&self.uses).conflicts(queue, access));
+        if self.is_wrapped() {
+            events.extend(command::earlier_commands(&self.mem, queue));
+        }
     }
 
     pub(super) fn add_use(&self, queue: &Arc<Queue>, access: Access, event: &Arc<Event>) {
         lock(&self.uses).add(queue, access, event);
+        if self.is_wrapped() {
+            command::precede_later_commands(&self.mem, event);
+        }
     }
 }
 

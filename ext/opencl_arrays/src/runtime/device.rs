@@ -6,7 +6,7 @@ use super::pending::Pending;
 use super::pool::Pool;
 use super::programs::Programs;
 use opencl_core::generated as cl;
-use opencl_core::{Context, HasHandle, Query, Queue, Result, lock};
+use opencl_core::{Context, HasHandle, HostMemory, Query, Queue, Result, lock};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -23,6 +23,8 @@ pub struct Device {
     max_work_group_size: AtomicUsize,
     pub(super) pool: Arc<Pool>,
     pub(super) programs: Programs,
+    /// Host memory that reads pass through, while none does.
+    pub(super) staging: Mutex<Option<HostMemory>>,
     /// Shared by the devices of a context, as its blocks are.
     pub(super) pending: Arc<Pending>,
 }
@@ -56,6 +58,7 @@ impl Device {
             max_work_group_size: AtomicUsize::new(limits.max_work_group_size),
             pool: Pool::new(&limits),
             programs: Programs::new(Compiler::new(queue)?),
+            staging: Mutex::default(),
             pending,
         })
     }

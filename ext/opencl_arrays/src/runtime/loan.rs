@@ -13,6 +13,8 @@ pub struct Loan {
     /// The block's buffer, or a part of it.
     mem: Arc<Mem>,
     block: Arc<Block>,
+    access: Access,
+    check: Option<Box<dyn Fn() -> opencl_core::Result<()> + Send + Sync>>,
 }
 
 impl Loan {
@@ -21,6 +23,8 @@ impl Loan {
         Self {
             mem: block.mem.clone(),
             block,
+            access: Access::Write,
+            check: None,
         }
     }
 
@@ -31,6 +35,19 @@ impl Loan {
     /// Lends only a sub-buffer of [`Self::buffer`].
     pub fn narrow(&mut self, part: Arc<Mem>) {
         self.mem = part;
+    }
+
+    /// Says that the kernel will not write.
+    pub fn make_read_only(&mut self) {
+        self.access = Access::Read;
+    }
+
+    /// Has each launch with this argument ask `check` first.
+    pub fn check_launches(
+        &mut self,
+        check: impl Fn() -> opencl_core::Result<()> + Send + Sync + 'static,
+    ) {
+        self.check = Some(Box::new(check));
     }
 
     /// [`command::launch`], in order with the commands of other queues on the arrays among the kernel's arguments.
@@ -49,7 +66,7 @@ impl Loan {
         let pending = &Device::of(queue)?.pending;
         // The program's own launches never wait.
         pending.limit(queue);
-        let blocks = loans.iter().map(|loan| (&*loan.block, Access::Write));
+        let blocks = loans.iter().map(|loan| (&*loan.block, loan.access));
         pending.submit(queue, events, blocks, launch)
     }
 }
@@ -63,6 +80,10 @@ impl HasHandle for Loan {
 impl Memory for Loan {
     fn raw(&self) -> &RawMem {
         self.mem.raw()
+    }
+
+    fn check_launch(&self) -> opencl_core::Result<()> {
+        self.check.as_ref().map_or(Ok(()), |check| check())
     }
 }
 

@@ -138,10 +138,10 @@ impl<'a> Stream<'a> {
         })
     }
 
-    /// Fails in a forked child, where a build that the parent had begun would never end.
-    fn check_driver(&self) -> Result<()> {
+    /// Fails in a forked child, where what another thread of the parent had begun would never end.
+    pub(super) fn check_driver(&self) -> Result<()> {
         if !opencl_core::is_live() {
-            opencl_core::HasHandle::handle(&*self.queue).flush()?;
+            self.queue.flush()?;
         }
         Ok(())
     }

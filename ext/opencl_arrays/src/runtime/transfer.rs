@@ -4,9 +4,12 @@ use super::block::{Access, Block};
 use super::stream::Stream;
 use crate::error::Result;
 use crate::types::{Number, Type};
-use opencl_core::{Direction, HostMemory, command};
+use opencl_core::{Direction, Event, HostMemory, command, lock};
 use std::iter::once;
 use std::sync::Arc;
+
+/// A read into the arrays' own memory passes through this many bytes at a time, which on a GPU are page-locked.
+const STAGING_BYTES: usize = 1 << 20;
 
 impl Stream<'_> {
     /// A block with the first `count` elements of `host`. Unless that will never change, the caller must `wait`.
@@ -68,10 +71,47 @@ impl Stream<'_> {
         if bytes.is_empty() {
             return Ok(());
         }
-        let host = HostMemory::owned(vec![0; bytes.len()]);
-        self.copy_to_host(block, offset, bytes.len(), host.clone())?;
-        bytes.copy_from_slice(&host.read(bytes.len())?);
-        Ok(())
+        // After an interrupt the device may still write to it, so only a read that has ended puts it back.
+        let staging = self.take_staging()?;
+        for (number, chunk) in bytes.chunks_mut(STAGING_BYTES).enumerate() {
+            let start = offset + number * STAGING_BYTES;
+            self.read_to_staging(block, start, chunk.len(), staging.clone())?;
+            staging.read_into(chunk)?;
+        }
+        let _replaced = lock(&self.device.staging).replace(staging);
+        Ok(self.device.pending.check_block(block)?)
+    }
+
+    fn take_staging(&self) -> Result<HostMemory> {
+        self.check_driver()?;
+        if let Some(staging) = lock(&self.device.staging).take() {
+            return Ok(staging);
+        }
+        if self.limits().is_cpu {
+            return Ok(HostMemory::owned(vec![0; STAGING_BYTES]));
+        }
+        let queue = self.queue.clone();
+        self.call(move || command::pinned_memory(&queue, STAGING_BYTES))
+    }
+
+    fn read_to_staging(
+        &self,
+        block: &Block,
+        offset: usize,
+        size: usize,
+        staging: HostMemory,
+    ) -> Result<()> {
+        let mut events = Vec::new();
+        block.add_conflicts(&self.queue, Access::Read, &mut events);
+        let queue = self.queue.clone();
+        let mem = block.mem.clone();
+        let event = self.call(move || {
+            command::submit(&queue, &events, |enqueue| {
+                enqueue.transfer(Direction::Read, (&mem, offset), size, &staging)
+            })
+        })?;
+        self.runtime.wait(event.clone())?;
+        Ok(Event::confirm(&[event])?)
     }
 
     /// Waits for one element.

@@ -1,6 +1,6 @@
 //! Recorded command sequences (`cl_khr_command_buffer`).
 
-use super::submit::submit;
+use super::submit::submit_on;
 use crate::driver::argument::Argument;
 use crate::driver::command_buffer::RawCommandBuffer;
 use crate::driver::handle::{HasHandle, RawHandle};
@@ -140,7 +140,8 @@ impl CommandBuffer {
     }
 
     pub fn replay(self: &Arc<Self>, events: &[Arc<Event>]) -> Result<Arc<Event>> {
-        let event = submit(&self.queue, events, |mut command| {
+        // It runs on the handle that it was recorded for.
+        let event = submit_on(&self.queue, false, events, |mut command| {
             let state = lock(&self.state);
             if !state.finalized {
                 return Err(Error::unsupported("the command buffer is still recording"));

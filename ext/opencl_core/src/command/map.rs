@@ -7,6 +7,8 @@ use crate::driver::host::{HostMemory, HostOrigin};
 use crate::driver::mem::Memory;
 use crate::driver::transfers::Mapping;
 use crate::error::{Error, Result};
+use crate::flags::MemFlags;
+use crate::generated as cl;
 use crate::objects::event::Event;
 use crate::objects::mem::{Mapped, Mem};
 use crate::objects::queue::Queue;
@@ -29,6 +31,19 @@ pub fn map(
         _watch: mem.raw().watch(),
     });
     Ok((event, mapping))
+}
+
+/// Page-locked memory, which a GPU reaches directly. Commands on `queue` can use it at once, and others after one of those.
+pub fn pinned_memory(queue: &Arc<Queue>, size: usize) -> Result<HostMemory> {
+    let flags = MemFlags::from_bits_retain(cl::MEM_ALLOC_HOST_PTR.into());
+    let mem = queue.context().buffer(None, flags, size, None)?;
+    let mut host = None;
+    map(queue, &[], &mem, |enqueue, mapping| {
+        let (enqueued, mapped) = enqueue.map_private(&mem, mapping)?;
+        host = Some(mapped);
+        Ok(enqueued)
+    })?;
+    Ok(host.expect("the buffer was mapped"))
 }
 
 pub fn unmap(

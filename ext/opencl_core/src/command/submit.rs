@@ -6,8 +6,10 @@ use crate::driver::enqueue::{Enqueue, Enqueued};
 use crate::driver::handle::HasHandle;
 use crate::error::{Error, Result};
 use crate::generated as cl;
+use crate::nvidia;
 use crate::objects::event::Event;
 use crate::objects::queue::Queue;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// Has `command` enqueue one command on `queue`, to run after `events`, and keeps track of it.
@@ -16,7 +18,42 @@ pub fn submit(
     events: &[Arc<Event>],
     command: impl FnOnce(Enqueue) -> Result<Enqueued>,
 ) -> Result<Arc<Event>> {
-    let enqueue = Enqueue::new(queue.handle(), queue.device().handle(), events)?;
+    let on_twin = trace::needs_twin(queue);
+    // Other code enqueues on the queue's own handle, so there a marker goes on either side of the twin's command.
+    let needs_markers = on_twin && queue.is_exposed();
+    let marker = || submit_on(queue, false, &[], |command| command.marker());
+    if needs_markers {
+        marker()?;
+    }
+    let event = submit_on(queue, on_twin, events, command)?;
+    if needs_markers {
+        // The command cannot be taken back, so this must not be refused.
+        nvidia::allow_blocking(|| drop(marker()));
+    }
+    Ok(event)
+}
+
+/// [`submit`], to the queue's twin or to its own handle.
+pub(super) fn submit_on(
+    queue: &Arc<Queue>,
+    on_twin: bool,
+    events: &[Arc<Event>],
+    command: impl FnOnce(Enqueue) -> Result<Enqueued>,
+) -> Result<Arc<Event>> {
+    let handle = if on_twin {
+        queue.twin.open(&**queue.context(), &**queue.device())?
+    } else {
+        queue.handle()
+    };
+    let mut events = Cow::Borrowed(events);
+    if on_twin != queue.twin.has_latest_command()
+        && let Some(latest) = in_flight::newest(queue, None).filter(|event| !event.is_done())
+    {
+        try_flush(queue);
+        events.to_mut().push(latest);
+    }
+    let events = &*events;
+    let enqueue = Enqueue::new(handle, queue.device().handle(), events)?;
     if queue.is_broken() {
         return Err(Error::unsupported(
             "this driver cannot use an out-of-order queue after a failed user event",
@@ -43,7 +80,10 @@ pub fn submit(
     }
     let bytes = enqueued.bytes;
     let event = in_flight::add(queue, enqueued, events);
-    trace::record(queue, &event, bytes);
+    queue.twin.note_command(on_twin);
+    if on_twin == trace::needs_twin(queue) {
+        trace::record(queue, &event, bytes);
+    }
     Ok(event)
 }
 
@@ -60,7 +100,7 @@ pub fn flush_may_wait(queue: &Queue) -> bool {
 /// Flushes, unless that might wait.
 pub fn try_flush(queue: &Queue) {
     if !flush_may_wait(queue) {
-        let _ = queue.handle().flush();
+        let _ = queue.flush();
     }
 }
 
@@ -78,7 +118,7 @@ pub fn finish_if_idle(queue: &Queue) -> Result<()> {
     if in_flight::newest(queue, None).is_some() || queue.is_broken() {
         return Ok(());
     }
-    match queue.handle().finish() {
+    match queue.finish() {
         Err(error) if error.would_block() => Ok(()),
         result => result,
     }

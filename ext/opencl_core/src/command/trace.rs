@@ -43,6 +43,11 @@ pub fn misses(queue: &Queue) -> bool {
     current().is_some() && queue.traced() != Traced::Never && !shows(queue)
 }
 
+/// Whether the queue's commands now go to its twin.
+pub(super) fn needs_twin(queue: &Queue) -> bool {
+    queue.traced() == Traced::Always && current().is_some()
+}
+
 fn shows(queue: &Queue) -> bool {
     match queue.traced() {
         Traced::Never | Traced::Missed => false,

@@ -14,7 +14,7 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 impl RawHandle {
-    pub fn flush(&self) -> Result<()> {
+    pub(crate) fn flush(&self) -> Result<()> {
         let queue = self.address_as(&QUEUE)?;
         // SAFETY: only a handle is passed.
         unsafe { call!(self.api, clFlush(queue)) }

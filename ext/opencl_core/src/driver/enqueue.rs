@@ -85,6 +85,12 @@ impl<'a> Enqueue<'a> {
     fn note_mem(&mut self, mem: &RawMem) -> Result<usize> {
         let address = self.queue.peer(&mem.handle, &MEM)?;
         self.begin_copy(&mem.copy);
+        if mem.predecessors.has_any() {
+            for event in mem.predecessors.pending(self.queue.address()) {
+                self.events.0.push(self.queue.peer(event.handle(), &EVENT)?);
+                self.hold(event);
+            }
+        }
         if let Some(estimate) = &mut self.estimate {
             for last_device in &mem.last_devices {
                 estimate.uses(last_device);
@@ -152,6 +158,7 @@ impl<'a> Enqueue<'a> {
     pub(crate) fn argument(&mut self, argument: &Argument) -> Result<()> {
         match argument {
             Argument::Mem(mem) => {
+                mem.check_launch()?;
                 self.hold(mem.clone());
                 self.note_mem(mem.raw())?;
             }

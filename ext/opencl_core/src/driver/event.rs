@@ -47,6 +47,11 @@ impl RawEvent {
         !self.status().is_ok_and(|status| status > cl::COMPLETE)
     }
 
+    /// Whether any of the command's resources passes the test.
+    pub fn holds(&self, test: impl FnMut(&KeepAlive) -> bool) -> bool {
+        lock(&self.resources).iter().any(test)
+    }
+
     /// Drops the command's resources, if it is done.
     pub fn free_resources(&self) {
         if is_live() && self.is_done() {

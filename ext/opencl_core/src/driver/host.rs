@@ -112,14 +112,22 @@ impl HostMemory {
 
     /// A copy of the first `size` bytes.
     pub fn read(&self, size: usize) -> Result<Vec<u8>> {
-        let start = self.pointer(size, false)?;
+        self.pointer(size, false)?;
         let mut bytes = vec![0; size];
+        self.read_into(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// Fills `bytes` from the start of the memory.
+    pub fn read_into(&self, bytes: &mut [u8]) -> Result<()> {
+        let size = bytes.len();
+        let start = self.pointer(size, false)?;
         // SAFETY: `pointer` checked the bounds, and `self.keep` is alive. No reference is made, as a device may write.
         unsafe {
             start
                 .cast::<u8>()
                 .copy_to_nonoverlapping(bytes.as_mut_ptr(), size)
         };
-        Ok(bytes)
+        Ok(())
     }
 }

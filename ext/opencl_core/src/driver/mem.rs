@@ -2,6 +2,7 @@
 
 use super::handle::{HasHandle, MEM, RawHandle};
 use super::host::HostCopy;
+use super::predecessors::Predecessors;
 use super::query::Query;
 use crate::error::{Error, Result};
 use crate::generated as cl;
@@ -13,6 +14,11 @@ use std::sync::Arc;
 
 pub trait Memory: HasHandle {
     fn raw(&self) -> &RawMem;
+
+    /// Asked before each launch that has it as an argument.
+    fn check_launch(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub struct RawMem {
@@ -24,6 +30,7 @@ pub struct RawMem {
     pub(super) last_devices: Vec<LastDevice>,
     /// That of the host memory that it lies over.
     pub(super) copy: Option<Arc<dyn HostCopy>>,
+    pub(crate) predecessors: Arc<Predecessors>,
 }
 
 impl RawMem {
@@ -42,12 +49,14 @@ impl RawMem {
             shape,
             last_devices: vec![LastDevice::default()],
             copy: None,
+            predecessors: Arc::default(),
         })
     }
 
     pub(crate) fn set_parent(&mut self, parent: &Self) {
         self.last_devices.extend_from_slice(&parent.last_devices);
         self.copy = parent.copy.clone();
+        self.predecessors = parent.predecessors.clone();
     }
 
     /// `MEM_OBJECT_BUFFER`, `MEM_OBJECT_PIPE`, or a type of image.

@@ -47,6 +47,7 @@ pub mod library;
 mod list;
 pub mod mem;
 pub mod platform;
+mod predecessors;
 pub mod program;
 pub mod query;
 pub mod shared;

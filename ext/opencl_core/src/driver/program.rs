@@ -35,6 +35,8 @@ impl<D> Build<D> {
 pub struct TypeInfo {
     pub size: usize,
     pub scalar: Option<Scalar>,
+    /// For a scalar or a vector, the type of its components and their number.
+    pub components: Option<(Scalar, usize)>,
 }
 
 /// What has been found out about a program's current build.

@@ -40,6 +40,12 @@ impl Scalar {
         integer_size(name.trim_start_matches("signed ")).map(Self::Signed)
     }
 
+    /// The type of the components of a scalar or vector type of that name, and their number.
+    pub fn of_vector(name: &str) -> Option<(Self, usize)> {
+        let stem = name.trim_end_matches(char::is_numeric);
+        Some((Self::named(stem)?, name[stem.len()..].parse().unwrap_or(1)))
+    }
+
     pub fn is_integer(self) -> bool {
         matches!(self, Self::Signed(_) | Self::Unsigned(_))
     }
@@ -81,6 +87,8 @@ pub struct Param {
     pub type_name: String,
     /// The type of a scalar, or of a vector's components.
     pub element: Option<Scalar>,
+    /// Whether it points to memory that the kernel may only read.
+    pub is_const: bool,
 }
 
 impl Param {
@@ -89,6 +97,7 @@ impl Param {
             kind: ParamKind::Unknown,
             type_name: String::new(),
             element: None,
+            is_const: false,
         })
     }
 
@@ -119,10 +128,13 @@ impl Param {
             ParamKind::Pointer
         };
         let element = Scalar::named(type_name.trim_end_matches(char::is_numeric));
+        let is_const = space == cl::KERNEL_ARG_ADDRESS_CONSTANT
+            || qualifiers & u64::from(cl::KERNEL_ARG_TYPE_CONST) != 0;
         Ok(Self {
             kind,
             type_name,
             element,
+            is_const,
         })
     }
 }

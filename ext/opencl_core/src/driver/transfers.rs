@@ -5,7 +5,7 @@
 
 use super::enqueue::{Enqueue, Enqueued};
 use super::handle::{MEM, RawHandle};
-use super::host::HostMemory;
+use super::host::{HostMemory, HostOrigin};
 use super::mem::Memory;
 use crate::error::Result;
 use crate::generated as cl;
@@ -302,6 +302,20 @@ impl Enqueue<'_> {
                 Ok(())
             })
         }
+    }
+
+    /// [`Self::map`] for all of a buffer that nothing else can reach, and so nothing unmaps before it is dropped.
+    pub(crate) fn map_private(
+        self,
+        mem: &Arc<impl Memory>,
+        mapping: &mut Mapping,
+    ) -> Result<(Enqueued, HostMemory)> {
+        let flags = (cl::MAP_READ | cl::MAP_WRITE).into();
+        let enqueued = self.map((mem, 0), flags, mem.raw().size(), mapping)?;
+        let Mapping { address, size, .. } = *mapping;
+        // SAFETY: the driver has set this memory aside, and it stays mapped while the buffer lives.
+        let host = unsafe { HostMemory::new(address, size, true, HostOrigin::Driver, mem.clone()) };
+        Ok((enqueued, host))
     }
 
     pub fn map_image(

@@ -12,7 +12,7 @@ mod state;
 mod worker;
 
 pub(crate) use queue_slots::{Estimate, LastDevice, SlotReservation, admit_call, check_unlocked};
-pub(crate) use releases::{catch_up, release};
+pub(crate) use releases::{allow_blocking, catch_up, release};
 pub use releases::{finish_releases, postponed_releases};
 pub use state::DriverLock;
 pub use worker::run_on_worker;

@@ -35,7 +35,7 @@ pub(crate) fn release(frees: Option<usize>, release: impl FnOnce() + Send + 'sta
         Release::Handle
     };
     if !STATE.any_postponed.load(Relaxed) && has_room(kind.slots()) {
-        return run(release);
+        return allow_blocking(release);
     }
     let charge = Charge::new(frees.unwrap_or(0));
     let mut postponed = lock(&STATE.postponed);
@@ -46,10 +46,10 @@ pub(crate) fn release(frees: Option<usize>, release: impl FnOnce() + Send + 'sta
     STATE.any_postponed.store(true, Relaxed);
 }
 
-/// A release may enqueue several unmaps, and none must be refused on account of the others.
-fn run(release: impl FnOnce()) {
+/// Has none of the calls in `work` refused. A release may enqueue several unmaps, which cannot be tried again.
+pub(crate) fn allow_blocking(work: impl FnOnce()) {
     let before = MAY_BLOCK.replace(true);
-    release();
+    work();
     MAY_BLOCK.set(before);
 }
 
@@ -60,7 +60,7 @@ pub(super) fn run_all(kind: Release) {
     STATE.any_postponed.store(any_left, Relaxed);
     drop(postponed);
     for release in due {
-        run(release);
+        allow_blocking(release);
     }
 }
 

@@ -11,3 +11,4 @@ pub mod program;
 pub mod queue;
 pub mod registry;
 pub mod shared;
+pub(crate) mod twin;

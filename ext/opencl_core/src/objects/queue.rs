@@ -3,6 +3,7 @@
 use super::context::Context;
 use super::device::Device;
 use super::registry::{Object, object, register, relative};
+use super::twin::Twin;
 use crate::driver::handle::{HasHandle, RawHandle};
 use crate::error::Result;
 use crate::generated as cl;
@@ -20,11 +21,13 @@ pub enum Traced {
     Missed,
     /// The trace of that number, which was on when the queue was made.
     During(usize),
+    /// All, by way of its [`Twin`].
     Always,
 }
 
 pub struct Queue {
     handle: RawHandle,
+    pub(crate) twin: Twin,
     context: Arc<Context>,
     device: Arc<Device>,
     in_order: bool,
@@ -38,6 +41,7 @@ object! { Queue, QUEUE, |this| &this.handle,
     fn describe(handle: RawHandle) -> Result<Self> {
         let flags = handle.number::<u64>(cl::QUEUE_PROPERTIES)?;
         Ok(Self {
+            twin: Twin::default(),
             context: relative(&handle)?,
             device: relative(&handle)?,
             in_order: flags & u64::from(cl::QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0,
@@ -63,7 +67,7 @@ impl Context {
         properties: &[[u64; 2]],
         traced: Traced,
     ) -> Result<Arc<Queue>> {
-        if matches!(traced, Traced::During(_) | Traced::Always) {
+        if matches!(traced, Traced::During(_)) {
             flags |= u64::from(cl::QUEUE_PROFILING_ENABLE);
         }
         let handle = self
@@ -88,6 +92,18 @@ impl Queue {
 
     pub fn is_in_order(&self) -> bool {
         self.in_order
+    }
+
+    /// Sends its commands on their way.
+    pub fn flush(&self) -> Result<()> {
+        self.handle.flush()?;
+        self.twin.handle().map_or(Ok(()), RawHandle::flush)
+    }
+
+    /// Blocks unless it is idle.
+    pub(crate) fn finish(&self) -> Result<()> {
+        self.handle.finish()?;
+        self.twin.handle().map_or(Ok(()), RawHandle::finish)
     }
 
     pub(crate) fn traced(&self) -> Traced {

@@ -118,10 +118,12 @@ fn save_programs(ruby: &Ruby, seconds: u64) -> Result<()> {
         return Ok(());
     }
     let deadline = Instant::now() + Duration::from_secs(seconds);
-    compiler::join(compiler::with_large_stack(ruby, move || {
+    let save = move || {
         opencl_arrays::Device::save_programs(deadline);
         Ok(())
-    })?)
+    };
+    // With no room for the thread, the next run compiles again.
+    compiler::with_large_stack(ruby, save).map_or(Ok(()), compiler::join)
 }
 
 pub fn define(ruby: &Ruby) -> Defined {

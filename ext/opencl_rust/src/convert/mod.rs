@@ -9,4 +9,5 @@ pub mod options;
 #[macro_use]
 pub mod symbols;
 pub mod text;
+pub mod type_probe;
 pub mod values;

@@ -4,10 +4,10 @@ use crate::arrays;
 use crate::convert::handle::{AnyObject, object_in};
 use crate::convert::mistakes::{self, STRICT};
 use crate::convert::values::{FromRuby, integer, number};
-use crate::convert::{floats, text};
+use crate::convert::{floats, text, type_probe};
 use crate::host_memory::{self, Access, ffi};
 use crate::ruby::constants::{
-    FFI_POINTER, FLOATING_VECTOR, HANDLE, INTEGER_VECTOR, NATIVE, SVM_POINTER, USM_POINTER,
+    FFI_POINTER, FLOATING_VECTOR, HANDLE, INTEGER_VECTOR, SVM_POINTER, USM_POINTER,
 };
 use crate::ruby::error::{Error, Result, class_name};
 use crate::ruby::object::responds;
@@ -205,18 +205,7 @@ impl<'a> Parameter<'a> {
         if self.param.kind != ParamKind::Value || self.param.element.is_some() {
             return Ok(None);
         }
-        let type_name = self.param.type_name.as_str();
-        self.kernel.type_info(type_name, || {
-            let program = self.kernel.program_handle().address();
-            let answer: Option<(usize, Option<String>)> = self
-                .ruby
-                .get_inner(&NATIVE)
-                .funcall("measure_type", (program, type_name))?;
-            Ok(answer.map(|(size, name)| TypeInfo {
-                size,
-                scalar: name.and_then(|name| Scalar::named(&name)),
-            }))
-        })
+        type_probe::measure(self.ruby, self.kernel, &self.param.type_name)
     }
 
     /// A plain number, typed from the kernel's signature.

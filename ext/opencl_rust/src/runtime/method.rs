@@ -128,6 +128,9 @@ fn panic_message(panic: &dyn Any) -> &str {
 
 /// A driver's error names the entry point, and a refusal the Ruby method, unless that is only how a kernel was reached.
 fn exception(ruby: &Ruby, error: &opencl_core::Error) -> magnus::Error {
+    if error.is_frozen() {
+        return magnus::Error::new(ruby.exception_frozen_error(), error.detail().to_owned());
+    }
     let call = match error.call() {
         Some(entry_point) => Some(ruby.str_new(entry_point).as_value()),
         None => current_method(ruby).filter(|name| name.to_string() != "method_missing"),

@@ -9,7 +9,7 @@ use crate::ruby::gvl;
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
 use opencl_core::command::{self, in_flight};
-use opencl_core::{Event, HasHandle, Queue};
+use opencl_core::{Event, Queue};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -75,12 +75,12 @@ pub fn until(ruby: &Ruby, mut done: impl FnMut() -> bool + Send) -> Result<()> {
 /// Sends a queue's commands on their way, without which a wait might never end.
 pub fn flush(ruby: &Ruby, queue: &Queue) -> Result<opencl_core::Result<()>> {
     while command::flush_may_wait(queue) {
-        match gvl::without(ruby, || queue.handle().flush()) {
+        match gvl::without(ruby, || queue.flush()) {
             Some(flushed) => return Ok(flushed),
             None => ruby.thread_check_ints()?,
         }
     }
-    Ok(queue.handle().flush())
+    Ok(queue.flush())
 }
 
 /// Waits for `events` to complete or fail.

@@ -30,9 +30,7 @@ fn finish(ruby: &Ruby, this: Value) -> Result<Value> {
 fn flush(ruby: &Ruby, this: Value) -> Result<Value> {
     let queue = Arc::<Queue>::from_ruby(this, "")?;
     match wait::flush(ruby, &queue)? {
-        Err(error) if error.would_block() => {
-            gc_pressure::call(ruby, move || queue.handle().flush())?
-        }
+        Err(error) if error.would_block() => gc_pressure::call(ruby, move || queue.flush())?,
         flushed => flushed?,
     }
     Ok(this)
