@@ -110,7 +110,7 @@ module OpenCL
       parts = [options[:args] || []].flatten.map { _1.is_a?(Mem) ? "\0" * Mem.size : Native.bytes(_1) }
       places = Hash(options[:mem_list])
       offsets = places.values.map { |index| parts.fetch(index) && parts.first(index).sum(&:bytesize) }
-      Callbacks.register(:native, block, nil) do |id|
+      Dispatcher.register(:native, block, nil) do |id|
         Native.native_kernel(self, options.slice(:event_wait_list), id, parts.map(&:b).join, places.keys, offsets)
       end
     end

@@ -29,7 +29,7 @@ module OpenCL
     def new_context(function, source, options, block)
       options = Mistakes.options(options, %i[properties user_data])
       create = ->(id) { Native.public_send(function, source, Native.words(options[:properties]), id) }
-      block ? Callbacks.register(:report, block, options.slice(:user_data), &create) : create.call(nil)
+      block ? Dispatcher.register(:report, block, options.slice(:user_data), &create) : create.call(nil)
     end
   end
 
@@ -56,7 +56,7 @@ module OpenCL
     # @yield [context, user_data] once the driver has destroyed the context. The block must not refer to it.
     # @return [self]
     def set_destructor_callback(options = {}, &block)
-      Callbacks.on_destruction(self, Mistakes.options(options, %i[user_data]), block)
+      Dispatcher.on_destruction(self, Mistakes.options(options, %i[user_data]), block)
     end
 
     # Abandons every command (`cl_khr_terminate_context`).

@@ -46,8 +46,8 @@ module OpenCL
     # @return [self]
     def set_user_event_status(execution_status)
       Native.set_status(self, execution_status)
-      Callbacks.deliver_own
-      Callbacks.deliver_failure(self) if execution_status.to_i.negative?
+      Dispatcher.deliver_own
+      Dispatcher.deliver_failure(self) if execution_status.to_i.negative?
       self
     end
     alias set_status set_user_event_status
@@ -57,8 +57,8 @@ module OpenCL
     # @yield [event, status, user_data] once, when the command gets that far or fails
     # @return [self]
     def set_event_callback(status, options = {}, &block)
-      Callbacks.register(:event, block, options, dup) { Native.on_status(self, status, _1) }
-      Callbacks.deliver_failure(self)
+      Dispatcher.register(:event, block, options, dup) { Native.on_status(self, status, _1) }
+      Dispatcher.deliver_failure(self)
       self
     end
     alias set_callback set_event_callback
@@ -73,7 +73,7 @@ module OpenCL
     private
 
     # Each callback holds a handle too, which its block gets only once the event is set.
-    def last_handle! = Native.owners_while_unset(self) == 1 + Callbacks.count_on(self)
+    def last_handle! = Native.owners_while_unset(self) == 1 + Dispatcher.count_on(self)
 
     def summary! = "#{command_type} (#{command_execution_status})"
   end

@@ -48,7 +48,7 @@ module OpenCL
     # @option options [Object] :user_data for the block
     # @yield [address, user_data] once the driver has freed the memory. The block must not refer to the object.
     # @return [self]
-    def set_destructor_callback(options = {}, &block) = Callbacks.on_destruction(self, options, block)
+    def set_destructor_callback(options = {}, &block) = Dispatcher.on_destruction(self, options, block)
 
     # Also revokes the pointers of its ended mappings, which would otherwise keep the memory.
     # @return [nil]

@@ -146,7 +146,7 @@ module OpenCL
     # @yield [program, user_data] once the driver has destroyed the program. The block must not refer to it.
     # @return [self]
     def set_release_callback(options = {}, &block)
-      Callbacks.on_destruction(self, Mistakes.options(options, %i[user_data]), block)
+      Dispatcher.on_destruction(self, Mistakes.options(options, %i[user_data]), block)
     end
 
     # Launches a kernel by its name, which may be that of a Ruby method, such as `hash` or `compile`.

@@ -83,7 +83,7 @@ module OpenCL
       return free.call(nil).tap { addresses.each { |at| Lease.freed(at) } } unless block
 
       subject = [self, addresses.size, Native.memory(addresses.pack("J*"))]
-      Callbacks.register(:plain, block, options.slice(:user_data), subject, &free)
+      Dispatcher.register(:plain, block, options.slice(:user_data), subject, &free)
     end
   end
 

@@ -40,7 +40,7 @@ module OpenCL
       end
 
       def notify(program, options, block)
-        Callbacks.call(block, program, Callback.user_data(options.slice(:user_data))) if block
+        Dispatcher.call(block, program, Callback.user_data(options.slice(:user_data))) if block
         program
       end
 

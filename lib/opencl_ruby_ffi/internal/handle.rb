@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../opencl_ruby_ffi_library"
-require_relative "callbacks"
+require_relative "dispatcher"
 require_relative "../info/queries"
 
 module OpenCL
@@ -56,7 +56,7 @@ module OpenCL
     def release
       @opencl_memo&.clear
       Native.release(self)
-      Callbacks.deliver_own
+      Dispatcher.deliver_own
     end
 
     # @return [Boolean]

@@ -6,7 +6,7 @@ module OpenCL
     # The paths of the frames that are not the program's own.
     LIBRARY = ["#{File.dirname(__dir__)}/", "<internal:"].freeze
     # How many call sites are remembered. Only code made by `eval` comes near it.
-    MOST_SITES = 10_000
+    MAX_SITES = 10_000
 
     @warned = {}
     @strict = false
@@ -22,7 +22,7 @@ module OpenCL
         site = call_site
         return if @warned.key?(site)
 
-        @warned.shift if @warned.size >= MOST_SITES
+        @warned.shift if @warned.size >= MAX_SITES
         @warned[site] = true
         warn "#{site.b}: warning: #{message.b}".force_encoding("UTF-8")
       end

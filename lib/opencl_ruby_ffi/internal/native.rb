@@ -47,7 +47,7 @@ module OpenCL
         number.respond_to?(:to_int) && number.to_int.between?(-range / 2, -1) ? number.to_int + range : number
       end
 
-      def deliver_own = Callbacks.deliver_own
+      def deliver_own = Dispatcher.deliver_own
 
       # Has the thread that watches for callbacks see the command end, and so unlock its host memory.
       def unlock_after(event) = event.set_callback(COMPLETE) { nil }

@@ -9,8 +9,8 @@ module OpenCL
   # An `#include` that names no file here is left to the driver, since it may be in a branch that is not compiled.
   class SourceFile
     INCLUDE_FOLDER = /(?:\A|\s)-I\s*(?:"([^"]*)"|(\S+))/n
-    MOST_BYTES = 64 << 20
-    MOST_DEPTH = 100
+    MAX_BYTES = 64 << 20
+    MAX_DEPTH = 100
 
     # A file or folder, and what the log calls it.
     Location = ::Struct.new(:path, :name) do
@@ -52,9 +52,9 @@ module OpenCL
     end
 
     def check_limits(file, depth)
-      return if depth <= MOST_DEPTH && @text.bytesize <= MOST_BYTES
+      return if depth <= MAX_DEPTH && @text.bytesize <= MAX_BYTES
 
-      raise ArgumentError, "the includes of #{printable(file)} pass #{MOST_DEPTH} levels or #{MOST_BYTES >> 20} MiB; " \
+      raise ArgumentError, "the includes of #{printable(file)} pass #{MAX_DEPTH} levels or #{MAX_BYTES >> 20} MiB; " \
                            "give each header an include guard"
     end
 

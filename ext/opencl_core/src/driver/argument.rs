@@ -67,6 +67,10 @@ impl ForeignWord {
     pub unsafe fn new(word: usize) -> Self {
         Self(word)
     }
+
+    pub(super) fn get(self) -> usize {
+        self.0
+    }
 }
 
 /// An address that a kernel uses directly.
@@ -102,7 +106,7 @@ impl Argument {
     pub(crate) fn word(&self) -> Option<usize> {
         match self {
             Self::Bytes(bytes) => (**bytes).try_into().ok().map(usize::from_ne_bytes),
-            Self::Foreign(word) => Some(word.0),
+            Self::Foreign(word) => Some(word.get()),
             _ => None,
         }
     }

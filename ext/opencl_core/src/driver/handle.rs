@@ -11,64 +11,124 @@ use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::ptr;
 
-type Count = Entry<unsafe extern "system" fn(usize) -> i32>;
-type Info = Entry<unsafe extern "system" fn(usize, u32, usize, *mut c_void, *mut usize) -> i32>;
+type CountEntry = Entry<unsafe extern "system" fn(usize) -> i32>;
+type InfoEntry =
+    Entry<unsafe extern "system" fn(usize, u32, usize, *mut c_void, *mut usize) -> i32>;
 
 /// What the kinds of handle differ in.
 pub struct Class {
     pub noun: &'static str,
     /// The error for a handle that is not of this class.
     pub invalid: i32,
-    pub(super) info: Info,
+    pub(super) info: InfoEntry,
     /// Retain and release.
-    counting: Option<[Count; 2]>,
+    counting: Option<[CountEntry; 2]>,
     /// The queries for the reference count and for the context; 0 where there is none.
     pub(super) count_query: u32,
     pub(super) context_query: u32,
 }
 
-macro_rules! classes {
-    ($($name:ident: $noun:literal $invalid:ident $info:ident $counting:expr, $count:expr, $context:expr;)*) => {
-        $(pub static $name: Class = {
-            use cl::*;
-            Class {
-                noun: $noun,
-                invalid: $invalid,
-                info: $info,
-                counting: $counting,
-                count_query: $count,
-                context_query: $context,
-            }
-        };)*
-    };
-}
+pub static PLATFORM: Class = Class {
+    noun: "a platform",
+    invalid: cl::INVALID_PLATFORM,
+    info: cl::clGetPlatformInfo,
+    counting: None,
+    count_query: 0,
+    context_query: 0,
+};
 
-classes! {
-    PLATFORM: "a platform" INVALID_PLATFORM clGetPlatformInfo None, 0, 0;
-    DEVICE: "a device" INVALID_DEVICE clGetDeviceInfo
-        Some([clRetainDevice, clReleaseDevice]), DEVICE_REFERENCE_COUNT, 0;
-    CONTEXT: "a context" INVALID_CONTEXT clGetContextInfo
-        Some([clRetainContext, clReleaseContext]), CONTEXT_REFERENCE_COUNT, 0;
-    QUEUE: "a command queue" INVALID_COMMAND_QUEUE clGetCommandQueueInfo
-        Some([clRetainCommandQueue, clReleaseCommandQueue]), QUEUE_REFERENCE_COUNT, QUEUE_CONTEXT;
-    MEM: "a memory object" INVALID_MEM_OBJECT clGetMemObjectInfo
-        Some([clRetainMemObject, clReleaseMemObject]), MEM_REFERENCE_COUNT, MEM_CONTEXT;
-    PROGRAM: "a program" INVALID_PROGRAM clGetProgramInfo
-        Some([clRetainProgram, clReleaseProgram]), PROGRAM_REFERENCE_COUNT, PROGRAM_CONTEXT;
-    KERNEL: "a kernel" INVALID_KERNEL clGetKernelInfo
-        Some([clRetainKernel, clReleaseKernel]), KERNEL_REFERENCE_COUNT, KERNEL_CONTEXT;
-    EVENT: "an event" INVALID_EVENT clGetEventInfo
-        Some([clRetainEvent, clReleaseEvent]), EVENT_REFERENCE_COUNT, EVENT_CONTEXT;
-    SAMPLER: "a sampler" INVALID_SAMPLER clGetSamplerInfo
-        Some([clRetainSampler, clReleaseSampler]), SAMPLER_REFERENCE_COUNT, SAMPLER_CONTEXT;
-    ACCELERATOR: "an accelerator" INVALID_ACCELERATOR_INTEL clGetAcceleratorInfoINTEL
-        Some([clRetainAcceleratorINTEL, clReleaseAcceleratorINTEL]),
-        ACCELERATOR_REFERENCE_COUNT_INTEL, ACCELERATOR_CONTEXT_INTEL;
-    COMMAND_BUFFER: "a command buffer" INVALID_COMMAND_BUFFER_KHR clGetCommandBufferInfoKHR
-        Some([clRetainCommandBufferKHR, clReleaseCommandBufferKHR]), COMMAND_BUFFER_REFERENCE_COUNT_KHR, 0;
-}
+pub static DEVICE: Class = Class {
+    noun: "a device",
+    invalid: cl::INVALID_DEVICE,
+    info: cl::clGetDeviceInfo,
+    counting: Some([cl::clRetainDevice, cl::clReleaseDevice]),
+    count_query: cl::DEVICE_REFERENCE_COUNT,
+    context_query: 0,
+};
 
-static FISSION: [Count; 2] = [cl::clRetainDeviceEXT, cl::clReleaseDeviceEXT];
+pub static CONTEXT: Class = Class {
+    noun: "a context",
+    invalid: cl::INVALID_CONTEXT,
+    info: cl::clGetContextInfo,
+    counting: Some([cl::clRetainContext, cl::clReleaseContext]),
+    count_query: cl::CONTEXT_REFERENCE_COUNT,
+    context_query: 0,
+};
+
+pub static QUEUE: Class = Class {
+    noun: "a command queue",
+    invalid: cl::INVALID_COMMAND_QUEUE,
+    info: cl::clGetCommandQueueInfo,
+    counting: Some([cl::clRetainCommandQueue, cl::clReleaseCommandQueue]),
+    count_query: cl::QUEUE_REFERENCE_COUNT,
+    context_query: cl::QUEUE_CONTEXT,
+};
+
+pub static MEM: Class = Class {
+    noun: "a memory object",
+    invalid: cl::INVALID_MEM_OBJECT,
+    info: cl::clGetMemObjectInfo,
+    counting: Some([cl::clRetainMemObject, cl::clReleaseMemObject]),
+    count_query: cl::MEM_REFERENCE_COUNT,
+    context_query: cl::MEM_CONTEXT,
+};
+
+pub static PROGRAM: Class = Class {
+    noun: "a program",
+    invalid: cl::INVALID_PROGRAM,
+    info: cl::clGetProgramInfo,
+    counting: Some([cl::clRetainProgram, cl::clReleaseProgram]),
+    count_query: cl::PROGRAM_REFERENCE_COUNT,
+    context_query: cl::PROGRAM_CONTEXT,
+};
+
+pub static KERNEL: Class = Class {
+    noun: "a kernel",
+    invalid: cl::INVALID_KERNEL,
+    info: cl::clGetKernelInfo,
+    counting: Some([cl::clRetainKernel, cl::clReleaseKernel]),
+    count_query: cl::KERNEL_REFERENCE_COUNT,
+    context_query: cl::KERNEL_CONTEXT,
+};
+
+pub static EVENT: Class = Class {
+    noun: "an event",
+    invalid: cl::INVALID_EVENT,
+    info: cl::clGetEventInfo,
+    counting: Some([cl::clRetainEvent, cl::clReleaseEvent]),
+    count_query: cl::EVENT_REFERENCE_COUNT,
+    context_query: cl::EVENT_CONTEXT,
+};
+
+pub static SAMPLER: Class = Class {
+    noun: "a sampler",
+    invalid: cl::INVALID_SAMPLER,
+    info: cl::clGetSamplerInfo,
+    counting: Some([cl::clRetainSampler, cl::clReleaseSampler]),
+    count_query: cl::SAMPLER_REFERENCE_COUNT,
+    context_query: cl::SAMPLER_CONTEXT,
+};
+
+pub static ACCELERATOR: Class = Class {
+    noun: "an accelerator",
+    invalid: cl::INVALID_ACCELERATOR_INTEL,
+    info: cl::clGetAcceleratorInfoINTEL,
+    counting: Some([cl::clRetainAcceleratorINTEL, cl::clReleaseAcceleratorINTEL]),
+    count_query: cl::ACCELERATOR_REFERENCE_COUNT_INTEL,
+    context_query: cl::ACCELERATOR_CONTEXT_INTEL,
+};
+
+pub static COMMAND_BUFFER: Class = Class {
+    noun: "a command buffer",
+    invalid: cl::INVALID_COMMAND_BUFFER_KHR,
+    info: cl::clGetCommandBufferInfoKHR,
+    counting: Some([cl::clRetainCommandBufferKHR, cl::clReleaseCommandBufferKHR]),
+    count_query: cl::COMMAND_BUFFER_REFERENCE_COUNT_KHR,
+    context_query: 0,
+};
+
+/// How `cl_ext_device_fission` counts its sub-devices.
+static FISSION: [CountEntry; 2] = [cl::clRetainDeviceEXT, cl::clReleaseDeviceEXT];
 
 /// Which of a class's two counting functions to call.
 #[derive(Clone, Copy)]

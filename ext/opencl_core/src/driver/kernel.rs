@@ -201,7 +201,7 @@ impl LockedKernel<'_> {
                     api,
                     clSetKernelArg(kernel, index, bytes.len(), bytes.as_ptr().cast())
                 ),
-                Argument::Foreign(_) => send_word(argument.word().unwrap_or(0)),
+                Argument::Foreign(word) => send_word(word.get()),
                 Argument::Empty(size) => {
                     call!(api, clSetKernelArg(kernel, index, *size, ptr::null()))
                 }

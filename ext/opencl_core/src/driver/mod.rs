@@ -7,8 +7,10 @@
 /// Calls an entry point that returns a status.
 macro_rules! call {
     ($api:expr, $entry:ident($($argument:expr),* $(,)?)) => {
-        $api.get(&$crate::generated::$entry)
-            .and_then(|function| $crate::error::Error::check(function($($argument),*), stringify!($entry)))
+        $api.get(&$crate::generated::$entry).and_then(|function| {
+            let status = function($($argument),*);
+            $crate::error::Error::check(status, stringify!($entry))
+        })
     };
 }
 

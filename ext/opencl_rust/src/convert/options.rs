@@ -11,7 +11,12 @@ use magnus::{RHash, Ruby, Value};
 /// Declares structs of options. A field is named after its key, and after `|` the key's other spellings. A key that is
 /// left out, nil or false gives the type's default.
 macro_rules! options {
-    ($($(#[$doc:meta])* $visibility:vis struct $name:ident { $($key:ident $(| $alias:ident)*: $type:ty),* $(,)? })*) => {$(
+    ($(
+        $(#[$doc:meta])*
+        $visibility:vis struct $name:ident {
+            $($key:ident $(| $alias:ident)*: $type:ty),* $(,)?
+        }
+    )*) => {$(
         $(#[$doc])*
         #[derive(Default)]
         $visibility struct $name { $(pub $key: $type),* }

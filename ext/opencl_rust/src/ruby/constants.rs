@@ -13,7 +13,8 @@ fn find<T: TryConvert>(ruby: &Ruby, outer: &str, name: &str) -> T {
 
 macro_rules! constants {
     ($($static:ident: $type:ty = $outer:ident::$name:ident,)*) => {
-        $(pub static $static: Lazy<$type> = Lazy::new(|ruby| find(ruby, stringify!($outer), stringify!($name)));)*
+        $(pub static $static: Lazy<$type> =
+            Lazy::new(|ruby| find(ruby, stringify!($outer), stringify!($name)));)*
 
         /// Looks them all up now: a lookup calls Ruby, which must not switch threads inside a `Lazy`.
         pub fn load(ruby: &Ruby) {

@@ -23,9 +23,14 @@ impl From<opencl_core::Error> for Error {
     }
 }
 
+struct Deferred {
+    error: magnus::Error,
+    /// Keeps the error's exception, if it has one, from the collector.
+    _exception: Option<BoxValue<Value>>,
+}
+
 thread_local! {
-    /// With its exception, if it has one, kept from the collector.
-    static DEFERRED: Cell<Option<(magnus::Error, Option<BoxValue<Value>>)>> = const { Cell::new(None) };
+    static DEFERRED: Cell<Option<Deferred>> = const { Cell::new(None) };
 }
 
 impl Error {
@@ -59,11 +64,14 @@ impl Error {
     /// Keeps an interrupt, `exit` or `throw` that cannot be passed on here, for the next wait or the method's end.
     pub fn defer(error: magnus::Error) {
         let exception = error.value().map(BoxValue::new);
-        DEFERRED.set(Some((error, exception)));
+        DEFERRED.set(Some(Deferred {
+            error,
+            _exception: exception,
+        }));
     }
 
     pub fn take_deferred() -> Option<magnus::Error> {
-        DEFERRED.take().map(|(error, _)| error)
+        DEFERRED.take().map(|deferred| deferred.error)
     }
 }
 

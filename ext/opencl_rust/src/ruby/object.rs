@@ -26,8 +26,11 @@ macro_rules! typed_data {
             }
 
             fn data_type() -> &'static magnus::DataType {
-                static TYPE: magnus::DataType = magnus::DataType::builder::<$type>(c"opencl_ruby_ffi")
-                    .free_immediately()$(.$option())*.build();
+                static TYPE: magnus::DataType =
+                    magnus::DataType::builder::<$type>(c"opencl_ruby_ffi")
+                        .free_immediately()
+                        $(.$option())*
+                        .build();
                 &TYPE
             }
         }

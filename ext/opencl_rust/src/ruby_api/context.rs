@@ -17,8 +17,15 @@ use opencl_core::{
 use std::sync::Arc;
 
 options! {
-    struct SvmOptions { flags: Flags, alignment: u32 }
-    struct UsmOptions { properties: Option<Vec<u64>>, alignment: u32 }
+    struct SvmOptions {
+        flags: Flags,
+        alignment: u32,
+    }
+
+    struct UsmOptions {
+        properties: Option<Vec<u64>>,
+        alignment: u32,
+    }
 }
 
 type Properties = Option<Vec<usize>>;

@@ -22,7 +22,10 @@ use std::sync::Arc;
 
 options! {
     struct LaunchOptions {
-        local_work_size: Option<Value>, global_work_offset: Option<Value>, round_up: bool, event_wait_list: WaitList
+        local_work_size: Option<Value>,
+        global_work_offset: Option<Value>,
+        round_up: bool,
+        event_wait_list: WaitList,
     }
 }
 
@@ -121,8 +124,13 @@ fn task(
     let mut range = options.range(ruby.into_value(1))?;
     range.local = Some([1; 3]);
     range.is_task = true;
-    let send = move |queue: &_, events: &_| Loan::launch(queue, events, &kernel, &range, None);
-    submit(ruby, queue, options.event_wait_list, send).map(|event| event.to_ruby(ruby))
+    let event = submit(
+        ruby,
+        queue,
+        options.event_wait_list,
+        move |queue, events| Loan::launch(queue, events, &kernel, &range, None),
+    )?;
+    Ok(event.to_ruby(ruby))
 }
 
 /// `values` are the queue, the work size, the arguments, and perhaps options. All are converted before any is set,
@@ -260,7 +268,10 @@ fn duplicate(ruby: &Ruby, kernel: Arc<Kernel>) -> Result<Arc<Kernel>> {
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
-    methods!(ruby, QUEUE, "enqueue_ndrange_kernel" => ndrange, "enqueue_task" => task,)?;
+    methods!(ruby, QUEUE,
+        "enqueue_ndrange_kernel" => ndrange,
+        "enqueue_task" => task,
+    )?;
     methods!(ruby, COMMAND_BUFFER, "enqueue_ndrange_kernel" => ndrange,)?;
     methods!(ruby, KERNEL,
         "set_arg" => set_arg,

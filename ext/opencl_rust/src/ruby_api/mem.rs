@@ -13,7 +13,11 @@ use opencl_core::{Context, HasHandle, HostMemory, ImageDesc, ImageFormat, Mem, M
 use std::sync::Arc;
 
 options! {
-    struct StorageOptions { flags: Flags, host_ptr: Option<Value>, properties: Option<Vec<u64>> }
+    struct StorageOptions {
+        flags: Flags,
+        host_ptr: Option<Value>,
+        properties: Option<Vec<u64>>,
+    }
 }
 
 impl StorageOptions {

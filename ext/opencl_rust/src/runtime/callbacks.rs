@@ -1,4 +1,4 @@
-//! Hands the core's callback messages to `OpenCL::Callbacks`, which knows the blocks.
+//! Hands the core's callback messages to `OpenCL::Dispatcher`, which knows the blocks.
 
 use super::wait;
 use crate::convert::text::Binary;

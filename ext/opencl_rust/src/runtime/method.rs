@@ -15,12 +15,14 @@ pub type Defined = std::result::Result<(), magnus::Error>;
 /// Defines methods from rows of `"name" => function`. A function takes `&Ruby`, the receiver, and the arguments, as
 /// any types that are `FromRuby`. Those of `OpenCL::Native` take no receiver.
 macro_rules! methods {
-    ($ruby:ident, Native, $($rows:tt)*) => {
-        methods!(@ $ruby.get_inner(&$crate::ruby::constants::NATIVE), magnus::Object::define_singleton_method, false, $($rows)*)
-    };
-    ($ruby:ident, $class:ident, $($rows:tt)*) => {
-        methods!(@ $ruby.get_inner(&$crate::ruby::constants::$class), magnus::Module::define_method, true, $($rows)*)
-    };
+    ($ruby:ident, Native, $($rows:tt)*) => {{
+        let module = $ruby.get_inner(&$crate::ruby::constants::NATIVE);
+        methods!(@ module, magnus::Object::define_singleton_method, false, $($rows)*)
+    }};
+    ($ruby:ident, $class:ident, $($rows:tt)*) => {{
+        let class = $ruby.get_inner(&$crate::ruby::constants::$class);
+        methods!(@ class, magnus::Module::define_method, true, $($rows)*)
+    }};
     (@ $owner:expr, $define:path, $has_receiver:expr, $($name:literal => $function:expr,)*) => {{
         $({
             fn method(ruby: &magnus::Ruby, this: magnus::Value, args: &[magnus::Value])
@@ -41,7 +43,12 @@ pub trait Method<P> {
 
 macro_rules! method_taking {
     ($($P:ident)*) => {
-        impl<Function: Fn(&Ruby $(, $P)*) -> Result<R>, R: ToRuby $(, $P: FromRuby)*> Method<($($P,)*)> for Function {
+        impl<Function, R $(, $P)*> Method<($($P,)*)> for Function
+        where
+            Function: Fn(&Ruby $(, $P)*) -> Result<R>,
+            R: ToRuby,
+            $($P: FromRuby,)*
+        {
             fn call(self, ruby: &Ruby, this: Option<Value>, args: &[Value]) -> Result<Value> {
                 let optional: &[bool] = &[$($P::OPTIONAL),*];
                 let receivers = usize::from(this.is_some());

@@ -14,20 +14,73 @@ use opencl_core::{Event, Mapping, Mem, Memory, Queue, RectLayout, Triple, comman
 use std::sync::Arc;
 
 options! {
-    pub struct WaitOptions { event_wait_list: WaitList }
-    pub struct CopyOptions { src_offset: usize, dst_offset: usize, size: Option<usize>, event_wait_list: WaitList }
-    pub struct FillOptions { offset: usize, size: Option<usize>, pattern_size: Option<usize>, event_wait_list: WaitList }
-    struct CopyRectOptions {
-        src_origin: Origin, src_row_pitch: usize, src_slice_pitch: usize,
-        dst_origin: Origin, dst_row_pitch: usize, dst_slice_pitch: usize, event_wait_list: WaitList
+    pub struct WaitOptions {
+        event_wait_list: WaitList,
     }
-    struct CopyImageOptions { src_origin: Origin, dst_origin: Origin, region: Option<Region>, event_wait_list: WaitList }
-    struct FromImageOptions { src_origin: Origin, dst_offset: usize, region: Option<Region>, event_wait_list: WaitList }
-    struct ToImageOptions { src_offset: usize, dst_origin: Origin, region: Option<Region>, event_wait_list: WaitList }
-    struct FillImageOptions { origin: Origin, region: Option<Region>, event_wait_list: WaitList }
-    struct MapOptions { offset: usize, size: Option<usize>, blocking | blocking_map: bool, event_wait_list: WaitList }
+
+    pub struct CopyOptions {
+        src_offset: usize,
+        dst_offset: usize,
+        size: Option<usize>,
+        event_wait_list: WaitList,
+    }
+
+    pub struct FillOptions {
+        offset: usize,
+        size: Option<usize>,
+        pattern_size: Option<usize>,
+        event_wait_list: WaitList,
+    }
+
+    struct CopyRectOptions {
+        src_origin: Origin,
+        src_row_pitch: usize,
+        src_slice_pitch: usize,
+        dst_origin: Origin,
+        dst_row_pitch: usize,
+        dst_slice_pitch: usize,
+        event_wait_list: WaitList,
+    }
+
+    struct CopyImageOptions {
+        src_origin: Origin,
+        dst_origin: Origin,
+        region: Option<Region>,
+        event_wait_list: WaitList,
+    }
+
+    struct FromImageOptions {
+        src_origin: Origin,
+        dst_offset: usize,
+        region: Option<Region>,
+        event_wait_list: WaitList,
+    }
+
+    struct ToImageOptions {
+        src_offset: usize,
+        dst_origin: Origin,
+        region: Option<Region>,
+        event_wait_list: WaitList,
+    }
+
+    struct FillImageOptions {
+        origin: Origin,
+        region: Option<Region>,
+        event_wait_list: WaitList,
+    }
+
+    struct MapOptions {
+        offset: usize,
+        size: Option<usize>,
+        blocking | blocking_map: bool,
+        event_wait_list: WaitList,
+    }
+
     struct MapImageOptions {
-        origin: Origin, region: Option<Region>, blocking | blocking_map: bool, event_wait_list: WaitList
+        origin: Origin,
+        region: Option<Region>,
+        blocking | blocking_map: bool,
+        event_wait_list: WaitList,
     }
 }
 
@@ -274,5 +327,9 @@ pub fn define(ruby: &Ruby) -> Defined {
         "enqueue_fill_buffer" => fill,
         "enqueue_fill_image" => fill_image,
     )?;
-    methods!(ruby, Native, "map" => map, "map_image" => map_image, "unmap" => unmap,)
+    methods!(ruby, Native,
+        "map" => map,
+        "map_image" => map_image,
+        "unmap" => unmap,
+    )
 }

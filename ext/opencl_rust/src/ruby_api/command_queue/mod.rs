@@ -18,7 +18,10 @@ use opencl_core::{Event, HasHandle, Mem, Queue};
 use std::sync::Arc;
 
 options! {
-    struct MigrateOptions { flags: Flags, event_wait_list: WaitList }
+    struct MigrateOptions {
+        flags: Flags,
+        event_wait_list: WaitList,
+    }
 }
 
 fn finish(ruby: &Ruby, this: Value) -> Result<Value> {

@@ -13,12 +13,40 @@ use opencl_core::{Event, HostMemory, Queue, Sharing, command};
 use std::sync::Arc;
 
 options! {
-    struct CopyOptions { size: Option<usize>, blocking | blocking_copy: bool, event_wait_list: WaitList }
-    struct FillOptions { size: Option<usize>, pattern_size: Option<usize>, event_wait_list: WaitList }
-    struct MapOptions { size: Option<usize>, blocking | blocking_map: bool, event_wait_list: WaitList }
-    struct MigrateSvmOptions { sizes: Option<Vec<usize>>, flags: Flags, event_wait_list: WaitList }
-    struct MigrateUsmOptions { size: Option<usize>, flags: Flags, event_wait_list: WaitList }
-    struct AdviseOptions { size: Option<usize>, event_wait_list: WaitList }
+    struct CopyOptions {
+        size: Option<usize>,
+        blocking | blocking_copy: bool,
+        event_wait_list: WaitList,
+    }
+
+    struct FillOptions {
+        size: Option<usize>,
+        pattern_size: Option<usize>,
+        event_wait_list: WaitList,
+    }
+
+    struct MapOptions {
+        size: Option<usize>,
+        blocking | blocking_map: bool,
+        event_wait_list: WaitList,
+    }
+
+    struct MigrateSvmOptions {
+        sizes: Option<Vec<usize>>,
+        flags: Flags,
+        event_wait_list: WaitList,
+    }
+
+    struct MigrateUsmOptions {
+        size: Option<usize>,
+        flags: Flags,
+        event_wait_list: WaitList,
+    }
+
+    struct AdviseOptions {
+        size: Option<usize>,
+        event_wait_list: WaitList,
+    }
 }
 
 /// The size that was given, or else all that is known to be there.

@@ -13,15 +13,38 @@ use opencl_core::{Event, HostMemory, Mem, Queue};
 use std::sync::Arc;
 
 options! {
-    struct ReadOptions { offset: usize, size: Option<usize>, blocking | blocking_read: bool, event_wait_list: WaitList }
-    struct WriteOptions { offset: usize, size: Option<usize>, blocking | blocking_write: bool, event_wait_list: WaitList }
-    struct RectOptions {
-        buffer_origin: Origin, buffer_row_pitch: usize, buffer_slice_pitch: usize,
-        host_origin: Origin, host_row_pitch: usize, host_slice_pitch: usize, blocking: bool, event_wait_list: WaitList
+    struct ReadOptions {
+        offset: usize,
+        size: Option<usize>,
+        blocking | blocking_read: bool,
+        event_wait_list: WaitList,
     }
+
+    struct WriteOptions {
+        offset: usize,
+        size: Option<usize>,
+        blocking | blocking_write: bool,
+        event_wait_list: WaitList,
+    }
+
+    struct RectOptions {
+        buffer_origin: Origin,
+        buffer_row_pitch: usize,
+        buffer_slice_pitch: usize,
+        host_origin: Origin,
+        host_row_pitch: usize,
+        host_slice_pitch: usize,
+        blocking: bool,
+        event_wait_list: WaitList,
+    }
+
     struct ImageOptions {
-        origin: Origin, region: Option<Region>, row_pitch: usize, slice_pitch: usize,
-        blocking: bool, event_wait_list: WaitList
+        origin: Origin,
+        region: Option<Region>,
+        row_pitch: usize,
+        slice_pitch: usize,
+        blocking: bool,
+        event_wait_list: WaitList,
     }
 }
 
@@ -136,6 +159,12 @@ fn image(
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
-    methods!(ruby, QUEUE, "enqueue_read_buffer" => read, "enqueue_write_buffer" => write,)?;
-    methods!(ruby, Native, "transfer_rect" => rect, "transfer_image" => image,)
+    methods!(ruby, QUEUE,
+        "enqueue_read_buffer" => read,
+        "enqueue_write_buffer" => write,
+    )?;
+    methods!(ruby, Native,
+        "transfer_rect" => rect,
+        "transfer_image" => image,
+    )
 }

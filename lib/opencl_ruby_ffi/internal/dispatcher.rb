@@ -7,7 +7,7 @@ module OpenCL
   #
   # Blocks run one after another, in the order of the driver's calls. When one takes long, it may be waiting for
   # another, so the rest go on in a new thread. Nothing here takes a Mutex, which a signal handler or finalizer cannot.
-  module Callbacks
+  module Dispatcher
     # Seconds that a block may hold up the others.
     PATIENCE = 0.02
 
@@ -140,5 +140,5 @@ module OpenCL
       end
     end
   end
-  private_constant :Callbacks
+  private_constant :Dispatcher
 end
