@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-# Measures memory over long runs, and how soon a wait ends when interrupted, and prints the table of
-# docs/performance.md. Each figure has a process of its own. ONLY names measurements, separated by commas.
+# Measures memory over long runs, and how soon a wait ends when interrupted, and prints the figures and
+# their limits. Each figure has a process of its own. ONLY names measurements, separated by commas.
 require "opencl_ruby_ffi"
 require "timeout"
 
@@ -72,7 +72,7 @@ end
 # A background job inherits an ignored SIGINT.
 trap(:INT, "DEFAULT")
 $stdout.sync = true
-puts "| Memory and interrupts | 1.5 | Limit |", "| --- | --- | --- |"
+puts "| Memory and interrupts | This gem | Limit |", "| --- | --- | --- |"
 Endurance::ROWS.each do |name, (title, limit)|
   next unless ENV.fetch("ONLY", name.to_s).split(",").include?(name.to_s)
 

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-# Runs the same workloads in C, PyOpenCL, opencl_ruby_ffi 1.3.13 and this gem, taking turns, and prints the table of
-# docs/performance.md. All use the first device of the first platform.
+# Runs the same workloads in C, PyOpenCL, opencl_ruby_ffi 1.3.13 and this gem, taking turns, and prints their times and
+# limits. All use the first device of the first platform.
 #
 #   PYTHON    an interpreter that has PyOpenCL
 #   ORIGINAL  the path of a copy of 1.3.13
@@ -9,10 +9,11 @@
 #   ONLY      workloads, separated by commas
 require "rbconfig"
 require "tmpdir"
+require_relative "support/markdown"
 
-# The benchmark.
-module Bench
-  OURS = "1.5"
+# The benchmark of the binding.
+module BindingBench
+  OURS = "This gem"
   SMALLER = "a tenth as many"
   FFI_ALONE = "`ruby -rffi`"
 
@@ -49,12 +50,11 @@ module Bench
   end
 
   def report(workloads, all_rounds)
-    row("Time for one", *COLUMNS, "Ratio", "Limit")
-    row(*["---"] * (COLUMNS.size + 3))
-    workloads.zip(all_rounds) do |workload, rounds|
+    lines = workloads.zip(all_rounds).map do |workload, rounds|
       times = COLUMNS.map { |name| duration(median(rounds.filter_map { _1[name] })) }
-      row(workload.title, *times, *verdict(workload, rounds))
+      [workload.title, *times, *verdict(workload, rounds)]
     end
+    Bench::Markdown.table(["Time for one", *COLUMNS, "Ratio", "At most"], lines)
   end
 
   def commands(scratch)
@@ -103,19 +103,12 @@ module Bench
     ratio = median(rounds.map { _1.values_at(OURS, workload.against) }.select(&:all?).map { _1.inject(:fdiv) })
     return ["", ""] unless ratio
 
-    ["#{format("%.2f", ratio)} of #{workload.against}",
-     workload.limit && "#{workload.limit}: #{ratio <= workload.limit ? "met" : "missed"}"]
+    ["#{Bench::Markdown.digits(ratio)} of #{workload.against}",
+     workload.limit && "#{workload.limit}: #{Bench::Markdown.verdict(ratio, workload.limit)}"]
   end
 
-  def duration(nanoseconds)
-    return unless nanoseconds
-
-    unit, size = { "ms" => 1e6, "µs" => 1e3 }.find { |_, least| nanoseconds >= least }
-    unit ? "#{format("%.3g", nanoseconds / size)} #{unit}" : "#{nanoseconds.round} ns"
-  end
-
+  def duration(nanoseconds) = nanoseconds && Bench::Markdown.duration(nanoseconds * 1e-9)
   def median(values) = values.sort[values.size / 2]
-  def row(*cells) = puts("| #{cells.join(" | ")} |")
 end
 
-Bench.main
+BindingBench.main

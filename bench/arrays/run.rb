@@ -84,11 +84,9 @@ module ArrayBench
       jobs = ROWS.map { job(_1, VARIANTS[variant]) }
       results = Bench::OURS.run(__dir__, jobs, env: ON_DEVICE)
       others = peer ? seconds(peer, jobs) : []
-      cells = results.map { _1[:seconds] }.zip(others).map { |own, other| variant_cell(own, other) }
+      cells = results.map { _1[:seconds] }.zip(others).map { |own, other| beside(own, other) }
       [*cells, results.filter_map { _1[:bytes] }.max&.then { "#{digits(_1 >> 20)} MiB" }]
     end
-
-    def variant_cell(own, other) = own && "#{duration(own)}#{" (#{digits(other / own)}×)" if other}"
 
     # Row => the time by hand and in this gem, with no kernel cached anywhere.
     def first_calls

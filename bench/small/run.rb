@@ -18,8 +18,10 @@ module SmallBench
   DURATION = Float(ENV.fetch("DURATION", 0.4))
 
   class << self
+    include Bench::Markdown
+
     def calls
-      rows = (ROWS & Jobs::ELEMENTS).map { [_1] } + (ROWS & Jobs::SIZED).product(SIZES)
+      rows = (ROWS & Jobs::SIZED).product(SIZES) + (ROWS & Jobs::ELEMENTS).product([nil])
       compare("One call", rows, [Bench::Limit.new(:mean, "numo", 1), Bench::Limit.new(:worst, "numo", 3)])
     end
 
@@ -31,12 +33,12 @@ module SmallBench
     private
 
     def compare(heading, rows, limits, env = {})
-      jobs = rows.map { |row, *arguments| { row:, arguments:, seconds: DURATION } }
+      jobs = rows.map { |row, size| { row:, arguments: [*size], seconds: DURATION } }
       seconds = [Bench::OURS, *Bench.peers(%w[numo])].to_h do |peer|
         [peer, peer.run(__dir__, jobs, env:).map { _1[:seconds] }]
       end
-      comparison = Bench::Comparison.new(rows.map { _1.join("_") }, seconds)
-      comparison.print_times(heading)
+      comparison = Bench::Comparison.new(rows.map { |row, size| [row, size ? digits(size) : "Fixed"] }, seconds)
+      comparison.print_grid(heading)
       comparison.print_limits(limits)
     end
   end

@@ -19,22 +19,20 @@ module SolverBench
   class << self
     def run
       jobs = ROWS.product(TYPES).map { |row, type| { row:, type:, order: ORDER } }
-      peers = Bench.peers(%w[numpy cupy], [IS_CPU ? "numpy" : "cupy"])
+      peers = Bench.peers([IS_CPU ? "numpy" : "cupy"])
       seconds = [Bench::OURS, *peers].to_h { |peer| [peer, peer.run(__dir__, jobs).map { _1[:seconds] }] }
-      comparison = Bench::Comparison.new(labels(ROWS), seconds)
-      comparison.print_times("Solver")
+      comparison = Bench::Comparison.new(ROWS.product(TYPES), seconds)
+      comparison.print_grid("Solver")
       comparison.print_limits(limits)
     end
 
     private
 
-    def labels(rows) = rows.product(TYPES).map { _1.join(", ") }
-
     def limits
       return [Bench::Limit.new(:mean, "numpy", 1.5), Bench::Limit.new(:worst, "numpy", 4)] if IS_CPU
 
       { %w[solve cholesky qr_tall svd_tall] => 3, %w[fft fft2] => 2, %w[fft_rows_of_1000 fft_prime] => 4 }
-        .map { |rows, at_most| Bench::Limit.new(:worst, "cupy", at_most, labels(rows)) }
+        .map { |rows, at_most| Bench::Limit.new(:worst, "cupy", at_most, rows.product(TYPES)) }
     end
   end
 end

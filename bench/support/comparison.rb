@@ -28,6 +28,17 @@ module Bench
       table([heading, OURS.title, *@seconds.keys.map(&:title)], lines)
     end
 
+    # The same for one peer, where each row is a pair of names: that of a line, and that of a column.
+    def print_grid(heading)
+      peer, theirs = @seconds.first
+      columns = @rows.map(&:last).uniq
+      lines = @rows.group_by(&:first).map do |name, rows|
+        cells = rows.to_h { [_1.last, beside(@ours[_1], theirs&.fetch(_1))] }
+        [name, *cells.values_at(*columns)]
+      end
+      table(["#{heading}#{" (#{peer.title}'s time as a multiple)" if peer}", *columns], lines)
+    end
+
     def print_limits(limits)
       lines = limits.filter_map { judge(_1) }
       table(["This gem's time against", "Ratio", "At most", ""], lines) if lines.any?
@@ -41,6 +52,7 @@ module Bench
       rows.select { @ours[_1] && theirs[_1] }.to_h { [_1, @ours[_1] / theirs[_1]] }
     end
 
+    def label(row) = Array(row).join(" ")
     def geometric_mean(numbers) = Math.exp(numbers.sum { Math.log(_1) } / numbers.size)
 
     def mean_cell(peer)
@@ -58,16 +70,16 @@ module Bench
 
       subject, ratio = summarize(limit.summary, ratios)
       left_out = rows - ratios.keys
-      subject += ", without #{left_out.join(", ")}" if left_out.any?
+      subject += ", without #{left_out.map { label(_1) }.join(", ")}" if left_out.any?
       ["#{peer.title}'s: #{subject}", digits(ratio), limit.at_most, verdict(ratio, limit.at_most)]
     end
 
     def summarize(summary, ratios)
-      return ratios.first if ratios.one?
+      return [label(ratios.keys.first), ratios.values.first] if ratios.one?
       return ["geometric mean of #{ratios.size} rows", geometric_mean(ratios.values)] if summary == :mean
 
       row, ratio = ratios.max_by(&:last)
-      ["#{row}, the worst of #{ratios.size} rows", ratio]
+      ["#{label(row)}, the worst of #{ratios.size} rows", ratio]
     end
   end
 end

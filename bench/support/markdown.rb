@@ -27,6 +27,9 @@ module Bench
       base ? "#{duration(seconds)} (#{digits(seconds / base)}×)" : duration(seconds)
     end
 
+    # This gem's time, and another's as a multiple of it.
+    def beside(ours, other) = ours && "#{duration(ours)}#{" (#{digits(other / ours)}×)" if other}"
+
     def verdict(ratio, limit) = ratio <= limit ? "met" : "**missed**"
   end
 end
