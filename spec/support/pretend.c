@@ -96,8 +96,13 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     if (file) fputs(text, file), fclose(file);
     free(path);
   }
-  const char *both[] = {setting("nodoubles") ? "#define double this device has no doubles\n#line 1\n" : "", text};
-  cl_program program = REAL(clCreateProgramWithSource)(context, 2, both, NULL, status);
+  // The gem declares PoCL's built-in functions itself, those of doubles too, and ends that header with this line.
+  const char *header_end = strstr(text, "#line 1\n");
+  const char *body = header_end ? header_end : text;
+  char *header = strndup(text, body - text);
+  const char *pieces[] = {header, setting("nodoubles") ? "#define double this device has no doubles\n#line 1\n" : "", body};
+  cl_program program = REAL(clCreateProgramWithSource)(context, 3, pieces, NULL, status);
+  free(header);
   free(text);
   return program;
 }
