@@ -55,7 +55,7 @@ fn positions_where(ruby: &Ruby, mask: ArrayArg, wanted: bool) -> Result<Value> {
 
 /// The least and the greatest element.
 fn integer_range(ruby: &Ruby, this: ArrayArg) -> Result<Value> {
-    let range = this.with_session(ruby, |session| {
+    let range = with_session(ruby, |session| {
         session.integer_range(&this.array.operand(session)?)
     })?;
     Ok(range.into_value_with(ruby))

@@ -62,7 +62,7 @@ fn filled(ruby: &Ruby, class: Value, args: &[Value], value: i128) -> Result<Valu
 /// A new array with the values of the given one.
 fn converted(ruby: &Ruby, source: &ArrayArg, ty: Type) -> Result<Array> {
     check_cast(ruby, source.array.ty(), ty)?;
-    source.with_session(ruby, |session| {
+    with_session(ruby, |session| {
         Array::new(session, &source.array.operand(session)?, ty)
     })
 }

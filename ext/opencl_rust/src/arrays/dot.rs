@@ -3,6 +3,7 @@
 use super::axes::Reduced;
 use super::classes::{class_of, refusal};
 use super::object::ArrayArg;
+use super::session::with_session;
 use crate::convert::values::FromRuby;
 use crate::ruby::error::Result;
 use crate::runtime::method::Defined;
@@ -97,7 +98,7 @@ fn product(ruby: &Ruby, this: &ArrayArg, other: &Array) -> Result<Reduced> {
         shape.push(right.columns);
     }
     let inner = left.columns.max(right.rows);
-    this.with_session(ruby, |session| {
+    with_session(ruby, |session| {
         let left = left.read(
             session,
             &this.array,

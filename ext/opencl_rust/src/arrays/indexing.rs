@@ -6,13 +6,14 @@ use super::numbers::plain_element;
 use super::object::{ArrayArg, RubyArray, check_frozen};
 use super::ranges::Run;
 use super::selectors::{Selector, Word};
+use super::session::with_session;
 use super::storing::store;
 use crate::convert::values::{FromRuby, ToRuby};
 use crate::ruby::error::{Error, Result};
 use crate::runtime::method::{Defined, Variadic};
 use magnus::value::ReprValue;
 use magnus::{Ruby, Value};
-use opencl_arrays::{Array, Index, Kind, Part, Session, SmallVec, Type};
+use opencl_arrays::{Array, Index, Kind, Operand, Part, Session, SmallVec, Type};
 
 #[inline]
 fn check_not_empty(array: &Array) -> Result<()> {
@@ -232,7 +233,7 @@ fn view(
     selectors: SmallVec<Selector>,
     numbers: Numbers,
 ) -> Result<Value> {
-    let Selection { view, marked_axes } = this.with_session(ruby, |session| {
+    let Selection { view, marked_axes } = with_session(ruby, |session| {
         Ok(select(session, &this.array, selectors, numbers)?)
     })?;
     let view = this.view(ruby, view)?;
@@ -247,7 +248,7 @@ fn get(ruby: &Ruby, this: Value, indexes: &[Value]) -> Result<Value> {
     check_not_empty(&this.array)?;
     let selectors = Selector::parse_all(ruby, &this, indexes)?;
     if let Some(coordinates) = coordinates(this.array.shape(), &selectors)? {
-        let number = this.with_session(ruby, |session| this.array.get(session, &coordinates))?;
+        let number = with_session(ruby, |session| this.array.get(session, &coordinates))?;
         return Ok(number.to_ruby(ruby));
     }
     // Numo gives a copy for a flat index of several dimensions.
@@ -262,7 +263,7 @@ fn get(ruby: &Ruby, this: Value, indexes: &[Value]) -> Result<Value> {
 
 fn set_element(ruby: &Ruby, this: &ArrayArg, coordinates: &[usize], value: Value) -> Result<()> {
     if let Some(number) = plain_element(ruby, value, this.array.ty())? {
-        return this.with_session(ruby, |session| this.array.set(session, coordinates, number));
+        return with_session(ruby, |session| this.array.set(session, coordinates, number));
     }
     let source = call_internal(ruby, "Operands", "single", (this.value, value))?;
     let parts: SmallVec<_> = coordinates.iter().copied().map(Part::At).collect();
@@ -283,7 +284,7 @@ fn set_selected(ruby: &Ruby, this: ArrayArg, indexes: &[Value], value: Value) ->
         && mask.shape() == this.array.shape()
         && let Some(number) = plain_element(ruby, value, this.array.ty())?
     {
-        return this.with_session(ruby, |session| {
+        return with_session(ruby, |session| {
             this.array.store_where(session, mask, number)
         });
     }
@@ -319,11 +320,16 @@ fn slice(ruby: &Ruby, this: Value, indexes: &[Value]) -> Result<Value> {
 
 /// One of the lists of `at`, and its size.
 fn coordinate_list(session: &Session, list: Selector, length: usize) -> Result<(Index, usize)> {
-    let integers = match list {
-        Selector::Integers(integers) => integers,
+    match list {
+        Selector::Integers(integers) => {
+            let size = integers.len();
+            Ok((Index::Integers(integers), size))
+        }
         Selector::Range(range) => {
-            let positions = range.on_axis(length)?.positions();
-            positions.map(|position| position as i128).collect()
+            let all = Operand::positions(Type::index_for(length), &[length]);
+            let positions = all.slice(&[range.on_axis(length)?.into()])?;
+            let size = positions.size();
+            Ok((Index::Array(positions), size))
         }
         Selector::Array(index) => {
             check_one_dimension(&index)?;
@@ -333,15 +339,13 @@ fn coordinate_list(session: &Session, list: Selector, length: usize) -> Result<(
             } else {
                 array_index(session, &index)?
             };
-            return Ok((coordinates, index.shape()[0]));
+            Ok((coordinates, index.shape()[0]))
         }
         Selector::At(_) | Selector::Word(_) => {
             let text = "at takes an Array, a Range or an array for each axis";
-            return Err(refusal(Kind::Index, text));
+            Err(refusal(Kind::Index, text))
         }
-    };
-    let size = integers.len();
-    Ok((Index::Integers(integers), size))
+    }
 }
 
 fn at(ruby: &Ruby, this: Value, lists: &[Value]) -> Result<Value> {
@@ -352,7 +356,7 @@ fn at(ruby: &Ruby, this: Value, lists: &[Value]) -> Result<Value> {
         return Err(refusal(Kind::Argument, text));
     }
     let selectors = Selector::parse_all(ruby, &this, lists)?;
-    let view = this.with_session(ruby, |session| {
+    let view = with_session(ruby, |session| {
         let mut indexes = Vec::new();
         let mut sizes = Vec::new();
         for (axis, list) in selectors.into_iter().enumerate() {

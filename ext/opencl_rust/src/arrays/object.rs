@@ -7,7 +7,7 @@ use crate::ruby::error::{Error, Result, class_name};
 use crate::ruby::object::{Held, define_allocator, peek, typed_data, wrap};
 use magnus::value::ReprValue;
 use magnus::{Class, DataTypeFunctions, Exception, RClass, Ruby, Value, kwargs};
-use opencl_arrays::{Array, Kind, Number, Operand, Session, Type};
+use opencl_arrays::{Array, Kind, Number, Operand, Type};
 use std::cell::Cell;
 use std::sync::Arc;
 
@@ -159,15 +159,6 @@ impl ArrayArg {
             })),
             None => Err(refusal(Kind::Runtime, "cannot read unallocated NArray")),
         }
-    }
-
-    #[inline]
-    pub fn with_session<T>(
-        &self,
-        ruby: &Ruby,
-        work: impl FnOnce(&Session) -> opencl_arrays::Result<T>,
-    ) -> Result<T> {
-        with_session(ruby, work)
     }
 
     /// The object's class, which its views and copies have too.

@@ -4,6 +4,7 @@ use super::classes::{class_of, refusal};
 use super::creation::cast;
 use super::numbers::type_with_literal;
 use super::object::{ArrayArg, RubyArray};
+use super::session::with_session;
 use super::term::{Term, read_inputs, terms, with_inputs};
 use crate::convert::lists::list;
 use crate::convert::values::{FromRuby, ToRuby};
@@ -37,7 +38,7 @@ pub fn operate(ruby: &Ruby, op: Op, terms: &[Term]) -> Result<Value> {
 fn write_if_fitting(ruby: &Ruby, op: Op, terms: &[Term], target: &ArrayArg) -> Result<bool> {
     let array = &target.array;
     let mut fits = false;
-    target.with_session(ruby, |session| {
+    with_session(ruby, |session| {
         array.update(session, || {
             let result = read_inputs(session, terms, |inputs| session.apply(op, inputs))?;
             fits = result.ty == array.ty() && result.shape() == array.shape();

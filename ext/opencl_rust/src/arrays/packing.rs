@@ -7,11 +7,11 @@ use super::session::with_session;
 use crate::convert::values::{FromRuby, ToRuby};
 use crate::host_memory::{Access, lend};
 use crate::ruby::error::Result;
-use crate::ruby::object::bytes_of;
+use crate::ruby::object::copy_bytes;
 use crate::runtime::method::Defined;
 use magnus::{RArray, RString, Ruby, TryConvert, Value};
 use opencl_arrays::host::Buffer;
-use opencl_arrays::{Array, Kind, Literal, Number, SmallVec, Type, checked_size};
+use opencl_arrays::{Array, Kind, Literal, Number, SmallVec, checked_size};
 use std::sync::Arc;
 
 /// Deeper lists are left to the Ruby side, which also finds those that contain themselves.
@@ -20,6 +20,7 @@ const MAX_DEPTH: usize = 32;
 /// A Ruby Array that may hold only numbers, in rows of equal length.
 pub struct NumberList {
     list: RArray,
+    first: Literal,
     /// As the first row at each depth has it.
     pub shape: SmallVec<usize>,
 }
@@ -38,48 +39,47 @@ impl NumberList {
             shape.push(row.len());
             first = row.entry(0)?;
         }
-        Ok(literal(first).map(|_| Self { list, shape }))
+        Ok(literal(first).map(|first| Self { list, first, shape }))
     }
 
     /// An array of the class or, if there is none, of the type that holds the numbers. `None` if the list is uneven,
     /// or holds anything else.
     pub fn pack(&self, ruby: &Ruby, class: Option<ArrayClass>) -> Result<Option<Value>> {
+        let mut ty = class.map_or(type_of_literal(self.first), |class| class.ty);
         let size = checked_size(&self.shape)?;
-        let class = match class {
-            Some(class) => class,
-            None => match self.common_type()? {
-                Some(ty) => ArrayClass::of(ruby, ty),
-                None => return Ok(None),
-            },
-        };
-        let mut buffer = Buffer::filled(Number::integer(class.ty, 0), size)?;
-        let mut position = 0;
-        let is_regular = walk(self.list, &self.shape, &mut |literal| {
-            buffer.set(position, literal.to(class.ty)?);
-            position += 1;
-            Ok(())
-        })?;
-        if !is_regular {
-            return Ok(None);
+        loop {
+            let mut buffer = Buffer::filled(Number::integer(ty, 0), size)?;
+            let mut position = 0;
+            let mut needed = ty;
+            let is_complete = walk(self.list, &self.shape, &mut |literal| {
+                if class.is_none() {
+                    needed = ty.promote(type_of_literal(literal));
+                }
+                if needed == ty {
+                    buffer.set(position, literal.to(ty)?);
+                    position += 1;
+                }
+                Ok(needed == ty)
+            })?;
+            if is_complete {
+                let class = class.unwrap_or_else(|| ArrayClass::of(ruby, ty));
+                return from_buffer(ruby, class, buffer, &self.shape).map(Some);
+            }
+            if needed == ty {
+                return Ok(None);
+            }
+            // A number did not fit the type of those before it.
+            ty = needed;
         }
-        from_buffer(ruby, class, buffer, &self.shape).map(Some)
-    }
-
-    fn common_type(&self) -> Result<Option<Type>> {
-        let mut ty = Type::Int32;
-        let is_regular = walk(self.list, &self.shape, &mut |literal| {
-            ty = ty.promote(type_of_literal(literal));
-            Ok(())
-        })?;
-        Ok(is_regular.then_some(ty))
     }
 }
 
-/// Visits the numbers in row-major order. Gives false at the first item that does not fit the shape.
+/// Visits the numbers in row-major order. Gives false at the first item that does not fit the shape, or for which
+/// `visit` does.
 fn walk(
     list: RArray,
     shape: &[usize],
-    visit: &mut impl FnMut(Literal) -> Result<()>,
+    visit: &mut impl FnMut(Literal) -> Result<bool>,
 ) -> Result<bool> {
     let (length, inner) = (shape[0], &shape[1..]);
     if list.len() != length {
@@ -87,18 +87,13 @@ fn walk(
     }
     for position in 0..length {
         let item: Value = list.entry(position as isize)?;
-        if inner.is_empty() {
-            let Some(literal) = literal(item) else {
-                return Ok(false);
-            };
-            visit(literal)?;
+        let goes_on = if inner.is_empty() {
+            literal(item).map_or(Ok(false), &mut *visit)?
         } else {
-            let Some(row) = RArray::from_value(item) else {
-                return Ok(false);
-            };
-            if !walk(row, inner, visit)? {
-                return Ok(false);
-            }
+            RArray::from_value(item).map_or(Ok(false), |row| walk(row, inner, visit))?
+        };
+        if !goes_on {
+            return Ok(false);
         }
     }
     Ok(true)
@@ -123,16 +118,20 @@ fn pack(ruby: &Ruby, class: ArrayClass, shape: Vec<usize>, values: Value) -> Res
 
 /// From a String in which a Bit takes a byte.
 fn from_bytes(ruby: &Ruby, class: ArrayClass, shape: Vec<usize>, bytes: Value) -> Result<Value> {
-    let bytes = bytes_of(RString::try_convert(bytes)?);
-    if checked_size(&shape)?.checked_mul(class.ty.size()) != Some(bytes.len()) {
-        let text = format!("{} bytes do not fill the shape {shape:?}", bytes.len());
+    let string = RString::try_convert(bytes)?;
+    let size = checked_size(&shape)?;
+    if size.checked_mul(class.ty.size()) != Some(string.len()) {
+        let text = format!("{} bytes do not fill the shape {shape:?}", string.len());
         return Err(refusal(Kind::Argument, text));
     }
-    from_buffer(ruby, class, Buffer::from_bytes(class.ty, &bytes)?, &shape)
+    let mut buffer = Buffer::filled(Number::integer(class.ty, 0), size)?;
+    copy_bytes(string, buffer.as_bytes_mut());
+    buffer.normalize_bits();
+    from_buffer(ruby, class, buffer, &shape)
 }
 
 fn to_buffer(ruby: &Ruby, this: &ArrayArg) -> Result<Arc<Buffer>> {
-    this.with_session(ruby, |session| this.array.to_host(session))
+    with_session(ruby, |session| this.array.to_host(session))
 }
 
 /// The elements from `start` on, in Arrays that are nested to the shape.
@@ -176,7 +175,7 @@ fn host_bytes(ruby: &Ruby, this: ArrayArg) -> Result<RString> {
 /// Copies the elements straight to host memory of the program's.
 fn download(ruby: &Ruby, this: ArrayArg, target: Value) -> Result<Value> {
     let host = lend(target, Access::Target)?;
-    this.with_session(ruby, |session| this.array.download(session, host))?;
+    with_session(ruby, |session| this.array.download(session, host))?;
     Ok(target)
 }
 
@@ -185,7 +184,7 @@ fn only_element(ruby: &Ruby, this: Value) -> Result<Number> {
         return Ok(number);
     }
     let this = ArrayArg::from_ruby(this, "an array")?;
-    this.with_session(ruby, |session| {
+    with_session(ruby, |session| {
         session.element(&this.array.operand(session)?)
     })
 }

@@ -4,7 +4,7 @@ use super::axes::{KEYWORDS, Reduced, Request};
 use super::classes::refusal;
 use super::object::ArrayArg;
 use super::operators::Line;
-use super::session::compute;
+use super::session::{compute, with_session};
 use super::term::{Term, with_inputs};
 use crate::convert::values::{FromRuby, ToRuby};
 use crate::ruby::error::Result;
@@ -36,7 +36,7 @@ pub fn reduce_with_keywords<T>(
     let array = &this.array;
     let mut request = Request::parse(ruby, array.shape(), this.flags.marked_axes, args, names)?;
     request.nan &= array.ty().real().is_float();
-    this.with_session(ruby, |session| {
+    with_session(ruby, |session| {
         body(&Reducing {
             session,
             values: array.operand(session)?,

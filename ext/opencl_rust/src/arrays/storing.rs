@@ -4,6 +4,7 @@ use super::classes::{ArrayClass, call_internal, check_cast};
 use super::numbers::{element, plain_element};
 use super::object::{ArrayArg, check_frozen};
 use super::packing::NumberList;
+use super::session::with_session;
 use super::term::Term;
 use crate::convert::values::FromRuby;
 use crate::ruby::error::Result;
@@ -34,7 +35,7 @@ fn write(ruby: &Ruby, this: &ArrayArg, source: Term) -> Result<Value> {
     if let Some(ty) = source.ty() {
         check_cast(ruby, ty, this.array.ty())?;
     }
-    this.with_session(ruby, |session| {
+    with_session(ruby, |session| {
         this.array.store(session, || source.input(session))
     })?;
     Ok(this.value)

@@ -4,7 +4,7 @@ use super::classes::{is_same, refusal};
 use super::numbers::{describe, exact_integer, integer};
 use super::object::{ArrayArg, RubyArray};
 use super::ranges::Run;
-use super::session::compute;
+use super::session::{compute, with_session};
 use crate::convert::values::FromRuby;
 use crate::ruby::error::{Error, Result};
 use crate::runtime::method::{Defined, Variadic};
@@ -41,7 +41,7 @@ fn expand_dims(ruby: &Ruby, this: ArrayArg, axis: Value) -> Result<Value> {
 }
 
 fn reshaped_view(ruby: &Ruby, this: &ArrayArg, shape: &[usize]) -> Result<Array> {
-    this.with_session(ruby, |session| this.array.reshape(session, shape))
+    with_session(ruby, |session| this.array.reshape(session, shape))
 }
 
 fn flatten(ruby: &Ruby, this: ArrayArg) -> Result<Value> {
@@ -119,7 +119,7 @@ fn new_shape(ruby: &Ruby, this: &ArrayArg, args: &[Value]) -> Result<SmallVec<us
 fn reshape(ruby: &Ruby, this: Value, args: &[Value]) -> Result<Value> {
     let this = ArrayArg::from_ruby(this, "the receiver")?;
     let shape = new_shape(ruby, &this, args)?;
-    let copy = this.with_session(ruby, |session| {
+    let copy = with_session(ruby, |session| {
         let reshaped = session.reshape(&this.array.operand(session)?, &shape)?;
         Array::new(session, &reshaped, reshaped.ty)
     })?;

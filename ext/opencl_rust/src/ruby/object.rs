@@ -116,6 +116,12 @@ pub fn bytes_of(string: RString) -> Vec<u8> {
     unsafe { string.as_slice() }.to_vec()
 }
 
+/// `target` must have the String's length.
+pub fn copy_bytes(string: RString, target: &mut [u8]) {
+    // SAFETY: the bytes are copied before Ruby runs again.
+    target.copy_from_slice(unsafe { string.as_slice() });
+}
+
 pub fn ivar(object: Value, name: &LazyId) -> Value {
     let name = LazyId::get_inner_with(name, &Ruby::get_with(object));
     // SAFETY: reading an instance variable cannot raise.
