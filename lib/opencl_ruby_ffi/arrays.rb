@@ -11,6 +11,7 @@ module OpenCL
   #   (x * x + 1).mean
   module Arrays
     autoload :Linalg, File.join(__dir__, "arrays/linalg")
+    autoload :Pocketfft, File.join(__dir__, "arrays/pocketfft")
   end
 end
 

@@ -136,6 +136,14 @@ RSpec.describe "Linalg" do
       expect(product(adjoint(vectors), positive, vectors)).to be_near(identity(5), within)
     end
 
+    it "finds left and right eigenvectors" do
+      values, left, right = Linalg.eig(square, left: true)
+      expect(values).to be_a(type.upcast(Arrays::SComplex)).and be_near(Linalg.eigvals(square), within)
+      expect(product(square, right)).to be_near(product(right, diagonal(values)), within)
+      expect(product(adjoint(left), square)).to be_near(product(diagonal(values), adjoint(left)), within)
+      expect(right.to_a.transpose.map { _1.sum(&:abs2) }).to be_near([1] * 6, within)
+    end
+
     it "multiplies determinants" do
       expect(Linalg.det(type.cast(product(square, positive))))
         .to be_within(100 * within * (Linalg.det(square) * Linalg.det(positive)).abs)
@@ -150,7 +158,7 @@ RSpec.describe "Linalg" do
     end
   end
 
-  { SFloat => SFloat, DFloat => DFloat }.each do |type, real|
+  { SFloat => SFloat, DFloat => DFloat, Arrays::SComplex => SFloat, Arrays::DComplex => DFloat }.each do |type, real|
     describe("of #{type}") { it_behaves_like "a floating type", type, real }
   end
 
@@ -160,6 +168,19 @@ RSpec.describe "Linalg" do
       matrix = DFloat.cast(with_singular_values(3000, 8, values))
       expect(Linalg.svdvals(matrix)).to be_near(values, 2e-15)
       expect(product(*Linalg.qr(matrix, mode: "economic"))).to be_near(matrix, 1e-13)
+    end
+
+    it "finds a polynomial's roots, however unlike its coefficients are" do
+      roots = Array.new(8) { 10.0**_1 }
+      coefficients = roots.inject([1]) { |terms, root| (terms + [0]).zip([0] + terms).map { _1 - (root * _2) } }
+      companion = [coefficients.drop(1).map(&:-@), *identity(8).first(7)]
+      expect(Linalg.eigvals(companion).real.to_a.sort.zip(roots).map { _1 / _2 }).to be_near([1] * 8, 1e-10)
+    end
+
+    it "finds the eigenvectors of tiny conjugate pairs" do
+      matrix = product(random_matrix(30, 30), diagonal(graded(30, 1e-16)), random_matrix(30, 30, seed: 2))
+      values, _, vectors = Linalg.eig(matrix)
+      expect(product(matrix, vectors)).to be_near(product(vectors, diagonal(values)), 1e-13)
     end
 
     it "factors singular matrices" do
@@ -202,6 +223,9 @@ RSpec.describe "Linalg" do
     gives(Int32, [3, 3, 3]) { Linalg.lu_fact([[1, 5, 0], [2, 0, 1], [4, 0, 0]]).last }
     gives(DFloat, [[-5.0], [0.0]], within: 1e-14) { Linalg.qr([[3], [4]], mode: "r") }
     gives([nil, nil]) { Linalg.svd([[1, 2]], job: "N").drop(1) }
+    gives(Arrays::DComplex, [1i, -1i], within: 1e-14) { Linalg.eigvals([[0, -1], [1, 0]]) }
+    gives([Arrays::SComplex, NilClass, SFloat]) { Linalg.eig(SFloat[[1, 2], [0, 3]]).map(&:class) }
+    gives(Arrays::DComplex, [-2i], within: 1e-14) { Linalg.solve(Arrays::SComplex[[1i]], DFloat[2]) }
     gives(nil) { Linalg.eigh([[1]], vals_only: true).last }
     gives(2.0, within: 1e-14) { Linalg.lstsq([[1], [1]], [1, 3])[1] }
     gives([1, 0, 1]) { [Linalg.matrix_rank([0, 2]), Linalg.matrix_rank([0]), Linalg.matrix_rank([[3, 0], [0, 1]], tol: 2)] }
@@ -217,6 +241,7 @@ RSpec.describe "Linalg" do
     gives(91.0**(1.0 / 3), within: 1e-14) { Linalg.norm([3, -4], 3) }
     gives([5.0, 5.0, 6.0, 3.0, 6.0, 0.0]) { [nil, "fro", 1, -1, Float::INFINITY, "-inf"].map { Linalg.norm(matrix, _1) } }
     gives([7.0, 4.0, 3.0], within: 1e-14) { ["nuc", 2, -2].map { Linalg.norm([[0, 3], [-4, 0]], _1) } }
+    gives([5.0, 5.0, 1.0]) { [nil, 1, 0].map { Linalg.norm([3 + 4i, 0], _1) } }
     gives(DFloat, [3.0, 6.0]) { Linalg.norm(matrix, 1, axis: 0) }
     gives(DFloat, [[2.0], [4.0], [0.0]]) { Linalg.norm(matrix, "inf", axis: -1, keepdims: true) }
     gives(DFloat, [[4.0]], within: 1e-14) { Linalg.norm([[0, 3], [-4, 0]], 2, keepdims: true) }
@@ -236,6 +261,7 @@ RSpec.describe "Linalg" do
     raises(error, /minor of order 2 /) { Linalg.cho_fact(DFloat.ones(2, 2)) }
     raises(error, /minor of order 90 /) { Linalg.cholesky(after(DFloat.eye(100)) { _1[89, 89] = -1 }) }
     raises(error, /minor of order 1 /) { Linalg.eigh([[1]], [[-1]]) }
+    raises(error, /defective/) { Linalg.eig(DFloat.eye(40) + DFloat.ones(39).diag(1)) }
     raises(ShapeError, /2-dimensional/) { Linalg.inv([1, 2]) }
     raises(ShapeError, /square/) { Linalg.det([[1, 2]]) }
     raises(ShapeError, /empty/) { Linalg.qr(DFloat.new(0, 2)) }
@@ -257,7 +283,7 @@ RSpec.describe "Linalg" do
     [Float::NAN, Float::INFINITY].each do |bad|
       it "refuses #{bad} in any operand" do
         matrix = DFloat[[2, bad], [1, 2]]
-        %i[inv det slogdet cholesky lu qr svd pinv eigh expm cond matrix_rank].each do |name|
+        %i[inv det slogdet cholesky lu qr svd pinv eig eigh expm cond matrix_rank].each do |name|
           expect { Linalg.public_send(name, matrix) }.to raise_error(error, /NaN or infinite/)
         end
         %i[solve solve_triangular lstsq].each do |name|

@@ -11,7 +11,7 @@ use faer::linalg::evd::{
     self_adjoint_evd_scratch,
 };
 use faer::traits::math_utils::{abs, as_real, conj, mul, mul_real, real};
-use faer::{Mat, MatMut, MatRef, Par};
+use faer::{Mat, MatMut, MatRef, Par, unzip, zip};
 
 /// Balancing converges in a few sweeps, except on a nilpotent matrix, which it would shrink for ever.
 const MAX_SWEEPS: usize = 32;
@@ -19,6 +19,9 @@ const MAX_SWEEPS: usize = 32;
 const MIN_GAIN: f64 = 0.95;
 /// No row is scaled by more than this in all, nor by less than its reciprocal.
 const MAX_SCALE: f64 = 1e100;
+/// faer's real solver compares the square of a conjugate pair's distance with ε, so it gets the vectors of a close pair
+/// wrong. Under this imaginary part, relative to the largest element, the complex solver takes over.
+const MIN_IMAGINARY: f64 = 1e-3;
 
 /// The eigenvalues in rising order, and the eigenvectors as columns. It reads the upper triangle of `a`.
 pub fn eigh(mut a: Matrix, vectors: bool) -> Result<(Vec<f64>, Option<Matrix>)> {
@@ -157,6 +160,13 @@ fn eig_real(a: MatRef<f64>, [left, right]: [bool; 2], par: Par) -> Result<Decomp
         if value.im != 0.0 {
             values.push(value.conj());
         }
+    }
+    let is_close = |value: &Complex| value.im > 0.0 && value.im < MIN_IMAGINARY;
+    let wanted = [left.is_some(), right.is_some()];
+    if wanted.contains(&true) && values.iter().any(is_close) {
+        let mut complex = zeros(order, order)?;
+        zip!(&mut complex, a).for_each(|unzip!(to, from)| *to = Complex::from(from));
+        return eig_complex(complex.as_ref(), wanted, par);
     }
     let unpack = |vectors: Option<Mat<f64>>| {
         vectors

@@ -3,6 +3,8 @@
 //! They work on row-major blocks whose sizes are never zero. The caller has checked the types and the shapes.
 
 mod bincount;
+mod fft;
+pub mod linalg;
 mod median;
 mod positions;
 mod product;
@@ -12,6 +14,7 @@ mod sort;
 mod template;
 
 pub use bincount::bincount;
+pub use fft::fft;
 pub use median::median;
 pub use positions::positions_where;
 pub use product::{Matrices, Product, ProductKernel, ProductPlan};

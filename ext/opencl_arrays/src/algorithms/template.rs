@@ -85,6 +85,10 @@ pub(super) struct Kernels {
 }
 
 impl Kernels {
+    pub fn group_size(&self) -> usize {
+        self.group_size
+    }
+
     pub fn launch_groups(
         &self,
         stream: &Stream,

@@ -20,6 +20,7 @@ mod attributes;
 mod axes;
 mod creation;
 mod dot;
+mod fft;
 mod host_work;
 mod indexing;
 mod linalg;
@@ -48,6 +49,7 @@ fn load(ruby: &Ruby) -> Result<()> {
     creation::define(ruby)?;
     dot::define(ruby)?;
     indexing::define(ruby)?;
+    fft::define(ruby)?;
     linalg::define(ruby)?;
     math::define(ruby)?;
     moments::define(ruby)?;

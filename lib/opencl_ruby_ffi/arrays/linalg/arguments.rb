@@ -5,7 +5,7 @@ module OpenCL
     module Linalg
       # Checks and converts what the functions are given. The errors are those of numo-linalg-alt.
       module Arguments
-        FLOATING = [SFloat, DFloat].freeze
+        FLOATING = [SFloat, DFloat, SComplex, DComplex].freeze
 
         class << self
           # The operands in their common floating type, as views, so that none is `inplace`.

@@ -22,10 +22,24 @@ module OpenCL
       end
 
       # The values of {eigh}.
+      # @param vals_range (see #eigh)
+      # @param uplo (see #eigh)
+      # @param turbo (see #eigh)
       # @return [NArray]
       def eigvalsh(matrix, metric = nil, vals_range: nil, uplo: "U", turbo: false)
         Linalg.eigh(matrix, metric, vals_only: true, vals_range:, uplo:, turbo:).first
       end
+
+      # The eigenvalues of a square matrix, and its eigenvectors as columns of norm 1. Those of a real matrix are real
+      # if all its values are.
+      # @param left [Boolean] whether to give the `u` with `u.conj.dot(matrix) == u.conj * value`
+      # @param right [Boolean] whether to give the `v` with `matrix.dot(v) == v * value`
+      # @return [Array<NArray, nil>] the complex values, the left vectors or nil, and the right vectors or nil
+      def eig(matrix, left: false, right: true) = Native.eig(Arguments.square(matrix, error: ArgumentError), left, right)
+
+      # The values of {eig}.
+      # @return [DComplex, SComplex]
+      def eigvals(matrix) = Native.eig(Arguments.square(matrix), false, false).first
 
       # The steps of {eigh}.
       module Hermitian

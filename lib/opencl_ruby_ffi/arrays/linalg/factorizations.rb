@@ -15,6 +15,7 @@ module OpenCL
       end
 
       # Like {cholesky}, but the other triangle keeps the matrix's elements.
+      # @param uplo (see #cholesky)
       # @return [NArray]
       def cho_fact(matrix, uplo: "U")
         matrix = Arguments.square(matrix)
@@ -62,6 +63,7 @@ module OpenCL
         q, r = Native.qr(matrix, { "reduce" => :full, "economic" => :thin, "r" => :none }.fetch(mode))
         return [q, r] if mode == "economic"
 
+        # The zero rows under a tall matrix's triangle may have been left out.
         r = matrix.new_zeros.tap { _1[0...r.shape[0], true] = r } unless r.shape == matrix.shape
         q ? [q, r] : r
       end

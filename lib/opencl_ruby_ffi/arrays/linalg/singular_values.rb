@@ -14,11 +14,11 @@ module OpenCL
         Arguments.choice("driver", driver, %w[svd sdd])
         matrix = Arguments.matrix(matrix, error: ArgumentError)
         vectors = { "A" => :full, "S" => :thin, "N" => :none }.fetch(job)
-        Native.svd(matrix, vectors)
+        Native.qr_on_device?(matrix) ? SingularValues.through_qr(matrix, vectors) : Native.svd(matrix, vectors)
       end
 
       # The singular values, in falling order.
-      # @param (see #svd)
+      # @param driver [String] as for {svd}
       # @return [NArray]
       def svdvals(matrix, driver: "sdd") = Linalg.svd(matrix, driver:, job: "N").first
 
@@ -75,6 +75,17 @@ module OpenCL
             rcond = epsilons * values.class::EPSILON if rcond.nil? || rcond.negative?
             values = values.to_a
             values.count { _1 > rcond * values.first }
+          end
+
+          # For a tall matrix on a GPU: only its small triangular factor goes to the host.
+          def through_qr(matrix, vectors)
+            q, r = Native.qr(matrix, vectors)
+            values, u, vt = Native.svd(r, vectors)
+            return [values, q&.dot(u), vt] unless vectors == :full
+
+            leading = 0...values.size
+            q[true, leading] = q[true, leading].dot(u)
+            [values, q, vt]
           end
         end
       end

@@ -1,19 +1,17 @@
 //! The factorisations of `Arrays::Linalg`. Ruby has checked the shapes, and given the operands one floating type.
 
+mod device;
+pub mod host;
+
 use super::classes::ARRAYS;
 use super::object::ArrayArg;
-use super::session::with_session;
 use crate::convert::values::FromRuby;
 use crate::ruby::error::{Error, Result};
 use crate::runtime::method::Defined;
-use crate::runtime::{compiler, wait};
+use host::{from_buffer, from_elements, from_matrix, from_optional, from_reals, run, to_matrix};
 use magnus::{ExceptionClass, Module, RModule, Ruby, Symbol, TryConvert, Value};
-use opencl_arrays::{Array, Type};
-use opencl_core::HostMemory;
-use opencl_linalg::{Elements, Matrix, Triangle, Vectors};
-
-/// Work of fewer multiplications than this is over before a thread would be worth starting.
-const MAX_INLINE_WORK: usize = 1 << 18;
+use opencl_arrays::Array;
+use opencl_linalg::{Complex, Elements, Matrix, Triangle, Vectors};
 
 /// From `:none`, `:thin` or `:full`.
 impl FromRuby for Vectors {
@@ -48,110 +46,22 @@ fn exception(ruby: &Ruby, error: opencl_linalg::Error) -> Error {
     class.map_or_else(Error::from, |class| Error::new(class, text))
 }
 
-/// Runs a job of about `work` multiplications. A long one gets a thread, which goes on if the wait is interrupted.
-fn run<T: Send + 'static>(
-    ruby: &Ruby,
-    work: usize,
-    job: impl FnOnce() -> opencl_linalg::Result<T> + Send + 'static,
-) -> Result<T> {
-    let outcome = if work <= MAX_INLINE_WORK {
-        job()
-    } else {
-        let thread = compiler::with_large_stack(ruby, move || Ok(job()))?;
-        wait::until(ruby, || thread.is_finished())?;
-        compiler::join(thread)?
-    };
-    outcome.map_err(|error| exception(ruby, error))
-}
-
-fn to_matrix(ruby: &Ruby, ArrayArg { array, .. }: &ArrayArg) -> Result<Matrix> {
-    let [rows, columns] = *array.shape() else {
-        return Err(Error::new(ruby.exception_arg_error(), "expected a matrix"));
-    };
-    let size = rows * columns * array.ty().size();
-    let host = HostMemory::owned(vec![0; size]);
-    with_session(ruby, |session| array.download(session, host.clone()))?;
-    let bytes = host.read(size)?;
-    let elements = if array.ty() == Type::SFloat {
-        let singles = bytes.as_chunks().0.iter();
-        singles
-            .map(|single| f32::from_ne_bytes(*single).into())
-            .collect()
-    } else {
-        let doubles = bytes.as_chunks().0.iter();
-        doubles.map(|double| f64::from_ne_bytes(*double)).collect()
-    };
-    Ok(Matrix {
-        rows,
-        columns,
-        elements: Elements::Real(elements),
-    })
-}
-
-fn from_bytes(
-    ruby: &Ruby,
-    like: &ArrayArg,
-    ty: Type,
-    shape: &[usize],
-    bytes: Vec<u8>,
-) -> Result<Array> {
-    with_session(ruby, |session| {
-        like.array.operand(session)?;
-        Array::from_host(
-            session,
-            opencl_arrays::host::Buffer::from_bytes(ty, &bytes)?,
-            shape,
-        )
-    })
-}
-
-/// An array in the precision and the context of `like`.
-fn from_elements(
-    ruby: &Ruby,
-    like: &ArrayArg,
-    shape: &[usize],
-    elements: Elements,
-) -> Result<Array> {
-    let Elements::Real(values) = elements else {
-        unreachable!("real matrices have real factors")
-    };
-    let ty = like.array.ty();
-    let values = values.into_iter();
-    let bytes = if ty == Type::SFloat {
-        values
-            .flat_map(|value| (value as f32).to_ne_bytes())
-            .collect()
-    } else {
-        values.flat_map(f64::to_ne_bytes).collect()
-    };
-    from_bytes(ruby, like, ty, shape, bytes)
-}
-
-fn from_matrix(ruby: &Ruby, like: &ArrayArg, matrix: Matrix) -> Result<Array> {
-    from_elements(ruby, like, &[matrix.rows, matrix.columns], matrix.elements)
-}
-
-fn from_optional(ruby: &Ruby, like: &ArrayArg, matrix: Option<Matrix>) -> Result<Option<Array>> {
-    matrix
-        .map(|matrix| from_matrix(ruby, like, matrix))
-        .transpose()
-}
-
-fn from_reals(ruby: &Ruby, like: &ArrayArg, values: Vec<f64>) -> Result<Array> {
-    from_elements(ruby, like, &[values.len()], Elements::Real(values))
-}
-
 fn lu(ruby: &Ruby, a: ArrayArg) -> Result<(Array, Array)> {
+    if device::takes_square(ruby, &a)? {
+        return device::lu(ruby, &a);
+    }
     let matrix = to_matrix(ruby, &a)?;
     let (factors, pivots) = run(ruby, matrix.work(), || opencl_linalg::lu(matrix))?;
-    let bytes = pivots
-        .iter()
-        .flat_map(|&row| (row as i32 + 1).to_ne_bytes());
-    let pivots = from_bytes(ruby, &a, Type::Int32, &[pivots.len()], bytes.collect())?;
+    let shape = [pivots.len()];
+    let pivots: Vec<i32> = pivots.into_iter().map(|row| row as i32 + 1).collect();
+    let pivots = from_buffer(ruby, &a, &shape, pivots.into())?;
     Ok((from_matrix(ruby, &a, factors)?, pivots))
 }
 
 fn solve(ruby: &Ruby, a: ArrayArg, b: ArrayArg) -> Result<Array> {
+    if device::takes_system(ruby, &a, &b)? {
+        return device::solve(ruby, &a, &b);
+    }
     let matrix = to_matrix(ruby, &a)?;
     let right = to_matrix(ruby, &b)?;
     let work = matrix.work().max(right.work());
@@ -166,6 +76,9 @@ fn solve_triangular(
     lower: bool,
     unit: bool,
 ) -> Result<Array> {
+    if device::takes_system(ruby, &a, &b)? {
+        return device::solve_triangular(ruby, &a, &b, lower, unit);
+    }
     let matrix = to_matrix(ruby, &a)?;
     let right = to_matrix(ruby, &b)?;
     let work = matrix.rows.saturating_mul(right.rows * right.columns);
@@ -174,6 +87,9 @@ fn solve_triangular(
 }
 
 fn cholesky(ruby: &Ruby, a: ArrayArg) -> Result<Array> {
+    if device::takes_square(ruby, &a)? {
+        return device::cholesky(ruby, &a);
+    }
     let matrix = to_matrix(ruby, &a)?;
     let factor = run(ruby, matrix.work(), || opencl_linalg::cholesky(matrix))?;
     from_matrix(ruby, &a, factor)
@@ -190,6 +106,9 @@ fn work_with(matrix: &Matrix, vectors: Vectors) -> usize {
 }
 
 fn qr(ruby: &Ruby, a: ArrayArg, vectors: Vectors) -> Result<(Option<Array>, Array)> {
+    if device::takes_tall(ruby, &a)? {
+        return device::qr(ruby, &a, vectors);
+    }
     let matrix = to_matrix(ruby, &a)?;
     let work = work_with(&matrix, vectors);
     let (q, r) = run(ruby, work, move || opencl_linalg::qr(matrix, vectors))?;
@@ -199,7 +118,16 @@ fn qr(ruby: &Ruby, a: ArrayArg, vectors: Vectors) -> Result<(Option<Array>, Arra
 fn qr_reflectors(ruby: &Ruby, a: ArrayArg) -> Result<(Array, Array)> {
     let matrix = to_matrix(ruby, &a)?;
     let (factors, taus) = run(ruby, matrix.work(), || opencl_linalg::qr_reflectors(matrix))?;
-    Ok((from_matrix(ruby, &a, factors)?, from_reals(ruby, &a, taus)?))
+    let shape = [taus.len()];
+    let taus = if a.array.ty().is_complex() {
+        Elements::Complex(taus.into_iter().map(Complex::from).collect())
+    } else {
+        Elements::Real(taus)
+    };
+    Ok((
+        from_matrix(ruby, &a, factors)?,
+        from_elements(ruby, &a, &shape, taus)?,
+    ))
 }
 
 fn svd(ruby: &Ruby, a: ArrayArg, vectors: Vectors) -> Result<Vec<Option<Array>>> {
@@ -226,6 +154,23 @@ fn eigh(ruby: &Ruby, a: ArrayArg, with_vectors: bool) -> Result<(Array, Option<A
     ))
 }
 
+fn eig(ruby: &Ruby, a: ArrayArg, left: bool, right: bool) -> Result<Vec<Option<Array>>> {
+    let matrix = to_matrix(ruby, &a)?;
+    let work = matrix.work();
+    let eigen = run(ruby, work, move || opencl_linalg::eig(matrix, left, right))?;
+    let shape = [eigen.values.len()];
+    Ok(vec![
+        Some(from_elements(
+            ruby,
+            &a,
+            &shape,
+            Elements::Complex(eigen.values),
+        )?),
+        from_optional(ruby, &a, eigen.left)?,
+        from_optional(ruby, &a, eigen.right)?,
+    ])
+}
+
 pub fn define(ruby: &Ruby) -> Defined {
     functions!(ruby,
         "lu" => lu,
@@ -233,8 +178,10 @@ pub fn define(ruby: &Ruby) -> Defined {
         "solve_triangular" => solve_triangular,
         "cholesky" => cholesky,
         "qr" => qr,
+        "qr_on_device?" => |ruby: &Ruby, a: ArrayArg| device::takes_tall(ruby, &a),
         "qr_reflectors" => qr_reflectors,
         "svd" => svd,
         "eigh" => eigh,
+     "eig" => eig,
     )
 }

@@ -1,0 +1,65 @@
+//! The transforms of `Arrays::Pocketfft`. Ruby has made the array complex, and checked that it is not empty.
+
+use super::linalg::host::{from_elements, run, to_elements};
+use super::object::ArrayArg;
+use super::session::with_session;
+use crate::ruby::error::{Error, Result};
+use crate::runtime::method::Defined;
+use magnus::Ruby;
+use opencl_arrays::{Array, Place, Session, algorithms};
+use opencl_linalg::Elements;
+
+fn fft(ruby: &Ruby, array: ArrayArg, mut axes: Vec<usize>, inverse: bool) -> Result<Array> {
+    let shape = array.array.shape().to_vec();
+    axes.retain(|&axis| shape[axis] > 1);
+    if let Some(result) = with_session(ruby, |session| {
+        on_gpu(session, &array.array, &axes, inverse)
+    })? {
+        return Ok(result);
+    }
+
+    let Elements::Complex(mut elements) = to_elements(ruby, &array)? else {
+        return Err(Error::wrong_type(array.value, "a complex array"));
+    };
+    let work = elements.len() * elements.len().ilog2() as usize;
+    let elements = run(ruby, work, move || {
+        for axis in axes {
+            opencl_linalg::fft(&mut elements, &shape, axis, inverse)?;
+        }
+        Ok(Elements::Complex(elements))
+    })?;
+    from_elements(ruby, &array, array.array.shape(), elements)
+}
+
+/// `None` if the work is the host's. On a CPU it always is, since RustFFT is quicker there than the kernels.
+fn on_gpu(
+    session: &Session,
+    array: &Array,
+    axes: &[usize],
+    inverse: bool,
+) -> opencl_arrays::Result<Option<Array>> {
+    let ty = array.ty().complex();
+    let shape = array.shape();
+    let operand = array.operand(session)?;
+    if session.place_of(&[&operand], ty, operand.size())? == Place::Host {
+        return Ok(None);
+    }
+    let stream = session.stream()?;
+    // With no axis to transform, the result would share the operand's block.
+    if stream.limits().is_cpu || axes.is_empty() {
+        return Ok(None);
+    }
+    let mut block = session.contiguous(&operand, ty)?;
+    for &axis in axes {
+        let outer = shape[..axis].iter().product();
+        let inner = shape[axis + 1..].iter().product();
+        let sizes = [outer, shape[axis], inner];
+        block = stream.retrying(|| algorithms::fft(stream, ty.real(), &block, sizes, inverse))?;
+    }
+    stream.flush();
+    Array::new(session, &session.device_operand(block, ty, shape)?, ty).map(Some)
+}
+
+pub fn define(ruby: &Ruby) -> Defined {
+    functions!(ruby, "fft" => fft,)
+}
