@@ -1,6 +1,6 @@
 // The positions at which a mask is `wanted`. `where_count` packs the mask into words of 32 bits, WORDS for each
-// work-item, and counts the bits of each work-group. The host adds up the counts into `starts`, and `where_write` writes
-// the positions. The mask is read once, so that a write to it in between cannot make the two disagree.
+// work-item, and counts the bits of each work-group. The host adds up the counts into `starts`, and `where_write`
+// writes the positions. The mask is read once, so that a write to it in between cannot make the two disagree.
 //
 // Needs: prefix_sum.cl, POSITION, WORDS.
 

@@ -11,8 +11,8 @@ const MIN_CPU_CHUNK: usize = 1 << 16;
 /// On a GPU, places in a chunk have 32 bits.
 const MAX_GPU_CHUNK: usize = 1 << 30;
 
-/// How often each of `0..bins` occurs in each row, as UInt32, or as UInt64 if a row is too long for that; or the sums of
-/// the `weights`, which have the shape of the values. The caller checks that all values lie in that range.
+/// How often each of `0..bins` occurs in each row, as UInt32, or as UInt64 if a row is too long for that; or the sums
+/// of the `weights`, which have the shape of the values. The caller checks that all values lie in that range.
 pub fn bincount(
     stream: &Stream,
     (value_type, values): (Type, &Arc<Block>),

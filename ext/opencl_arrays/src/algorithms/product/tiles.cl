@@ -119,7 +119,8 @@ KERNEL NAME(PRODUCT_PARAMETERS, PARAMETERS) {
   // Registers cannot be indexed, so this must be unrolled.
   FOR_SUMS {
     int count = min(columns - (int)COLUMN(j), LANES);
-    if ((int)ROW(i) < rows && count > 0) STORE(first_row + ROW(i), first_column + COLUMN(j), count, TO_VALUES(sums[i][j]));
+    int row = ROW(i);
+    if (row < rows && count > 0) STORE(first_row + row, first_column + COLUMN(j), count, TO_VALUES(sums[i][j]));
   }
 #else
   const uint tile_vectors = TILE_M * TILE_N / LANES;
