@@ -21,7 +21,7 @@ module ArraySpecs
   DEVICE = Arrays.queue.device
   DOUBLES = DEVICE.extensions.include?("cl_khr_fp64")
   INTEGERS = [Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32, UInt64].freeze
-  FLOATS = [SFloat, *(DFloat if DOUBLES)].freeze
+  FLOATS = [SFloat, DFloat].freeze
   NUMO = begin
     require "numo/narray"
     true
@@ -34,8 +34,6 @@ module ArraySpecs
   LACKS = {
     device: ("this takes OPENCL_ARRAYS_HOST_LIMIT=0" unless HOST_LIMIT == "0"),
     host: ("this takes the default host limit" if HOST_LIMIT),
-    doubles: ("this device has no doubles" unless DOUBLES),
-    no_doubles: ("this device has doubles" if DOUBLES),
     numo: ("Numo is not installed" unless NUMO),
     room: ("this takes a GPU with 16 GiB" unless REAL_GPU && DEVICE.global_mem_size >= 2**34),
     pocl: ("this takes PoCL" unless DEVICE.platform.name == "Portable Computing Language"),
@@ -47,12 +45,12 @@ module ArraySpecs
     # `gives(type, values) { array }` or `gives(value) { anything else }`.
     def gives(*expected, within: 0, &code)
       row(code) do
-        result = compute(code)
+        result = instance_exec(&code)
         expected.size == 2 ? expect(result).to(hold(*expected, within:)) : expect(result).to(be_like(*expected, within:))
       end
     end
 
-    def raises(*error, &code) = row(code) { expect { compute(code) }.to raise_error(*error) }
+    def raises(*error, &code) = row(code) { expect { instance_exec(&code) }.to raise_error(*error) }
 
     private
 
@@ -75,12 +73,6 @@ module ArraySpecs
     return true if actual == expected || [actual, expected].all? { _1.abs.to_f.nan? }
 
     expected.finite? && (actual - expected).abs <= within * [expected.abs, 1].max
-  end
-
-  def compute(code)
-    instance_exec(&code)
-  rescue OpenCL::Error, TypeError => e
-    DOUBLES || !e.message.include?("double") ? raise : skip(LACKS[:doubles])
   end
 
   # 0, 1, 2 and so on, in a shape.

@@ -40,7 +40,7 @@ RSpec.describe "Random arrays" do
     end
   end
 
-  it "gives doubles 53 random bits", :oclgrind, needs: :doubles do
+  it "gives doubles 53 random bits", :oclgrind do
     expect(DFloat.new(99).rand).to hold(DFloat, Array.new(99) { truncated(words(_1, 2), 53) })
   end
 
