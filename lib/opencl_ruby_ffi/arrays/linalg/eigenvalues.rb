@@ -35,7 +35,9 @@ module OpenCL
       # @param left [Boolean] whether to give the `u` with `u.conj.dot(matrix) == u.conj * value`
       # @param right [Boolean] whether to give the `v` with `matrix.dot(v) == v * value`
       # @return [Array<NArray, nil>] the complex values, the left vectors or nil, and the right vectors or nil
-      def eig(matrix, left: false, right: true) = Native.eig(Arguments.square(matrix, error: ArgumentError), left, right)
+      def eig(matrix, left: false, right: true)
+        Native.eig(Arguments.square(matrix, error: ArgumentError), left, right)
+      end
 
       # The values of {eig}.
       # @return [DComplex, SComplex]
