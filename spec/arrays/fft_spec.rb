@@ -96,6 +96,11 @@ RSpec.describe "Pocketfft" do
   describe("in singles") { it_behaves_like "a precision", SFloat, Arrays::SComplex }
   describe("in doubles") { it_behaves_like "a precision", DFloat, Arrays::DComplex }
 
+  it "transforms enough rows for several threads" do
+    impulses = after(SFloat.zeros(4097, 64)) { _1[true, 32] = SFloat.new(4097).seq }
+    expect(Pocketfft.fft(impulses, axis: 1, type: SFloat)[true, 3]).to be_near(Array.new(4097, &:-@), 1e-6)
+  end
+
   gives(Arrays::DComplex, [3, -1]) { Pocketfft.fft(SFloat[1, 2]) }
   gives(Arrays::DComplex, [1, 2]) { after(Arrays::DComplex[1, 2]) { Pocketfft.fft(_1.inplace) } }
   gives(Arrays::DComplex, [1]) { after(Arrays::DComplex[1]) { Pocketfft.fft(_1).fill(5) } }

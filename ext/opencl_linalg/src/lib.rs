@@ -1,4 +1,4 @@
-//! Factorisations and Fourier transforms on the host, in doubles, with faer and rustfft. It knows neither Ruby nor
+//! Factorisations in doubles with faer, and Fourier transforms with RustFFT, on the host. It knows neither Ruby nor
 //! OpenCL.
 //!
 //! No public function is generic, so that faer's code, which is slow to compile, is compiled in this crate alone. The
@@ -23,7 +23,7 @@ mod svd;
 pub use cholesky::cholesky;
 pub use eigen::{Eigen, eig, eigh};
 pub use error::{Error, Result};
-pub use fft::fft;
+pub use fft::{fft_doubles, fft_singles};
 pub use lu::{lu, solve};
 pub use matrix::{Complex, Elements, Matrix};
 pub use qr::{qr, qr_reflectors};

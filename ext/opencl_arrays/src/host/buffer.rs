@@ -105,6 +105,11 @@ impl Buffer {
         T::vec(&self.elements).map(Vec::as_slice)
     }
 
+    /// The elements, which must have that Rust type, without a copy.
+    pub fn into_vec<T: Element>(mut self) -> Vec<T> {
+        std::mem::take(self.elements.typed_mut::<T>())
+    }
+
     #[inline]
     pub(super) fn values<T: Element>(&self) -> &[T] {
         self.as_slice().expect("T is the type of the elements")

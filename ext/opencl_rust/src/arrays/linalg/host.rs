@@ -11,7 +11,7 @@ use opencl_arrays::host::Buffer;
 use opencl_arrays::types::Element;
 use opencl_arrays::{Array, Type};
 use opencl_linalg::{Complex, Elements, Matrix};
-use std::convert::identity;
+use std::sync::Arc;
 
 /// Work of fewer multiplications than this is over before a thread would be worth starting.
 const MAX_INLINE_WORK: usize = 1 << 18;
@@ -41,24 +41,28 @@ fn converted<T: Copy, U>(ruby: &Ruby, values: &[T], convert: impl Fn(T) -> U) ->
     Ok(results)
 }
 
-fn values<T: Element>(buffer: &Buffer) -> &[T] {
-    buffer.as_slice().expect("T is the type of the elements")
+/// The elements in row-major order, which must have that Rust type. They are copied only if the array has them too.
+pub fn to_vec<T: Element>(ruby: &Ruby, array: &ArrayArg) -> Result<Vec<T>> {
+    with_session(ruby, |session| {
+        let buffer = Arc::try_unwrap(array.array.to_host(session)?);
+        Ok(buffer.or_else(|shared| shared.try_clone())?.into_vec())
+    })
 }
 
-/// A copy of the elements in row-major order.
-pub fn to_elements(ruby: &Ruby, array: &ArrayArg) -> Result<Elements> {
-    let buffer = with_session(ruby, |session| array.array.to_host(session))?;
+fn to_elements(ruby: &Ruby, array: &ArrayArg) -> Result<Elements> {
     let widen = |value: Complex32| Complex::new(value.re.into(), value.im.into());
-    match buffer.ty() {
-        Type::SFloat => converted(ruby, values::<f32>(&buffer), f64::from).map(Elements::Real),
-        Type::DFloat => converted(ruby, values(&buffer), identity).map(Elements::Real),
-        Type::SComplex => converted(ruby, values(&buffer), widen).map(Elements::Complex),
-        Type::DComplex => converted(ruby, values(&buffer), identity).map(Elements::Complex),
-        _ => Err(Error::wrong_type(
-            array.value,
-            "an array of a floating type",
-        )),
-    }
+    Ok(match array.array.ty() {
+        Type::SFloat => Elements::Real(converted(ruby, &to_vec::<f32>(ruby, array)?, f64::from)?),
+        Type::DFloat => Elements::Real(to_vec(ruby, array)?),
+        Type::SComplex => Elements::Complex(converted(ruby, &to_vec(ruby, array)?, widen)?),
+        Type::DComplex => Elements::Complex(to_vec(ruby, array)?),
+        _ => {
+            return Err(Error::wrong_type(
+                array.value,
+                "an array of a floating type",
+            ));
+        }
+    })
 }
 
 pub fn to_matrix(ruby: &Ruby, array: &ArrayArg) -> Result<Matrix> {
