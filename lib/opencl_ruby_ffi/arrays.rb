@@ -51,7 +51,6 @@ require_relative "arrays/types"
 
 require_relative "arrays/internal/axes"
 require_relative "arrays/internal/borders"
-require_relative "arrays/internal/bytes"
 require_relative "arrays/internal/elements"
 require_relative "arrays/internal/foreign_arrays"
 require_relative "arrays/internal/formatter"

@@ -51,6 +51,9 @@ RSpec.describe "The arguments of arrays' methods" do
     gives(Int64, [1, 2**40]) { Arrays::NArray[1, 2**40] }
     gives(Int32, [[1, 2], [3, 0]]) { Arrays::NArray[[1, 2], 3] }
     gives(SFloat, [[[1, 2]], [[3, 4]]]) { SFloat[[Int32[1, 2]], [Int8[3, 4]]] }
+    gives(SFloat, [[1, 2], [0.5, 4]]) { Arrays::NArray[Int32[1, 2], SFloat[0.5, 4]] }
+    gives(Int32, [[1, 2], [3, 0]]) { Int32[Int32[1, 2], Int32[3]] }
+    gives(DComplex, [1, 2**40, 0.5, 1i]) { Arrays::NArray[1, 2**40, 0.5, 1i] }
     raises(ShapeError) { row[1] = [1, 2] }
   end
 

@@ -18,6 +18,8 @@ RSpec.describe "Arrays as bytes" do
     raises(ArgumentError) { Int16.new(1).store_binary("abcd", -2) }
     raises(TypeError) { Int16.from_binary(nil) }
 
+    gives(true) { Int32.new(200, 100).seq.transpose.to_binary == [*0...20_000].each_slice(100).to_a.transpose.flatten.pack("l*") }
+
     it "shares no memory with the String" do
       text = +"abc"
       array = UInt8.from_binary(text)

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "types"
+
 module OpenCL
   module Arrays
     class NArray
@@ -7,30 +9,22 @@ module OpenCL
       private_constant :BIG_ENDIAN_HOST
 
       class << self
-        # Reads elements in the host's byte order. Bits are packed eight to a byte, the lowest first.
-        # @param shape [Array<Integer>, Integer, nil] by default, as many elements as the String holds
-        # @return [NArray]
-        def from_binary(bytes, shape = nil)
-          Bytes.check(bytes)
-          shape = Elements.extract(shape) || Bytes.count(self, bytes)
-          return Bytes.read(self, Native.shape(shape), bytes, 0) if shape in Integer | Array
+        # @!method from_binary(bytes, shape = nil)
+        #   Reads elements in the host's byte order. Bits are packed eight to a byte, the lowest first.
+        #   @param shape [Array<Integer>, Integer, nil] by default, as many elements as the String holds
+        #   @return [NArray]
 
-          raise ArgumentError, "#{Elements.describe(shape)} is neither a size nor a shape"
-        end
         alias from_string from_binary
       end
 
-      # Writes elements as {from_binary} reads them.
-      # @param offset [Integer] the bytes to skip
-      # @return [Integer] the bytes that were read
-      def store_binary(bytes, offset = 0)
-        Bytes.check(bytes)
-        store(Queues.beside(self) { Bytes.read(self.class, shape, bytes, Elements.integer(offset)) })
-        byte_size
-      end
+      # @!method store_binary(bytes, offset = 0)
+      #   Writes elements as {from_binary} reads them.
+      #   @param offset [Integer] the bytes to skip
+      #   @return [Integer] the bytes that were read
 
-      # @return [String] the elements, as {from_binary} reads them
-      def to_binary = Bytes.write(self)
+      # @!method to_binary
+      #   @return [String] the elements, as {from_binary} reads them
+
       alias to_string to_binary
 
       # @return [NArray] with the bytes of each element reversed

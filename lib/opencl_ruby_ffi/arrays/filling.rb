@@ -21,7 +21,8 @@ module OpenCL
       private
 
       def sequence(first, step)
-        first, step = [first, step].map { Elements.numeric(_1) }
+        first = Elements.numeric(first)
+        step = Elements.numeric(step)
         Queues.beside(self) { Sequences.arithmetic(Native.type_of(self), shape, first, step) }
       end
     end

@@ -17,7 +17,7 @@ module OpenCL
           shape = joined_shape(parts.map { Axes.pad(_1.shape, ndim) }, axis)
           return type.zeros(shape) if shape.include?(0)
 
-          Native.concatenate(type, axis, parts.reject(&:empty?).map { Axes.at_least(_1, ndim) })
+          Native.concatenate(type, parts.reject(&:empty?).map { Axes.at_least(_1, ndim) }, axis, shape)
         end
 
         # Joins along the first axis. A vector becomes a row.

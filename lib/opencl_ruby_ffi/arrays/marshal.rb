@@ -35,7 +35,9 @@ module OpenCL
       end
 
       def bytes_for(shape)
-        Bytes.size(self.class, shape) if shape.size <= MAX_DIMENSIONS && shape.all?(Integer) && shape.all?(0...(2**63))
+        return unless shape.size <= MAX_DIMENSIONS && shape.all?(Integer) && shape.all?(0...(2**63))
+
+        (shape.inject(1, :*) * self.class.byte_size.to_r).ceil
       end
     end
   end

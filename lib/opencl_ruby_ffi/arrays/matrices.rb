@@ -19,7 +19,7 @@ module OpenCL
 
         private
 
-        def diagonal_numbers(rows, columns) = Int64.new(1, columns).seq - Int64.new(rows, 1).seq
+        def diagonal_numbers(rows, columns) = Native.positions(Int64, [columns]) - Native.positions(Int64, [rows, 1])
       end
 
       # {NArray.triu_indices} for the last two axes.

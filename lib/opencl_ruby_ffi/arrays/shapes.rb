@@ -24,14 +24,13 @@ module OpenCL
       # @!method expand_dims(axis)
       #   @return [NArray] a view with a further axis of length one, at that place
 
-      # @return [NArray] a view in which two axes have changed places
-      def swapaxes(one, other)
-        one, other = [one, other].map { Axes.check(Elements.integer(_1), ndim, DimensionError) }
-        order = [*0...ndim]
-        order[one] = other
-        order[other] = one
-        Native.transpose(self, order)
-      end
+      # @!method swapaxes(one, other)
+      #   @return [NArray] a view in which two axes have changed places
+
+      # @!method diagonal(offset = nil, axes = nil)
+      #   @param offset [Integer, nil] the diagonal: 0 is the main one, and those above it are positive
+      #   @param axes [Array<Integer>, nil] the two axes of the matrices; by default, the last two
+      #   @return [NArray] a view that has the diagonal as its last axis, in place of those two
 
       # @param axes [Array<Integer, Range>] by default, all
       # @param axis [Integer, Range, Array, nil] the same, as a keyword
@@ -57,31 +56,6 @@ module OpenCL
         return turns.zero? ? view : reverse(*axes) if turns.even?
 
         swapaxes(*axes).reverse(axes[turns / 2])
-      end
-
-      # @param offset [Integer, nil] the diagonal: 0 is the main one, and those above it are positive
-      # @param axes [Array<Integer>, nil] the two axes of the matrices; by default, the last two
-      # @return [NArray] a view that has the diagonal as its last axis, in place of those two
-      def diagonal(offset = nil, axes = nil)
-        offset, axes = axes, offset if offset.is_a?(Array)
-        offset = Elements.integer(offset || 0)
-        rows, columns = axes = matrix_axes(axes || [-2, -1])
-        unless offset > -shape[rows] && offset < shape[columns]
-          raise ArgumentError, "a #{shape.values_at(*axes).join(" by ")} matrix has no diagonal #{offset}"
-        end
-
-        Native.diagonal(self, offset, rows, columns)
-      end
-
-      private
-
-      def matrix_axes(axes)
-        raise DimensionError, "a diagonal needs 2 dimensions, and this array has #{ndim}" if ndim < 2
-
-        checked = (axes.is_a?(Array) ? axes : [axes]).map { Axes.check(_1, ndim) }
-        return checked if checked.size == 2 && checked.uniq == checked
-
-        raise ArgumentError, "#{Elements.describe(axes)} are not two different axes"
       end
     end
   end

@@ -1,11 +1,9 @@
-//! Scans, sorts, selections, concatenation and random numbers, which the Ruby side gives Numo's arguments.
+//! Scans, sorts, selections and random numbers, which the Ruby side gives Numo's arguments.
 
-use super::classes::{ArrayClass, check_cast};
 use super::object::ArrayArg;
 use super::operators::Line;
 use super::session::{compute, with_session};
-use crate::convert::lists::list;
-use crate::convert::values::{FromRuby, ToRuby};
+use crate::convert::values::ToRuby;
 use crate::ruby::error::Result;
 use crate::runtime::method::Defined;
 use magnus::{IntoValue, Ruby, TryConvert, Value};
@@ -68,21 +66,6 @@ fn bincount(ruby: &Ruby, this: ArrayArg, weights: Option<ArrayArg>, bins: usize)
     })
 }
 
-/// The parts are not empty, and differ only in the length of the axis.
-fn concatenate(ruby: &Ruby, class: ArrayClass, axis: usize, parts: Value) -> Result<Value> {
-    let parts = list(parts, |part| Ok(ArrayArg::from_ruby(part, "a part")?.array))?;
-    for part in &parts {
-        check_cast(ruby, part.ty(), class.ty)?;
-    }
-    let whole = with_session(ruby, |session| {
-        let operands = parts.iter().map(|part| part.operand(session));
-        let operands = operands.collect::<opencl_arrays::Result<Vec<_>>>()?;
-        let whole = session.concatenate(&operands, axis, class.ty)?;
-        Array::new(session, &whole, class.ty)
-    })?;
-    Ok(class.wrap(whole))
-}
-
 /// `stream` is an Array of the seed and the number of the call.
 fn random(
     ruby: &Ruby,
@@ -140,7 +123,6 @@ pub fn define(ruby: &Ruby) -> Defined {
         "where" => positions_where,
         "integer_range" => integer_range,
         "bincount" => bincount,
-        "concatenate" => concatenate,
         "uniform" => uniform,
         "normal" => normal,
     )

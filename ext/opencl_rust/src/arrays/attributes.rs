@@ -54,12 +54,10 @@ fn size(_: &Ruby, this: Value) -> Result<usize> {
 }
 
 fn shape(ruby: &Ruby, this: Value) -> Result<RArray> {
-    let shape = ask(this, SmallVec::new(), |array| SmallVec::from(array.shape()))?;
-    Ok(shape_to_ruby(ruby, &shape))
-}
-
-pub fn shape_to_ruby(ruby: &Ruby, shape: &[usize]) -> RArray {
-    ruby.ary_from_iter(shape.iter().copied())
+    let array = RubyArray::array(this)?;
+    let lengths = array.iter().flat_map(|array| array.shape());
+    let lengths: SmallVec<_> = lengths.map(|length| length.to_ruby(ruby)).collect();
+    Ok(ruby.ary_new_from_values(&lengths))
 }
 
 fn flags(this: Value) -> Result<Flags> {

@@ -5,11 +5,12 @@ use super::numbers::{describe, exact_integer};
 use super::object::ArrayArg;
 use super::ranges::Range;
 use crate::convert::values::{FromRuby, ToRuby};
-use crate::ruby::error::Result;
+use crate::ruby::error::{Error, Result};
 use crate::runtime::method::{Defined, Variadic};
 use magnus::value::{LazyId, ReprValue};
 use magnus::{Fixnum, RArray, RHash, Ruby, TryConvert, Value};
 use opencl_arrays::{Array, Kind, Number, Operand, Session, SmallVec};
+use std::fmt::Display;
 
 static AXIS: LazyId = LazyId::new("axis");
 static KEEPDIMS: LazyId = LazyId::new("keepdims");
@@ -42,6 +43,23 @@ fn keywords(ruby: &Ruby, given: RHash, names: &[&LazyId]) -> Result<[Value; 4]> 
     Ok(values)
 }
 
+#[cold]
+fn no_axis(axis: impl Display, ndim: usize, kind: Kind) -> Error {
+    refusal(
+        kind,
+        format!("axis {axis} is not an axis of an array with {ndim} dimensions"),
+    )
+}
+
+/// A negative axis counts from the last. Numo's methods differ in the `kind` of error for one that does not exist.
+pub fn axis_from_first(axis: i64, ndim: usize, kind: Kind) -> Result<usize> {
+    let end = ndim as i64;
+    if !(-end..end).contains(&axis) {
+        return Err(no_axis(axis, ndim, kind));
+    }
+    Ok(axis.rem_euclid(end) as usize)
+}
+
 /// A bit for each axis that a number or a Range names.
 fn axis_bits(ruby: &Ruby, axis: Value, ndim: usize) -> Result<u64> {
     if Fixnum::from_value(axis).is_none()
@@ -50,14 +68,9 @@ fn axis_bits(ruby: &Ruby, axis: Value, ndim: usize) -> Result<u64> {
         let axes = range.on_axis(ndim)?.positions();
         return Ok(axes.fold(0, |bits, axis| bits | 1 << axis));
     }
-    let end = ndim as i64;
     match exact_integer(ruby, axis)? {
-        Some(axis) if (-end..end).contains(&axis) => Ok(1 << axis.rem_euclid(end)),
-        _ => {
-            let axis = describe(ruby, axis)?;
-            let text = format!("axis {axis} is not an axis of an array with {ndim} dimensions");
-            Err(refusal(Kind::Dimension, text))
-        }
+        Some(axis) => Ok(1 << axis_from_first(axis, ndim, Kind::Dimension)?),
+        None => Err(no_axis(describe(ruby, axis)?, ndim, Kind::Dimension)),
     }
 }
 

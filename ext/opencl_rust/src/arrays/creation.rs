@@ -1,10 +1,10 @@
 //! Making arrays from shapes, from Ruby's objects and from other arrays.
 
-use super::attributes::shape_to_ruby;
 use super::classes::{ArrayClass, NARRAY, call_internal, check_cast, is_same, refusal};
+use super::joining::stack;
 use super::numbers::{integer, literal, type_of_literal};
 use super::object::{ArrayArg, RubyArray};
-use super::packing::NumberList;
+use super::packing::{NumberList, from_buffer};
 use super::session::with_session;
 use crate::convert::values::FromRuby;
 use crate::ruby::error::Result;
@@ -16,7 +16,7 @@ use opencl_core::Mem;
 use std::sync::Arc;
 
 /// From the lengths themselves, or from one Array of them.
-fn shape(ruby: &Ruby, args: &[Value]) -> Result<SmallVec<usize>> {
+pub fn shape(ruby: &Ruby, args: &[Value]) -> Result<SmallVec<usize>> {
     let mut lengths = SmallVec::new();
     if let [only] = args
         && let Some(list) = RArray::from_value(*only)
@@ -106,9 +106,15 @@ pub fn cast(ruby: &Ruby, class: RClass, object: Value) -> Result<Value> {
         return copy_as(ruby, source, target);
     }
     if let Some(list) = NumberList::find(object)?
-        && let Some(packed) = list.pack(ruby, target)?
+        && let Some(buffer) = list.pack(target.map(|target| target.ty))?
     {
-        return Ok(packed);
+        let target = target.unwrap_or_else(|| ArrayClass::of(ruby, buffer.ty()));
+        return from_buffer(ruby, target, buffer, &list.shape);
+    }
+    if let Some(list) = RArray::from_value(object)
+        && let Some(stacked) = stack(ruby, target, list)?
+    {
+        return Ok(stacked);
     }
     call_internal(ruby, "Operands", "cast", (class, object))
 }
@@ -119,7 +125,8 @@ fn from_elements(ruby: &Ruby, class: Value, elements: &[Value]) -> Result<Value>
 }
 
 /// 0, 1, 2 and so on.
-fn positions(ruby: &Ruby, ty: Type, shape: Vec<usize>) -> Result<Array> {
+fn positions(ruby: &Ruby, ty: Type, lengths: Value) -> Result<Array> {
+    let shape = shape(ruby, &[lengths])?;
     let positions = Operand::positions(Type::index_for(checked_size(&shape)?), &shape);
     with_session(ruby, |session| Array::new(session, &positions, ty))
 }
@@ -145,7 +152,6 @@ pub fn define(ruby: &Ruby) -> Defined {
         "copy" => copy,
     )?;
     functions!(ruby,
-        "shape" => |ruby: &Ruby, lengths: Value| Ok(shape_to_ruby(ruby, &shape(ruby, &[lengths])?)),
         "cast" => copy_as,
         "positions" => positions,
         "wrap" => wrap,

@@ -12,7 +12,7 @@ use crate::convert::values::{FromRuby, ToRuby};
 use crate::ruby::error::{Error, Result};
 use crate::runtime::method::{Defined, Variadic};
 use magnus::value::ReprValue;
-use magnus::{Ruby, Value};
+use magnus::{Fixnum, Ruby, Value};
 use opencl_arrays::{Array, Index, Kind, Operand, Part, Session, SmallVec, Type};
 
 #[inline]
@@ -40,31 +40,41 @@ fn position(index: i64, length: usize, kind: Kind) -> Result<usize> {
     Ok(from_start as usize)
 }
 
-/// Those of the one element that the selectors name. `None` unless they are all numbers.
-#[inline]
-fn coordinates(shape: &[usize], selectors: &[Selector]) -> Result<Option<SmallVec<usize>>> {
-    let mut numbers = SmallVec::new();
-    for selector in selectors {
-        let Selector::At(number) = selector else {
-            return Ok(None);
-        };
-        numbers.push(*number);
-    }
-    let mut coordinates = SmallVec::from(shape);
+/// Those of the element that a number for each axis names, or one that counts through all elements.
+#[inline(always)]
+fn coordinates(shape: &[usize], numbers: &[i64]) -> Result<SmallVec<usize>> {
+    let mut coordinates = SmallVec::new();
     if numbers.len() == shape.len() {
-        for (coordinate, number) in coordinates.iter_mut().zip(numbers) {
-            *coordinate = position(number, *coordinate, Kind::Index)?;
+        for (number, length) in numbers.iter().zip(shape) {
+            coordinates.push(position(*number, *length, Kind::Index)?);
         }
     } else if let [flat] = *numbers {
         let mut rest = position(flat, shape.iter().product(), Kind::Index)?;
-        for (coordinate, length) in coordinates.iter_mut().zip(shape).rev() {
-            *coordinate = rest % length;
+        for length in shape.iter().rev() {
+            coordinates.push(rest % length);
             rest /= length;
         }
+        coordinates.reverse();
     } else {
         return Err(wrong_count(numbers.len(), shape.len()));
     }
-    Ok(Some(coordinates))
+    Ok(coordinates)
+}
+
+/// The number of each item, if all have one.
+#[inline(always)]
+fn all_numbers<T>(items: &[T], number: impl Fn(&T) -> Option<i64>) -> Option<SmallVec<i64>> {
+    let mut numbers = SmallVec::new();
+    for item in items {
+        numbers.push(number(item)?);
+    }
+    Some(numbers)
+}
+
+/// Loops over elements give only Integers, so those are read without a [`Selector`].
+#[inline(always)]
+fn fixnum(index: &Value) -> Option<i64> {
+    Fixnum::from_value(*index).map(Fixnum::to_i64)
 }
 
 /// An array of positions or of bits, as the engine takes it.
@@ -243,13 +253,22 @@ fn view(
     Ok(view)
 }
 
+#[inline(always)]
+fn get_element(ruby: &Ruby, array: &Array, numbers: &[i64]) -> Result<Value> {
+    let coordinates = coordinates(array.shape(), numbers)?;
+    let number = with_session(ruby, |session| array.get(session, &coordinates))?;
+    Ok(number.to_ruby(ruby))
+}
+
 fn get(ruby: &Ruby, this: Value, indexes: &[Value]) -> Result<Value> {
     let this = ArrayArg::from_ruby(this, "the receiver")?;
     check_not_empty(&this.array)?;
+    if let Some(numbers) = all_numbers(indexes, fixnum) {
+        return get_element(ruby, &this.array, &numbers);
+    }
     let selectors = Selector::parse_all(ruby, &this, indexes)?;
-    if let Some(coordinates) = coordinates(this.array.shape(), &selectors)? {
-        let number = with_session(ruby, |session| this.array.get(session, &coordinates))?;
-        return Ok(number.to_ruby(ruby));
+    if let Some(numbers) = all_numbers(&selectors, Selector::number) {
+        return get_element(ruby, &this.array, &numbers);
     }
     // Numo gives a copy for a flat index of several dimensions.
     let gives_copy = matches!(&*selectors, [Selector::Array(index)]
@@ -261,9 +280,12 @@ fn get(ruby: &Ruby, this: Value, indexes: &[Value]) -> Result<Value> {
     Ok(view)
 }
 
-fn set_element(ruby: &Ruby, this: &ArrayArg, coordinates: &[usize], value: Value) -> Result<()> {
+fn set_element(ruby: &Ruby, this: &ArrayArg, numbers: &[i64], value: Value) -> Result<()> {
+    let coordinates = coordinates(this.array.shape(), numbers)?;
     if let Some(number) = plain_element(ruby, value, this.array.ty())? {
-        return with_session(ruby, |session| this.array.set(session, coordinates, number));
+        return with_session(ruby, |session| {
+            this.array.set(session, &coordinates, number)
+        });
     }
     let source = call_internal(ruby, "Operands", "single", (this.value, value))?;
     let parts: SmallVec<_> = coordinates.iter().copied().map(Part::At).collect();
@@ -274,9 +296,12 @@ fn set_element(ruby: &Ruby, this: &ArrayArg, coordinates: &[usize], value: Value
 
 fn set_selected(ruby: &Ruby, this: ArrayArg, indexes: &[Value], value: Value) -> Result<()> {
     check_not_empty(&this.array)?;
+    if let Some(numbers) = all_numbers(indexes, fixnum) {
+        return set_element(ruby, &this, &numbers, value);
+    }
     let selectors = Selector::parse_all(ruby, &this, indexes)?;
-    if let Some(coordinates) = coordinates(this.array.shape(), &selectors)? {
-        return set_element(ruby, &this, &coordinates, value);
+    if let Some(numbers) = all_numbers(&selectors, Selector::number) {
+        return set_element(ruby, &this, &numbers, value);
     }
     // One number under a mask needs no positions, and so no wait.
     if let [Selector::Array(mask)] = &*selectors

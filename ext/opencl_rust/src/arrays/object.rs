@@ -148,17 +148,20 @@ impl ArrayArg {
     /// `None` if it is no array.
     #[inline]
     pub fn find(value: Value) -> Result<Option<Self>> {
-        let Some(flags) = peek(value, |object: &RubyArray| object.flags.get()) else {
+        let look = |object: &RubyArray| (object.array.0.borrow().clone(), object.flags.get());
+        let Some((array, flags)) = peek(value, look) else {
             return Ok(None);
         };
-        match RubyArray::array(value)? {
-            Some(array) => Ok(Some(Self {
-                value,
-                array,
-                flags,
-            })),
-            None => Err(refusal(Kind::Runtime, "cannot read unallocated NArray")),
-        }
+        let array = match array {
+            Some(array) => array,
+            None => RubyArray::array(value)?
+                .ok_or_else(|| refusal(Kind::Runtime, "cannot read unallocated NArray"))?,
+        };
+        Ok(Some(Self {
+            value,
+            array,
+            flags,
+        }))
     }
 
     /// The object's class, which its views and copies have too.

@@ -1,17 +1,15 @@
-//! Elements from and to Ruby's Arrays and Strings.
+//! Elements from and to Ruby's Arrays.
 
-use super::classes::{ArrayClass, refusal};
+use super::classes::ArrayClass;
 use super::numbers::{element, literal, type_of_literal};
 use super::object::{ArrayArg, RubyArray};
 use super::session::with_session;
 use crate::convert::values::{FromRuby, ToRuby};
-use crate::host_memory::{Access, lend};
 use crate::ruby::error::Result;
-use crate::ruby::object::copy_bytes;
 use crate::runtime::method::Defined;
-use magnus::{RArray, RString, Ruby, TryConvert, Value};
+use magnus::{RArray, Ruby, TryConvert, Value};
 use opencl_arrays::host::Buffer;
-use opencl_arrays::{Array, Kind, Literal, Number, SmallVec, checked_size};
+use opencl_arrays::{Array, Literal, Number, SmallVec, Type, checked_size};
 use std::sync::Arc;
 
 /// Deeper lists are left to the Ruby side, which also finds those that contain themselves.
@@ -42,17 +40,17 @@ impl NumberList {
         Ok(literal(first).map(|first| Self { list, first, shape }))
     }
 
-    /// An array of the class or, if there is none, of the type that holds the numbers. `None` if the list is uneven,
-    /// or holds anything else.
-    pub fn pack(&self, ruby: &Ruby, class: Option<ArrayClass>) -> Result<Option<Value>> {
-        let mut ty = class.map_or(type_of_literal(self.first), |class| class.ty);
+    /// The numbers in the `wanted` type or, if there is none, in one that holds them all. `None` if the list is
+    /// uneven, or holds anything else.
+    pub fn pack(&self, wanted: Option<Type>) -> Result<Option<Buffer>> {
+        let mut ty = wanted.unwrap_or(type_of_literal(self.first));
         let size = checked_size(&self.shape)?;
         loop {
             let mut buffer = Buffer::filled(Number::integer(ty, 0), size)?;
             let mut position = 0;
             let mut needed = ty;
             let is_complete = walk(self.list, &self.shape, &mut |literal| {
-                if class.is_none() {
+                if wanted.is_none() {
                     needed = ty.promote(type_of_literal(literal));
                 }
                 if needed == ty {
@@ -62,8 +60,7 @@ impl NumberList {
                 Ok(needed == ty)
             })?;
             if is_complete {
-                let class = class.unwrap_or_else(|| ArrayClass::of(ruby, ty));
-                return from_buffer(ruby, class, buffer, &self.shape).map(Some);
+                return Ok(Some(buffer));
             }
             if needed == ty {
                 return Ok(None);
@@ -99,7 +96,12 @@ fn walk(
     Ok(true)
 }
 
-fn from_buffer(ruby: &Ruby, class: ArrayClass, buffer: Buffer, shape: &[usize]) -> Result<Value> {
+pub fn from_buffer(
+    ruby: &Ruby,
+    class: ArrayClass,
+    buffer: Buffer,
+    shape: &[usize],
+) -> Result<Value> {
     let array = with_session(ruby, |session| Array::from_host(session, buffer, shape))?;
     Ok(class.wrap(array))
 }
@@ -113,20 +115,6 @@ fn pack(ruby: &Ruby, class: ArrayClass, shape: Vec<usize>, values: Value) -> Res
         let value = values.entry(position as isize)?;
         buffer.set(position, element(ruby, value, class.ty)?);
     }
-    from_buffer(ruby, class, buffer, &shape)
-}
-
-/// From a String in which a Bit takes a byte.
-fn from_bytes(ruby: &Ruby, class: ArrayClass, shape: Vec<usize>, bytes: Value) -> Result<Value> {
-    let string = RString::try_convert(bytes)?;
-    let size = checked_size(&shape)?;
-    if size.checked_mul(class.ty.size()) != Some(string.len()) {
-        let text = format!("{} bytes do not fill the shape {shape:?}", string.len());
-        return Err(refusal(Kind::Argument, text));
-    }
-    let mut buffer = Buffer::filled(Number::integer(class.ty, 0), size)?;
-    copy_bytes(string, buffer.as_bytes_mut());
-    buffer.normalize_bits();
     from_buffer(ruby, class, buffer, &shape)
 }
 
@@ -168,17 +156,6 @@ fn to_a(ruby: &Ruby, this: ArrayArg) -> Result<RArray> {
     Ok(nest(ruby, &buffer, 0, shape))
 }
 
-fn host_bytes(ruby: &Ruby, this: ArrayArg) -> Result<RString> {
-    Ok(ruby.str_from_slice(to_buffer(ruby, &this)?.as_bytes()))
-}
-
-/// Copies the elements straight to host memory of the program's.
-fn download(ruby: &Ruby, this: ArrayArg, target: Value) -> Result<Value> {
-    let host = lend(target, Access::Target)?;
-    with_session(ruby, |session| this.array.download(session, host))?;
-    Ok(target)
-}
-
 fn only_element(ruby: &Ruby, this: Value) -> Result<Number> {
     if let Some(number) = RubyArray::number(this) {
         return Ok(number);
@@ -193,10 +170,7 @@ pub fn define(ruby: &Ruby) -> Defined {
     array_methods!(ruby, class "NArray", "to_a" => to_a,)?;
     functions!(ruby,
         "pack" => pack,
-        "from_bytes" => from_bytes,
         "elements" => elements,
         "element" => only_element,
-        "host_bytes" => host_bytes,
-        "download" => download,
     )
 }

@@ -118,6 +118,14 @@ impl Selector {
         Ok(selectors)
     }
 
+    pub fn number(&self) -> Option<i64> {
+        if let Self::At(number) = self {
+            Some(*number)
+        } else {
+            None
+        }
+    }
+
     /// Whether it stands for exactly one axis of the array.
     pub fn takes_axis(&self) -> bool {
         !matches!(self, Self::Word(Word::New | Word::Rest))

@@ -1,6 +1,6 @@
 //! Writing to all the elements of an array or a view.
 
-use super::classes::{ArrayClass, call_internal, check_cast};
+use super::classes::{call_internal, check_cast};
 use super::numbers::{element, plain_element};
 use super::object::{ArrayArg, check_frozen};
 use super::packing::NumberList;
@@ -10,6 +10,7 @@ use crate::convert::values::FromRuby;
 use crate::ruby::error::Result;
 use crate::runtime::method::Defined;
 use magnus::{Ruby, Value};
+use opencl_arrays::host::Buffer;
 
 fn source_term(ruby: &Ruby, this: &ArrayArg, source: Value) -> Result<Term> {
     let ty = this.array.ty();
@@ -18,13 +19,6 @@ fn source_term(ruby: &Ruby, this: &ArrayArg, source: Value) -> Result<Term> {
     }
     if let Some(term) = Term::find(source)? {
         return Ok(term);
-    }
-    // The Ruby side cuts or pads a list of any other shape.
-    if let Some(list) = NumberList::find(source)?
-        && *list.shape == *this.array.shape()
-        && let Some(packed) = list.pack(ruby, Some(ArrayClass::of(ruby, ty)))?
-    {
-        return Term::from_ruby(packed, "the source");
     }
     let converted = call_internal(ruby, "Operands", "source", (this.value, source))?;
     Term::from_ruby(converted, "the source")
@@ -41,7 +35,24 @@ fn write(ruby: &Ruby, this: &ArrayArg, source: Term) -> Result<Value> {
     Ok(this.value)
 }
 
+/// The buffer must have the array's type and size.
+pub fn store_buffer(ruby: &Ruby, this: &ArrayArg, buffer: Buffer) -> Result<Value> {
+    check_frozen(this.value)?;
+    with_session(ruby, |session| {
+        let source = session.host_operand(buffer, this.array.shape());
+        this.array.store(session, || Ok(source.clone().into()))
+    })?;
+    Ok(this.value)
+}
+
 pub fn store(ruby: &Ruby, this: ArrayArg, source: Value) -> Result<Value> {
+    // The Ruby side cuts or pads a list of any other shape.
+    if let Some(list) = NumberList::find(source)?
+        && *list.shape == *this.array.shape()
+        && let Some(buffer) = list.pack(Some(this.array.ty()))?
+    {
+        return store_buffer(ruby, &this, buffer);
+    }
     write(ruby, &this, source_term(ruby, &this, source)?)
 }
 

@@ -1,5 +1,6 @@
 //! The same elements under another shape, or with their axes in another order.
 
+use super::axes::axis_from_first;
 use super::classes::{is_same, refusal};
 use super::numbers::{describe, exact_integer, integer};
 use super::object::{ArrayArg, RubyArray};
@@ -9,7 +10,7 @@ use crate::convert::values::FromRuby;
 use crate::ruby::error::{Error, Result};
 use crate::runtime::method::{Defined, Variadic};
 use magnus::value::ReprValue;
-use magnus::{Ruby, Value};
+use magnus::{RArray, Ruby, Value};
 use opencl_arrays::{Array, Kind, Part, SmallVec};
 use std::sync::Arc;
 
@@ -192,15 +193,58 @@ fn reshape_copy(ruby: &Ruby, this: ArrayArg, shape: Vec<usize>) -> Result<Value>
     })
 }
 
+fn swapaxes(ruby: &Ruby, this: ArrayArg, one: Value, other: Value) -> Result<Value> {
+    let ndim = this.array.shape().len();
+    let one = axis_from_first(integer(ruby, one)?, ndim, Kind::Dimension)?;
+    let other = axis_from_first(integer(ruby, other)?, ndim, Kind::Dimension)?;
+    let mut order: SmallVec<_> = (0..ndim).collect();
+    order.swap(one, other);
+    this.view(ruby, this.array.transpose(&order)?)
+}
+
+/// The axes of the rows and of the columns: by default, the last two.
+fn matrix_axes(ruby: &Ruby, ndim: usize, axes: Option<Value>) -> Result<[usize; 2]> {
+    if ndim < 2 {
+        let text = format!("a diagonal needs 2 dimensions, and this array has {ndim}");
+        return Err(refusal(Kind::Dimension, text));
+    }
+    let Some(axes) = axes else {
+        return Ok([ndim - 2, ndim - 1]);
+    };
+    if let Some(pair) = RArray::from_value(axes)
+        && pair.len() == 2
+        && let Some(rows) = exact_integer(ruby, pair.entry(0)?)?
+        && let Some(columns) = exact_integer(ruby, pair.entry(1)?)?
+    {
+        let rows = axis_from_first(rows, ndim, Kind::Argument)?;
+        let columns = axis_from_first(columns, ndim, Kind::Argument)?;
+        if rows != columns {
+            return Ok([rows, columns]);
+        }
+    }
+    let text = format!("{} are not two different axes", describe(ruby, axes)?);
+    Err(refusal(Kind::Argument, text))
+}
+
+/// Takes the offset and the axes in either order.
 fn diagonal(
     ruby: &Ruby,
     this: ArrayArg,
-    offset: Value,
-    rows: usize,
-    columns: usize,
+    mut offset: Option<Value>,
+    mut axes: Option<Value>,
 ) -> Result<Value> {
-    let offset = integer(ruby, offset)? as isize;
-    this.view(ruby, this.array.diagonal(offset, [rows, columns])?)
+    if offset.and_then(RArray::from_value).is_some() {
+        std::mem::swap(&mut offset, &mut axes);
+    }
+    let offset = offset.map_or(Ok(0), |offset| integer(ruby, offset))?;
+    let shape = this.array.shape();
+    let axes = matrix_axes(ruby, shape.len(), axes)?;
+    let [rows, columns] = axes.map(|axis| shape[axis] as i64);
+    if offset <= -rows || offset >= columns {
+        let text = format!("a {rows} by {columns} matrix has no diagonal {offset}");
+        return Err(refusal(Kind::Argument, text));
+    }
+    this.view(ruby, this.array.diagonal(offset as isize, axes)?)
 }
 
 pub fn define(ruby: &Ruby) -> Defined {
@@ -212,11 +256,12 @@ pub fn define(ruby: &Ruby) -> Defined {
         "reshape" => Variadic(reshape),
         "reshape!" => Variadic(reshape_in_place),
         "transpose" => Variadic(transpose),
+        "swapaxes" => swapaxes,
+        "diagonal" => diagonal,
     )?;
     functions!(ruby,
         "transpose" => |ruby: &Ruby, this: ArrayArg, order: Vec<usize>| this.view(ruby, this.array.transpose(&order)?),
         "reshape" => |ruby: &Ruby, this: ArrayArg, shape: Vec<usize>| this.view(ruby, reshaped_view(ruby, &this, &shape)?),
         "reshape_copy" => reshape_copy,
-        "diagonal" => diagonal,
     )
 }

@@ -116,10 +116,11 @@ pub fn bytes_of(string: RString) -> Vec<u8> {
     unsafe { string.as_slice() }.to_vec()
 }
 
-/// `target` must have the String's length.
-pub fn copy_bytes(string: RString, target: &mut [u8]) {
+/// Fills `target` from the offset on. The String must be long enough.
+pub fn copy_bytes(string: RString, offset: usize, target: &mut [u8]) {
     // SAFETY: the bytes are copied before Ruby runs again.
-    target.copy_from_slice(unsafe { string.as_slice() });
+    let bytes = unsafe { string.as_slice() };
+    target.copy_from_slice(&bytes[offset..offset + target.len()]);
 }
 
 pub fn ivar(object: Value, name: &LazyId) -> Value {

@@ -28,7 +28,7 @@ module OpenCL
           shape = narray?(array) ? array.shape.reverse : array.shape
           return type.zeros(shape.empty? ? 0 : shape) if array.empty?
 
-          Native.from_bytes(type, shape, bytes(array, type))
+          type.from_binary(narray?(array) ? array.to_s : numo_bytes(array, type), shape)
         end
 
         def to_numo(array)
@@ -49,11 +49,8 @@ module OpenCL
 
         def narray?(array) = class_names(array).include?("NArray")
 
-        def bytes(array, type)
-          return array.to_s if narray?(array)
-
-          (type == Bit ? ::Numo::UInt8.cast(array) : array).to_binary
-        end
+        # The bits of a view may start inside a byte, and those of a copy do not.
+        def numo_bytes(array, type) = (type == Bit ? array.dup : array).to_binary
       end
     end
     private_constant :ForeignArrays

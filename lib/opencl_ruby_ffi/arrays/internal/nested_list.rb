@@ -2,8 +2,8 @@
 
 module OpenCL
   module Arrays
-    # A Ruby Array of numbers, ranges, arrays and further Arrays, on its way to becoming one array. The extension packs
-    # those that hold only numbers, in rows of equal length, without this.
+    # A Ruby Array of numbers, ranges, arrays and further Arrays, on its way to becoming one array. The extension reads
+    # those that hold only numbers in rows of equal length, or only arrays of one shape, without this.
     class NestedList
       def initialize(list)
         @list = list
@@ -42,7 +42,8 @@ module OpenCL
       def to_array(type, wanted = nil)
         own = shape
         wanted ||= own
-        return join(type, wanted, own) unless @arrays.empty?
+        return assemble(type.zeros(wanted)) unless @arrays.empty? || wanted.size < 2
+        raise NArray::ShapeError, "the arrays in the list do not fit shape #{wanted}" unless @arrays.empty?
 
         regular = wanted == own && @leaves.size == own.inject(:*)
         Native.pack(type, wanted, regular ? @leaves : fit(@list, wanted))
@@ -99,22 +100,6 @@ module OpenCL
       end
 
       # Arrays in the list stay where they are.
-      def join(type, wanted, own)
-        raise NArray::ShapeError, "the arrays in the list do not fit shape #{wanted}" if wanted.size < 2
-        return assemble(type.zeros(wanted)) unless wanted == own && stack?(own)
-
-        Axes.reshape(Native.concatenate(type, 0, @arrays), wanted)
-      end
-
-      # Whether the list holds only arrays of one shape, and enough of them to fill the whole.
-      def stack?(whole)
-        first = @arrays.first
-        return false if first.empty? || @arrays.size != @leaves.size || @arrays.size * first.size != whole.inject(:*)
-
-        inner = whole.last(first.ndim)
-        @arrays.all? { _1.shape == inner }
-      end
-
       def assemble(whole)
         @list.first(whole.empty? ? 0 : whole.shape.first).each_with_index do |item, index|
           row = whole[index, false]

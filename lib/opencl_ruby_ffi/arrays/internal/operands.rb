@@ -52,7 +52,7 @@ module OpenCL
 
         # Casts anything, in the context of `array`.
         def like(array, other, type = Native.type_of(array))
-          other.is_a?(NArray) ? type.cast(other) : Queues.beside(array) { type.cast(other) }
+          (other in NArray | Integer | ::Float) ? type.cast(other) : Queues.beside(array) { type.cast(other) }
         end
 
         # Casts each, in the context of the first that is an array already.
