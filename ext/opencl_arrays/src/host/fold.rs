@@ -78,7 +78,10 @@ impl<S: Copy, F> Fold<S, F> {
             state = lanes.into_iter().fold(state, merge);
             rest = remainder;
         }
-        rest.iter().copied().fold(state, &self.step)
+        for value in rest {
+            state = (self.step)(state, *value);
+        }
+        state
     }
 
     /// Folds the next `length` elements.

@@ -89,7 +89,17 @@ impl Op {
     /// The host's functions of single floats, if it supports floats.
     #[inline]
     pub fn scalar_bodies(self) -> Option<ScalarBodies> {
-        self.row().scalar_bodies
+        // Unlike the rows, a constant is visible to the optimiser everywhere, so a known operation is inlined.
+        const BODIES: &[Option<ScalarBodies>] = &{
+            let mut bodies = [None; table::ALL.len()];
+            let mut index = 0;
+            while index < bodies.len() {
+                bodies[index] = table::ROWS[index].scalar_bodies;
+                index += 1;
+            }
+            bodies
+        };
+        BODIES[self as usize]
     }
 }
 
