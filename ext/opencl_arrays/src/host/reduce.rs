@@ -218,12 +218,11 @@ fn extremes<T: Real>(reduction: Reduction, identity: Number, rows: &mut Rows) ->
         identity: T,
         rows: &mut Rows,
     ) -> Result<Vec<T>> {
-        let step = |best, value| {
-            if beats::<T, GREATEST, NAN_WINS>(value, best) {
-                value
-            } else {
-                best
-            }
+        // Unlike `beats`, it need not keep the first NaN, and so it is one selection that is quick on vectors.
+        let step = |best: T, value: T| {
+            let is_better = if GREATEST { value > best } else { value < best };
+            let by_nan = if NAN_WINS { value } else { best }.is_nan();
+            if is_better | by_nan { value } else { best }
         };
         let fold = Fold {
             identity,

@@ -111,6 +111,13 @@ impl Row {
         self
     }
 
+    /// Replaces the OpenCL C for DFloat.
+    pub const fn for_doubles(mut self, code: Code) -> Self {
+        let form = self.forms[Type::DFloat as usize].as_mut();
+        form.expect("the form for floats comes first").code = code;
+        self
+    }
+
     pub const fn on(mut self, forms: Forms) -> Self {
         let mut index = 0;
         while index < forms.loops.len() {

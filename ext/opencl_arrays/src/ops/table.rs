@@ -35,16 +35,36 @@ macro_rules! trigonometric {
             "#pragma unroll 1\n",
             "for (int pass = 0; pass <= any(is_large); pass++) {\n",
             "  $I is_chosen = pass == 0 ? ~is_large : is_large;\n",
-            "  result = is_chosen ? ",
-            $function,
-            "(is_chosen ? a : ($T)0) : result;\n",
+            concat!(
+                "  result = is_chosen ? ",
+                $function,
+                "(is_chosen ? a : ($T)0) : result;\n"
+            ),
             "}\n",
-            "return ",
-            $result,
-            ";"
+            concat!("return ", $result, ";"),
         ))
     };
 }
+
+/// In PoCL's `pow` of vectors of doubles, a base at either end of the range spoils its own lane or another. Its `pow` of
+/// scalars is right.
+const DOUBLE_POWER: Code = Function(
+    "$I is_ordinary = fabs(a) >= ($T)0x1p-1022 && fabs(a) < ($T)0x1p1023;
+$T result = pow(is_ordinary ? a : ($T)1, b);
+if (all(is_ordinary)) return result;
+union { $T vector; double lanes[sizeof(a) / 8]; } x = {is_ordinary ? ($T)1 : a}, y = {b}, z = {result};
+#pragma unroll 1
+for (uint i = 0; i < sizeof(a) / 8; i++) {
+  if (x.lanes[i] != 1) z.lanes[i] = pow(x.lanes[i], y.lanes[i]);
+}
+return z.vector;",
+);
+
+/// PoCL's `fmod` of vectors of doubles mixes up their lanes, and takes seconds for a zero or an infinity.
+const DOUBLE_REMAINDER: Code = PerLane(
+    "if (fabs(a) < fabs(b)) return a;
+return isfinite(a) && fabs(b) > 0 ? fmod(a, b) : NAN;",
+);
 
 const INTEGER_POWER: Code = Function(
     "$U square = as_$U(a);
@@ -103,7 +123,7 @@ operations! {
         .on(signed!(Inline("$b == ($T)-1 ? as_$T(-as_$U($a)) : $a / ($b == ($T)0 || $b == ($T)-1 ? ($T)1 : $b)"),
             |a, b| if b == 0 { a } else { a.wrapping_div(b) })),
     Rem => row("%", 2).division()
-        .on(floats!(Inline("fmod($a, $b)"), |a, b| a % b))
+        .on(floats!(Inline("fmod($a, $b)"), |a, b| a % b)).for_doubles(DOUBLE_REMAINDER)
         .on(unsigned!(Inline("$a % max($b, ($T)1)"), |a, b| a % b.max(1)))
         .on(signed!(Inline("$a % ($b == ($T)0 || $b == ($T)-1 ? ($T)1 : $b)"), |a, b| a.checked_rem(b).unwrap_or(0))),
     Reciprocal => row("reciprocal", 1).division().complex()
@@ -111,7 +131,7 @@ operations! {
         .on(unsigned!(Inline("$a == ($T)1 ? $a : ($T)0"), |a| T::from(a == 1)))
         .on(signed!(Inline("abs($a) == ($U)1 ? $a : ($T)0"), |a| if a.unsigned_abs() == 1 { a } else { 0 })),
     Pow => row("**", 2).cost(10).complex()
-        .on(floats!(Inline("pow($a, $b)"), |a, b| a.powf(b)))
+        .on(floats!(Inline("pow($a, $b)"), |a, b| a.powf(b))).for_doubles(DOUBLE_POWER)
         .on(integers!(INTEGER_POWER, |a, b| match u64::try_from(i128::from(b)) {
             Ok(exponent) => power(a, exponent, 1, T::wrapping_mul),
             Err(_) => 0,
