@@ -20,7 +20,7 @@ module OpenCL
     [:NArray, :NMath, *TYPE_NAMES].each { Arrays.const_set(_1, Numo.const_get(_1)) }
 
     require_relative "../arrays"
-    ALIAS_NAMES.each { Numo.const_set(_1, Arrays.const_get(_1)) if Arrays.const_defined?(_1) }
+    ALIAS_NAMES.each { Numo.const_set(_1, Arrays.const_get(_1)) }
 
     # These are Numo's arrays now, so there is nothing to convert.
     Numo::NArray.remove_method(:to_numo)
