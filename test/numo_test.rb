@@ -62,6 +62,21 @@ class NumoTest < NumoTestCase
     assert_match(/\ANameError/, unknown)
   end
 
+  def test_a_forked_child_can_read_what_the_device_computed
+    code = "doubled = Numo::Int32.new(300, 300).seq * 2
+            rows = (doubled + 1)[doubled[true, 0].gt(0).where, true]
+            unfilled = Numo::Int32.new(100_000)
+            p doubled.on_device?
+            Process.wait(fork { p doubled[299, 299], rows[0, 0], doubled.max })
+            p $?.success?, doubled.on_device?, unfilled.size"
+    assert_equal %w[true 179998 601 179998 true true 100000], with_stand_in(code)
+  end
+
+  def test_a_fork_does_not_start_the_driver
+    code = "zeros = Numo::SFloat.zeros(100_000); Process.wait(fork { p((zeros + Numo::SFloat.new(100_000).seq).on_device?) })"
+    assert_equal ["true"], with_stand_in(code)
+  end
+
   def test_a_transfer_does_not_take_the_arrays_for_numos_host_memory
     code = "queue = OpenCL::Arrays.queue
             puts failure { queue.enqueue_write_buffer(queue.context.create_buffer(4), Numo::Int32[1]) }"

@@ -11,6 +11,7 @@ if earlier
 end
 
 require_relative "numo/names"
+require_relative "numo/fork_hook"
 require_relative "numo/left_out"
 require_relative "numo/require_hook"
 

@@ -140,6 +140,20 @@ impl Array {
         }
     }
 
+    /// Whether it can be read without the device, as a forked child must.
+    pub fn is_on_host(&self, session: &Session) -> Result<bool> {
+        Ok(!self.is_allocated() || self.operand(session)?.is_on_host())
+    }
+
+    /// Waits for all that it is a view of, which from then on is on the host too.
+    pub fn keep_on_host(&self, session: &Session) -> Result<()> {
+        let operand = self.operand(session)?;
+        for node in operand.nodes().filter(|node| !node.is_on_host()) {
+            session.fetch_whole(node)?;
+        }
+        Ok(())
+    }
+
     /// From now on its elements cannot be written, through any view.
     pub fn freeze(&self) {
         self.storage.frozen.store(true, Relaxed);

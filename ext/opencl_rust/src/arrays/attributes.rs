@@ -92,6 +92,16 @@ fn is_on_device(ruby: &Ruby, this: Value) -> Result<bool> {
     })?
 }
 
+fn is_on_host(ruby: &Ruby, this: Value) -> Result<bool> {
+    ask(this, Ok(true), |array| {
+        with_session(ruby, |session| array.is_on_host(session))
+    })?
+}
+
+fn keep_on_host(ruby: &Ruby, this: ArrayArg) -> Result<()> {
+    with_session(ruby, |session| this.array.keep_on_host(session))
+}
+
 fn evaluate(ruby: &Ruby, _: Value, values: &[Value]) -> Result<()> {
     let mut arrays = SmallVec::new();
     for value in values {
@@ -122,6 +132,8 @@ pub fn define(ruby: &Ruby) -> Defined {
         "promote" => |_: &Ruby, one: Type, other: Type| Ok(one.promote(other)),
         "type_with_number" => |_: &Ruby, ty: Type, number: Literal| Ok(type_with_literal(ty, number)),
         "view?" => |_: &Ruby, this: Value| Ok(flags(this)?.is_view),
+        "on_host?" => is_on_host,
+        "keep_on_host" => keep_on_host,
         "allocated?" => |_: &Ruby, this: Value| ask(this, false, Array::is_allocated),
         "set_byte_swapped" => set_byte_swapped,
         "replace" => replace,
