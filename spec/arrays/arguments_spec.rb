@@ -46,6 +46,7 @@ RSpec.describe "The arguments of arrays' methods" do
     gives(Bit, [1, 0, 1]) { after(Bit.zeros(3)) { _1[0] = _1[2..] = true } }
     gives(SFloat, [Float::NAN, 0.5]) { after(SFloat[1, 2]) { |a| [nil, 1r / 2].each_with_index { a[_2] = _1 } } }
     gives(Int32, [10, 7, 12]) { after(row) { _1[1] = [7] } }
+    gives(DFloat, [1.5]) { DFloat[Time.at(1.5)] }
     gives(DFloat, [5, 5.5, 6]) { row * (1r / 2) }
     gives(Int32, [1, 2, 0]) { after(row) { _1.store([1, 2]) } }
     gives(Int64, [1, 2**40]) { Arrays::NArray[1, 2**40] }

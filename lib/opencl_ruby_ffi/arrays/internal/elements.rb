@@ -20,7 +20,12 @@ module OpenCL
           whole.bit_length < bits ? whole : raise(RangeError, "#{whole} does not fit in 64 bits")
         end
 
-        def real(value) = Float(numeric(value))
+        # As in Numo, `to_f` is enough, but for text and nil.
+        def real(value)
+          value = extract(value)
+          convertible = value.respond_to?(:to_f) && !(value in String | nil | NArray)
+          Float(convertible ? value : numeric(value))
+        end
 
         def complex(value) = Complex(*numeric(value).rect.map { Float(_1) })
 
