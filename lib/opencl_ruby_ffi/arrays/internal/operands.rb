@@ -52,7 +52,9 @@ module OpenCL
 
         # Casts anything, in the context of `array`.
         def like(array, other, type = Native.type_of(array))
-          (other in NArray | Integer | ::Float) ? type.cast(other) : Queues.beside(array) { type.cast(other) }
+          return type.cast(other) if other in NArray | Integer | ::Float
+
+          Queues.beside(array) { type.cast(other) }
         end
 
         # Casts each, in the context of the first that is an array already.
