@@ -23,7 +23,7 @@ pub struct Device {
     max_work_group_size: AtomicUsize,
     pub(super) pool: Arc<Pool>,
     pub(super) programs: Programs,
-    /// Host memory that reads pass through, while none does.
+    /// Host memory that transfers pass through, while none does.
     pub(super) staging: Mutex<Option<HostMemory>>,
     /// Shared by the devices of a context, as its blocks are.
     pub(super) pending: Arc<Pending>,

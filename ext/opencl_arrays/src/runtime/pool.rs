@@ -9,6 +9,7 @@ use opencl_core::{Mem, Queue, lock};
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 /// Every block of the pool has this many bytes after those asked for, unless the device allows no buffer that large.
 /// Kernels may read whole vectors past the last element.
@@ -18,6 +19,10 @@ pub const PADDING: usize = 128;
 const BUDGET_SHARE: usize = 16;
 /// A CPU's memory is the host's, which the rest of the program needs too.
 const MAX_CPU_BUDGET: usize = 256 << 20;
+/// On a CPU, memory that comes back soon is still in the cache. So there a minor collection is due after this many bytes,
+const MIN_CACHE_BUDGET: usize = 16 << 20;
+/// or after this many for each microsecond that the last one took, if that is more.
+const BYTES_PER_COLLECTION_MICROSECOND: usize = 32 << 10;
 /// How many budgets' worth of idle memory is kept.
 const IDLE_BUDGETS: usize = 3;
 /// What the smallest buffer costs the driver.
@@ -36,6 +41,7 @@ fn cost(bytes: usize) -> usize {
 pub(super) struct Pool {
     /// How many bytes may be handed out between two garbage collections.
     budget: usize,
+    is_cpu: bool,
     state: Mutex<State>,
 }
 
@@ -56,6 +62,7 @@ struct State {
     live_bytes: usize,
     /// The fewest live bytes since the last minor and since the last major collection.
     lowest: [usize; 2],
+    last_minor_collection: Duration,
 }
 
 impl State {
@@ -82,6 +89,7 @@ impl Pool {
         }
         Arc::new(Self {
             budget,
+            is_cpu: limits.is_cpu,
             state: Mutex::default(),
         })
     }
@@ -134,13 +142,29 @@ impl Pool {
     pub fn wants_collection(&self, major: bool) -> bool {
         let state = lock(&self.state);
         let lowest = state.lowest[usize::from(major)];
-        let share = if major { 2 } else { 8 };
-        state.live_bytes - lowest >= self.budget.max(lowest / share)
+        let allowed = if major {
+            self.budget.max(lowest / 2)
+        } else {
+            self.minor_budget(state.last_minor_collection)
+                .max(lowest / 8)
+        };
+        state.live_bytes - lowest >= allowed
     }
 
-    pub fn note_collection(&self, major: bool) {
+    fn minor_budget(&self, last_collection: Duration) -> usize {
+        if !self.is_cpu {
+            return self.budget;
+        }
+        let worthwhile = last_collection.as_micros() as usize * BYTES_PER_COLLECTION_MICROSECOND;
+        worthwhile.max(MIN_CACHE_BUDGET).min(self.budget)
+    }
+
+    pub fn note_collection(&self, major: bool, took: Duration) {
         let mut state = lock(&self.state);
         state.lowest[usize::from(major)] = state.live_bytes;
+        if !major {
+            state.last_minor_collection = took;
+        }
     }
 
     /// Gives the idle buffers back to the driver.

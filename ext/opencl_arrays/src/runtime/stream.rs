@@ -13,6 +13,7 @@ use opencl_core::generated as cl;
 use opencl_core::{MemFlags, Program, Queue};
 use std::hash::Hash;
 use std::sync::Arc;
+use std::time::Instant;
 
 pub struct Stream<'a> {
     pub(super) device: Arc<Device>,
@@ -100,8 +101,9 @@ impl<'a> Stream<'a> {
             if !pool.wants_collection(major) {
                 break;
             }
+            let start = Instant::now();
             self.runtime.collect_garbage(major)?;
-            pool.note_collection(major);
+            pool.note_collection(major, start.elapsed());
             if let Some(block) = pool.reuse(bytes, &self.queue) {
                 return Ok(block);
             }

@@ -2,13 +2,13 @@
 
 use super::block::{Access, Block};
 use super::stream::Stream;
-use crate::error::Result;
+use crate::error::{Error, Kind, Result};
 use crate::types::{Number, Type};
 use opencl_core::{Direction, Event, HostMemory, command, lock};
 use std::iter::once;
 use std::sync::Arc;
 
-/// A read into the arrays' own memory passes through this many bytes at a time, which on a GPU are page-locked.
+/// Borrowed bytes pass through staging memory, this many at a time. On a GPU that memory is page-locked.
 const STAGING_BYTES: usize = 1 << 20;
 
 impl Stream<'_> {
@@ -21,31 +21,30 @@ impl Stream<'_> {
         wait: bool,
     ) -> Result<Arc<Block>> {
         let block = self.allocate(ty, count)?;
-        if count == 0 {
-            return Ok(block);
-        }
-        self.limit_pending()?;
-        let size = count * ty.size();
-        let pending = self.device.pending.clone();
-        let queue = self.queue.clone();
-        let target = block.clone();
-        let event = self.call(move || {
-            pending.submit(&queue, &[], once((&*target, Access::Write)), |events| {
-                command::submit(&queue, events, |enqueue| {
-                    enqueue.transfer(Direction::Write, (&target.mem, 0), size, &host)
-                })
-            })
-        })?;
-        if wait {
-            self.runtime.wait(event)?;
+        if count > 0 {
+            let event = self.start_write(&block, 0, count * ty.size(), host)?;
+            if wait {
+                self.runtime.wait(event)?;
+            }
         }
         Ok(block)
     }
 
-    /// A block with a copy of `bytes`. This does not wait for the device.
+    /// A block with a copy of `bytes`. This waits for the device only if they are many, so as not to copy them whole.
     pub fn upload_bytes(&self, bytes: &[u8]) -> Result<Arc<Block>> {
-        let copy = HostMemory::owned(bytes.to_vec());
-        self.upload(Type::UInt8, bytes.len(), copy, false)
+        if bytes.len() <= STAGING_BYTES || command::needs_caller() {
+            return self.upload(Type::UInt8, bytes.len(), copy_of(bytes)?, false);
+        }
+        let block = self.allocate(Type::UInt8, bytes.len())?;
+        self.with_staging(|staging| {
+            for (number, chunk) in bytes.chunks(STAGING_BYTES).enumerate() {
+                staging.write(chunk)?;
+                let offset = number * STAGING_BYTES;
+                self.complete(self.start_write(&block, offset, chunk.len(), staging.clone())?)?;
+            }
+            Ok(())
+        })?;
+        Ok(block)
     }
 
     /// Copies `size` bytes at `offset` to the host, and waits for that.
@@ -71,47 +70,15 @@ impl Stream<'_> {
         if bytes.is_empty() {
             return Ok(());
         }
-        // After an interrupt the device may still write to it, so only a read that has ended puts it back.
-        let staging = self.take_staging()?;
-        for (number, chunk) in bytes.chunks_mut(STAGING_BYTES).enumerate() {
-            let start = offset + number * STAGING_BYTES;
-            self.read_to_staging(block, start, chunk.len(), staging.clone())?;
-            staging.read_into(chunk)?;
-        }
-        let _replaced = lock(&self.device.staging).replace(staging);
-        Ok(self.device.pending.check_block(block)?)
-    }
-
-    fn take_staging(&self) -> Result<HostMemory> {
-        self.check_driver()?;
-        if let Some(staging) = lock(&self.device.staging).take() {
-            return Ok(staging);
-        }
-        if self.limits().is_cpu {
-            return Ok(HostMemory::owned(vec![0; STAGING_BYTES]));
-        }
-        let queue = self.queue.clone();
-        self.call(move || command::pinned_memory(&queue, STAGING_BYTES))
-    }
-
-    fn read_to_staging(
-        &self,
-        block: &Block,
-        offset: usize,
-        size: usize,
-        staging: HostMemory,
-    ) -> Result<()> {
-        let mut events = Vec::new();
-        block.add_conflicts(&self.queue, Access::Read, &mut events);
-        let queue = self.queue.clone();
-        let mem = block.mem.clone();
-        let event = self.call(move || {
-            command::submit(&queue, &events, |enqueue| {
-                enqueue.transfer(Direction::Read, (&mem, offset), size, &staging)
-            })
+        self.with_staging(|staging| {
+            for (number, chunk) in bytes.chunks_mut(STAGING_BYTES).enumerate() {
+                let start = offset + number * STAGING_BYTES;
+                self.complete(self.start_read(block, start, chunk.len(), staging.clone())?)?;
+                staging.read_into(chunk)?;
+            }
+            Ok(())
         })?;
-        self.runtime.wait(event.clone())?;
-        Ok(Event::confirm(&[event])?)
+        Ok(self.device.pending.check_block(block)?)
     }
 
     /// Waits for one element.
@@ -121,4 +88,77 @@ impl Stream<'_> {
         self.read_bytes(block, index * ty.size(), bytes)?;
         Ok(Number::from_bytes(ty, bytes))
     }
+
+    /// Gives `work` the device's staging memory, or new memory if another thread has that. After an error a command may
+    /// still be using it, so then it is not kept.
+    fn with_staging(&self, work: impl FnOnce(&HostMemory) -> Result<()>) -> Result<()> {
+        self.check_driver()?;
+        let kept = lock(&self.device.staging).take();
+        let staging = match kept {
+            Some(staging) => staging,
+            None if self.limits().is_cpu => HostMemory::owned(vec![0; STAGING_BYTES]),
+            None => {
+                let queue = self.queue.clone();
+                let (staging, mapped) =
+                    self.call(move || command::pinned_memory(&queue, STAGING_BYTES))?;
+                self.complete(mapped)?;
+                staging
+            }
+        };
+        work(&staging)?;
+        let _replaced = lock(&self.device.staging).replace(staging);
+        Ok(())
+    }
+
+    fn start_write(
+        &self,
+        block: &Arc<Block>,
+        offset: usize,
+        size: usize,
+        host: HostMemory,
+    ) -> Result<Arc<Event>> {
+        self.limit_pending()?;
+        let pending = self.device.pending.clone();
+        let queue = self.queue.clone();
+        let block = block.clone();
+        self.call(move || {
+            pending.submit(&queue, &[], once((&*block, Access::Write)), |events| {
+                command::submit(&queue, events, |enqueue| {
+                    enqueue.transfer(Direction::Write, (&block.mem, offset), size, &host)
+                })
+            })
+        })
+    }
+
+    fn start_read(
+        &self,
+        block: &Block,
+        offset: usize,
+        size: usize,
+        host: HostMemory,
+    ) -> Result<Arc<Event>> {
+        let mut events = Vec::new();
+        block.add_conflicts(&self.queue, Access::Read, &mut events);
+        let queue = self.queue.clone();
+        let mem = block.mem.clone();
+        self.call(move || {
+            command::submit(&queue, &events, |enqueue| {
+                enqueue.transfer(Direction::Read, (&mem, offset), size, &host)
+            })
+        })
+    }
+
+    /// Waits for a command, and fails if it did.
+    fn complete(&self, event: Arc<Event>) -> Result<()> {
+        self.runtime.wait(event.clone())?;
+        Ok(Event::confirm(&[event])?)
+    }
+}
+
+fn copy_of(bytes: &[u8]) -> Result<HostMemory> {
+    let mut copy = Vec::new();
+    copy.try_reserve_exact(bytes.len())
+        .map_err(|_| Error::new(Kind::NoMemory, "failed to allocate memory"))?;
+    copy.extend_from_slice(bytes);
+    Ok(HostMemory::owned(copy))
 }

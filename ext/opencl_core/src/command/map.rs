@@ -33,17 +33,17 @@ pub fn map(
     Ok((event, mapping))
 }
 
-/// Page-locked memory, which a GPU reaches directly. Commands on `queue` can use it at once, and others after one of those.
-pub fn pinned_memory(queue: &Arc<Queue>, size: usize) -> Result<HostMemory> {
+/// Page-locked memory, which a GPU reaches directly. It can be used once the event has completed.
+pub fn pinned_memory(queue: &Arc<Queue>, size: usize) -> Result<(HostMemory, Arc<Event>)> {
     let flags = MemFlags::from_bits_retain(cl::MEM_ALLOC_HOST_PTR.into());
     let mem = queue.context().buffer(None, flags, size, None)?;
     let mut host = None;
-    map(queue, &[], &mem, |enqueue, mapping| {
+    let (event, _) = map(queue, &[], &mem, |enqueue, mapping| {
         let (enqueued, mapped) = enqueue.map_private(&mem, mapping)?;
         host = Some(mapped);
         Ok(enqueued)
     })?;
-    Ok(host.expect("the buffer was mapped"))
+    Ok((host.expect("the buffer was mapped"), event))
 }
 
 pub fn unmap(
