@@ -37,7 +37,7 @@ module OpenCL
     end.join + %w[char short int long float].map { "#undef #{_1}\n" }.join
 
     class << self
-      # The size in bytes and the name of the scalar or vector, which is nil for any other type. Nil if there is no answer.
+      # The size in bytes, and the name of the scalar or vector, which any other type lacks. Nil if there is no answer.
       def measure(program, type_name)
         source = program.source
         device, = program.build_status.find { |_, status| status == BuildStatus::SUCCESS }

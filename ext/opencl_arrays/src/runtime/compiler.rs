@@ -15,6 +15,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 const PRELUDE: &str = include_str!("../../kernels/prelude.cl");
+/// Drivers print warnings on the terminal. The option `-w` is avoided, as a driver may keep it for the program's own builds.
+const NO_WARNINGS: &str = "#pragma clang diagnostic ignored \"-Weverything\"\n";
 /// How many programs may wait for the end of the process. There would be no time to save more.
 const MAX_UNSAVED: usize = 256;
 
@@ -47,9 +49,9 @@ impl Compiler {
         let platform = queue.device().platform().handle();
         let config: u64 = device.number(cl::DEVICE_SINGLE_FP_CONFIG)?;
         let options = if config & u64::from(cl::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) == 0 {
-            "-w -cl-kernel-arg-info"
+            "-cl-kernel-arg-info"
         } else {
-            "-w -cl-kernel-arg-info -cl-fp32-correctly-rounded-divide-sqrt"
+            "-cl-kernel-arg-info -cl-fp32-correctly-rounded-divide-sqrt"
         };
         let mut identity = vec![
             options.to_owned(),
@@ -108,7 +110,8 @@ impl Compiler {
 
     fn compile(&self, source: &str) -> Result<Arc<Program>> {
         let from_source = |source: String, options: &str| {
-            let program = self.context.program_from_source(&[source.into_bytes()])?;
+            let parts = [NO_WARNINGS.into(), source.into_bytes()];
+            let program = self.context.program_from_source(&parts)?;
             self.finish(program, options)
         };
         if self.is_pocl

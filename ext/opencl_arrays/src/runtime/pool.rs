@@ -19,10 +19,10 @@ pub const PADDING: usize = 128;
 const BUDGET_SHARE: usize = 16;
 /// A CPU's memory is the host's, which the rest of the program needs too.
 const MAX_CPU_BUDGET: usize = 256 << 20;
-/// On a CPU, memory that comes back soon is still in the cache. So there a minor collection is due after this many bytes,
-const MIN_CACHE_BUDGET: usize = 16 << 20;
-/// or after this many for each microsecond that the last one took, if that is more.
+/// On a CPU, new memory costs page faults and old memory cache misses. So there a minor collection is due as soon as it
+/// is worth its time: after this many bytes for each microsecond that the last one took.
 const BYTES_PER_COLLECTION_MICROSECOND: usize = 32 << 10;
+const MIN_CPU_MINOR_BUDGET: usize = 32 << 20;
 /// How many budgets' worth of idle memory is kept.
 const IDLE_BUDGETS: usize = 3;
 /// What the smallest buffer costs the driver.
@@ -62,7 +62,8 @@ struct State {
     live_bytes: usize,
     /// The fewest live bytes since the last minor and since the last major collection.
     lowest: [usize; 2],
-    last_minor_collection: Duration,
+    /// Takes the place of the budget for minor collections.
+    minor_budget: usize,
 }
 
 impl State {
@@ -84,13 +85,18 @@ impl State {
 impl Pool {
     pub fn new(limits: &Limits) -> Arc<Self> {
         let mut budget = limits.global_memory / BUDGET_SHARE;
+        let mut minor_budget = budget;
         if limits.is_cpu {
             budget = budget.min(MAX_CPU_BUDGET);
+            minor_budget = budget.min(MIN_CPU_MINOR_BUDGET);
         }
         Arc::new(Self {
             budget,
             is_cpu: limits.is_cpu,
-            state: Mutex::default(),
+            state: Mutex::new(State {
+                minor_budget,
+                ..State::default()
+            }),
         })
     }
 
@@ -145,25 +151,19 @@ impl Pool {
         let allowed = if major {
             self.budget.max(lowest / 2)
         } else {
-            self.minor_budget(state.last_minor_collection)
-                .max(lowest / 8)
+            state.minor_budget.max(lowest / 8)
         };
         state.live_bytes - lowest >= allowed
-    }
-
-    fn minor_budget(&self, last_collection: Duration) -> usize {
-        if !self.is_cpu {
-            return self.budget;
-        }
-        let worthwhile = last_collection.as_micros() as usize * BYTES_PER_COLLECTION_MICROSECOND;
-        worthwhile.max(MIN_CACHE_BUDGET).min(self.budget)
     }
 
     pub fn note_collection(&self, major: bool, took: Duration) {
         let mut state = lock(&self.state);
         state.lowest[usize::from(major)] = state.live_bytes;
-        if !major {
-            state.last_minor_collection = took;
+        if self.is_cpu && !major {
+            let worthwhile = took.as_micros() as usize * BYTES_PER_COLLECTION_MICROSECOND;
+            // One collection may have been slow only because the process was not running.
+            let limit = self.budget.min(2 * state.minor_budget);
+            state.minor_budget = worthwhile.max(MIN_CPU_MINOR_BUDGET).min(limit);
         }
     }
 

@@ -84,7 +84,7 @@ fn mismatch(ruby: &Ruby, kernel: &Kernel, param: &Param, array: &Array) -> Resul
         )));
     }
     let row = array.shape().last().unwrap_or(&1) * ty.size() / part.size();
-    if width == 3 && row % 4 != 0 {
+    if width == 3 && !row.is_multiple_of(4) {
         return Ok(Some(format!(
             "{type_name} points to vectors of 3 that lie 4 elements apart, and the array's rows have {row}; \
              pad the rows to 4, or take a pointer to scalars and use vload3"
