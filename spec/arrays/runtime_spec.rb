@@ -13,7 +13,7 @@ RSpec.describe "The arrays' runtime" do
     values = Int32[1, 2].evaluate
     allow(GC).to receive(:start).and_call_original
     GC.start
-    3000.times { (values + 1).evaluate }
+    5000.times { (values + 1).evaluate }
     expect(GC).to have_received(:start).at_most(:twice)
   end
 
