@@ -13,6 +13,7 @@ RSpec.describe "Choosing elements" do
     gives(DFloat, [1, 0.5]) { any.where([true, false], 1, 0.5) }
     gives(SFloat, [1, -1, 1]) { SFloat.where(Int32[2, 0, -2], 1, -1) }
     gives(SFloat, [0, 2]) { SFloat[nan, 2].then { any.where(_1.isnan, 0, _1) } }
+    gives([1, 2i]) { any.where(Bit[1, 0], SFloat[1, 1], 2i).to_a }
     gives(Bit, [1, 0]) { any.where(Bit[1, 0], Bit[1, 1], Bit[0, 0]) }
     gives(Int32, [1, 2]) { after(Int32[1, 2].inplace) { any.where(_1, 5, _1) } }
     raises(RangeError, /UInt8 cannot hold -1/) { any.where(Bit[1], UInt8[1], -1) }
@@ -75,6 +76,7 @@ RSpec.describe "Choosing elements" do
     gives(Int32, [1]) { Int32[1].add_at([], 5) }
     raises(IndexError, /index 2 /) { grid.add_at([0, 2], 1) }
     raises(CastError) { grid.add_at([0], 0.5) }
+    raises(CastError) { SFloat[0].add_at([0], 1i) }
     raises(ShapeError) { grid.add_at([0], [1, 2]) }
     raises(FrozenError) { grid.freeze.add_at([0], 1) }
 

@@ -34,6 +34,7 @@ module ArraySpecs
   LACKS = {
     device: ("this takes OPENCL_ARRAYS_HOST_LIMIT=0" unless HOST_LIMIT == "0"),
     host: ("this takes the default host limit" if HOST_LIMIT),
+    doubles: ("this OpenCL C takes a device with doubles" unless DOUBLES),
     numo: ("Numo is not installed" unless NUMO),
     room: ("this takes a GPU with 16 GiB" unless REAL_GPU && DEVICE.global_mem_size >= 2**34),
     pocl: ("this takes PoCL" unless DEVICE.platform.name == "Portable Computing Language"),

@@ -15,6 +15,7 @@ RSpec.describe "Parsing a table" do
     gives(DFloat, [[1500, 0.015, -2, 0.75]]) { any.parse("1.5D+03 1.5E-2 \u22122 0x1.8p-1") }
     gives(DFloat, [[inf, -inf, inf, nan, nan]]) { any.parse("Inf -Infinity +inf NaN -nan") }
     gives(DFloat, [[1, nan, nan, nan, nan, nan]]) { any.parse("1 nil NA #N/A NULL None") }
+    gives([[2i, 2 + 3i, -1.5i, 0.01 - 20i]]) { any.parse("2i 2+3i -1.5i (1e-2-2e+1j)").to_a }
     gives(Bit, [[1, 0, 0]]) { any.parse("true FALSE nil") }
     gives(UInt8, [[1, 200]]) { UInt8.parse("1.0 2e2") }
     gives(Int32, [[1, 2]]) { Int32.parse(%("1",\u00a02 ), split1d: ",") }

@@ -15,7 +15,10 @@ class RandomProgram
       both_ways: "x - x.mean(AXIS) - x.mean(axis: 0, keepdims: true) + w",
       standardized: "n > 1 ? (x - x.mean(AXIS)) / (x.stddev(AXIS) + 1) : x + 1",
       weighted_mean: "e = xm::NMath.exp(x * 0.25); (e / e.sum(AXIS) * w).sum(AXIS)",
-      softmax_gradient: "e = xm::NMath.exp(x - x.max(AXIS)); e /= e.sum(AXIS); e * (w - (e * w).sum(AXIS))"
+      softmax_gradient: "e = xm::NMath.exp(x - x.max(AXIS)); e /= e.sum(AXIS); e * (w - (e * w).sum(AXIS))",
+      complex_quotient: "e = x + w * 1i; e = (e * e.conj + e) / (e + 20); e.real - e.imag",
+      complex_centered: "e = x + w * 1i; (e - e.mean(AXIS)).abs",
+      complex_phases: "e = xm::NMath.exp(x * 0.25i); e[x > 5] = 1i; (e.concatenate(e * w).mean(AXIS) * 2i).imag"
     }.freeze
 
     private

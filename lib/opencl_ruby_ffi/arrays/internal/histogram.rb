@@ -25,9 +25,9 @@ module OpenCL
         if weights.shape != @shape
           raise NArray::ShapeError, "weights of shape #{weights.shape} for an array of shape #{@shape}"
         end
+        raise TypeError, "weights must be real, and these are #{weights.class}" if weights.is_a?(Complexes)
 
-        sums = Selection.zeros(@values, [@count + 1],
-                               weights.is_a?(Integers) || weights.is_a?(Bit) ? Int64 : weights.class)
+        sums = Selection.zeros(@values, [@count + 1], weights.is_a?(Floats) ? weights.class : Int64)
         sums.add_at(bins, Selection.flat(weights)) unless @values.empty?
         sums[0...@count].copy
       end

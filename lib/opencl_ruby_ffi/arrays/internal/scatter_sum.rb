@@ -28,9 +28,10 @@ module OpenCL
       def checked(values)
         values = Operands.like(@target, values) if values.is_a?(Integer)
         values = Selection.array(@target, values)
-        return @target.class.cast(values) unless @target.is_a?(Integers) && values.is_a?(Floats)
+        lossy = values.is_a?(@target.is_a?(Integers) ? Inexact : Complexes)
+        raise NArray::CastError, "cannot add #{values.class} to #{@target.class} in place" if lossy
 
-        raise NArray::CastError, "cannot add floats to #{@target.class} in place"
+        @target.class.cast(values)
       end
 
       def spread(values)
