@@ -63,8 +63,8 @@ RSpec.describe "Linalg in blocks" do
       [conditioned(600, 40, 100 / epsilon), type.ones(600, 40), noise(600, 40) * (Int32.new(40).seq % 2),
        noise(600, 40) * scales].each do |matrix|
         q, r = linalg.qr(matrix, mode: "economic")
-        expect(orthogonality(q)).to be < 200 * epsilon
-        expect(residual(q, r, matrix)).to be < 200 * epsilon
+        # The rounding errors in a sum of 600 equal terms do not cancel.
+        expect([orthogonality(q), residual(q, r, matrix)]).to all(be < 600 * epsilon)
         expect(r.tril(-1).abs.max).to eq 0
       end
     end
