@@ -11,7 +11,7 @@ module OpenCL
       class << self
         # @!method from_binary(bytes, shape = nil)
         #   Reads elements in the host's byte order. Bits are packed eight to a byte, the lowest first.
-        #   @param shape [Array<Integer>, Integer, nil] by default, as many elements as the String holds
+        #   `shape` is an Array or a size: by default, as many elements as the String holds.
         #   @return [NArray]
 
         alias from_string from_binary
