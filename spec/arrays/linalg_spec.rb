@@ -278,6 +278,11 @@ RSpec.describe "Linalg" do
     raises(ArgumentError, /invalid uplo/) { Linalg.cholesky([[1]], uplo: "X") }
     raises(ArgumentError, /ipiv/) { Linalg.lu_solve([[1]], [2], [1]) }
     raises(ArgumentError, /vals_range/) { Linalg.eigh([[1]], vals_range: 0..1) }
+    raises(ArgumentError, /vals_range/) { Linalg.eigh([[1]], vals_range: (0..) % 2) }
+    raises(ArgumentError, /invalid axis/) { Linalg.norm([1], axis: (0..) % 2) }
+    raises(ArgumentError, /invalid ord/) { Linalg.cond([[1]], Int16.cast(1)) }
+    raises(ArgumentError, /1..100/) { Linalg.expm([[1]], 2**40) }
+    raises(TypeError) { Linalg.pinv([[1]], rcond: true) }
     raises(NoMemoryError) { Linalg.svd(DFloat.ones(3_000_000, 1)) }
 
     [Float::NAN, Float::INFINITY].each do |bad|

@@ -47,7 +47,7 @@ module OpenCL
       module Hermitian
         class << self
           def range(given, order)
-            first, last = given.is_a?(Range) ? given.minmax : given.to_a.values_at(0, -1)
+            first, last = given.is_a?(Range) ? given.minmax : [given].flatten.values_at(0, -1)
             return first..last if [first, last].all?(Integer) && first.between?(0, last) && last < order
 
             raise ArgumentError, "vals_range #{given.inspect} is not a rising range within 0...#{order}"

@@ -37,6 +37,7 @@ module OpenCL
       # @param order [Numeric, String, nil] as for {norm}; by default 2, for which the matrix need not be square
       # @return [Float]
       def cond(matrix, order = nil)
+        order = Norms.order(order)
         return Linalg.norm(Linalg.inv(matrix), order) * Linalg.norm(matrix, order) unless [nil, 2, -2].include?(order)
 
         largest, least = Linalg.svdvals(matrix).to_a.values_at(0, -1)
@@ -51,12 +52,16 @@ module OpenCL
 
         class << self
           def order(given)
-            given = given.name if given.is_a?(Symbol)
-            INFINITIES.fetch(given, given)
+            case given
+            when nil, Integer then given
+            when String, Symbol then INFINITIES.fetch(given.to_s, given.to_s)
+            when ::Float, Rational then given.to_f
+            else raise ArgumentError, "invalid ord: a #{given.class}"
+            end
           end
 
           def axes(given, ndim)
-            axes = Array(given || (0...ndim)).flatten
+            axes = given.is_a?(NArray) ? given.to_a : [given || [*0...ndim]].flatten
             raise ArgumentError, "invalid axis: #{given}" unless axes.all?(Integer)
             raise ArgumentError, "a norm is over 1 or 2 axes, not #{axes.size}" unless axes.size.between?(1, 2)
             raise ArgumentError, "axis is out of range: #{axes}" unless axes.all?(-ndim...ndim)

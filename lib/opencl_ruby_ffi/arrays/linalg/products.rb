@@ -42,11 +42,11 @@ module OpenCL
       end
 
       # The exponential of a square matrix, by scaling, a Padé approximant, and squaring.
-      # @param order [Integer] of the approximant
+      # @param order [Integer] of the approximant, from 1 to 100
       # @return [NArray]
       def expm(matrix, order = 8)
         matrix = Arguments.square(matrix)
-        raise ArgumentError, "invalid ord: #{order.inspect}" unless order.is_a?(Integer) && order.positive?
+        raise ArgumentError, "ord must be an Integer in 1..100" unless order.is_a?(Integer) && order.between?(1, 100)
 
         norm = Linalg.norm(matrix, 1)
         raise LapackError, "the input array has a NaN or infinite entry" unless norm.finite?

@@ -64,7 +64,7 @@ module OpenCL
         return matrix.ne(0).any? ? 1 : 0 if matrix.ndim < 2
 
         values = Linalg.svdvals(matrix, driver:)
-        tol ? values.gt(tol).count_true : SingularValues.rank(values, nil, matrix.shape.max)
+        tol ? values.gt(Float(tol)).count_true : SingularValues.rank(values, nil, matrix.shape.max)
       end
 
       # What several functions ask of singular values.
@@ -72,7 +72,8 @@ module OpenCL
         class << self
           # How many are over `rcond` times the first. That is by default `epsilons` times their type's `EPSILON`.
           def rank(values, rcond, epsilons)
-            rcond = epsilons * values.class::EPSILON if rcond.nil? || rcond.negative?
+            rcond = Float(rcond || -1)
+            rcond = epsilons * values.class::EPSILON if rcond.negative?
             values = values.to_a
             values.count { _1 > rcond * values.first }
           end
