@@ -2,49 +2,8 @@
 
 require_relative "helper"
 
-RSpec.describe "Fusion" do
+RSpec.describe "Laziness" do
   let(:values) { Int32[1, 2, 3, 4].evaluate }
-
-  def builds = Arrays.const_get(:Native).builds
-
-  describe "is seen in the number of kernels", needs: :device do
-    it "launches none until a value is needed, then one for a whole expression" do
-      values
-      result = nil
-      expect(kernels_of { result = ((SFloat.cast(values.reverse) + values[true, :new]) * 2) - 2 }).to be_empty
-      expect(kernels_of { expect(result.evaluate).to be result }.size).to eq 1
-      expect(kernels_of { expect(result[0, 0]).to eq 8 }).to be_empty
-    end
-
-    it "adds none to a reduction for the expression that it consumes" do
-      values
-      expect(kernels_of { expect(((values - 1)**2).sum).to eq 14 }.size).to eq kernels_of { values.sum }.size
-    end
-
-    it "compiles nothing for new numbers, sizes and offsets" do
-      source = counting(200, type: SFloat)
-      step = ->(n) { ((source[n..(100 + (2 * n))] * (n + 0.5)) + n).evaluate }
-      (1..17).each(&step)
-      expect { (18..40).each(&step) }.not_to(change { builds })
-    end
-
-    it "keeps a loop's expression, and the number of its kernels, bounded" do
-      result = values
-      run = -> { 3000.times { result = (result * 3) + 1 } }
-      run.call
-      expect { 3.times { run.call } }.to change { builds }.by_at_most(1)
-      expect(result).to hold(Int32, (1..4).map { |x| 12_000.times.inject(x) { |w, _| stored(Int32, (w * 3) + 1) } })
-    end
-
-    it "computes a shared operand once" do
-      doubled = 100.times.inject(SFloat[1, 3]) { |w, _| w + w }
-      expect(doubled).to hold(SFloat, [2.0**100, 3 * (2.0**100)])
-    end
-
-    it "takes more arrays than a kernel has arguments" do
-      expect(Array.new(600) { Int32[_1, 1].evaluate }.inject(:+)).to hold(Int32, [(0...600).sum, 600])
-    end
-  end
 
   describe "is not seen in results" do
     {

@@ -23,6 +23,35 @@ RSpec.describe "The memory of arrays" do
     end
   end
 
+  {
+    "a copy of a slice" => ->(field) { field[0..3].dup }, "arithmetic on a slice" => ->(field) { field[0..3] * 1 },
+    "a cast" => ->(field) { Int32.cast(field[0..3]) }, "a list of indexes" => ->(field) { field[[0, 1, 2, 3]].dup },
+    "a reduction" => ->(field) { field.reshape(4, nil).max(1) }
+  }.each do |name, sample|
+    it "is not kept by #{name}", needs: :host, if: File.exist?("/proc/self/statm") do
+      field = SFloat.zeros(2**21)
+      start = resident_bytes
+      samples = Array.new(200) { sample.call(field = (field + 1).evaluate) }
+      expect(resident_bytes - start).to be < 2**30
+      expect(samples.values_at(0, 100, 199).map(&:to_a)).to eq [[1] * 4, [101] * 4, [200] * 4]
+    end
+  end
+
+  it "is not kept by a chain that adds one new array after another", needs: :host, if: File.exist?("/proc/self/statm") do
+    start = resident_bytes
+    total = 120.times.inject(0) { |sum, _| sum + SFloat.ones(2**22).evaluate }
+    expect(resident_bytes - start).to be < 2**30
+    expect(total[0]).to eq 120
+  end
+
+  it "is given up by free, whatever small results were made of it", needs: :host do
+    field = SFloat.new(2**21).seq.evaluate
+    sample = field[2..3].dup
+    field.free
+    expect(kernels_of { expect(sample.to_a).to eq [2, 3] }).to be_empty
+    expect(kernels_of { sample.evaluate }).to be_empty
+  end
+
   it "indexes more than 2**31 elements", needs: :room do
     size = (2**31) + 1001
     values = Int8.zeros(size)

@@ -17,6 +17,21 @@ RSpec.describe "A line of OpenCL C" do
     gives(SFloat, [-4, 2, -8, 6]) { after(values) { SFloat.elementwise("2 * x", x: _1.inplace) } }
     gives([0, 3]) { SFloat.elementwise("x", x: SFloat.zeros(0, 3)).shape }
 
+    gives(SFloat, [0.25, 0.5]) { SFloat.elementwise("(float)x / n", x: UInt8[64, 128], n: 256) }
+    gives(Int32, [64_000, 128_000]) { Int32.elementwise("x * n", x: UInt8[64, 128], n: 1000) }
+    gives(Bit, [1, 0]) { Bit.elementwise("a > b", a: UInt8[200, 1], b: Int8[-1, 2]) }
+    gives(SFloat, [0.5, 1.5]) { SFloat.elementwise("a / b * c", a: Int32[1, 3], b: Int32[2], c: SFloat[1]) }
+    gives(SFloat, [1, 0, 3]) { Arrays::NArray.elementwise("m ? b : a", m: Bit[0, 1, 0], a: SFloat[1, 2, 3], b: 0) }
+    gives(SFloat, [0, 1]) { SFloat.elementwise("m / 2 * a", m: Bit[0, 1], a: SFloat[2]) }
+    gives(SFloat, [1, 2]) { SFloat.elementwise("x / SPAN + LANES", x: SFloat[2, 4], SPAN: 2, LANES: 0) }
+    gives(Int32, [4, 2, 1]) { Int32.elementwise("4 / n", n: Int32[1, 2, 4, 0][0..2]) }
+
+    it "passes an integer beside floats whole", needs: :doubles do
+      ids = Int64.elementwise("score > 0.5f ? id : -1", score: SFloat[0.9, 0.1], id: Int64[123_456_789, 5])
+      expect(ids).to hold(Int64, [123_456_789, -1])
+    end
+
+    raises(RangeError, /id has integers/) { Int64.elementwise("x > 0 ? id : 0", x: SFloat[1], id: Int64[(2**60) + 1]) }
     raises(ArgumentError, /no operand is an array/) { SFloat.elementwise("x", x: 1) }
     raises(ArgumentError, /"a b" is not a name/) { SFloat.elementwise("1", "a b": values) }
     raises(TypeError, /OpenCL C/) { SFloat.elementwise(nil, x: values) }

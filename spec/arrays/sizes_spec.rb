@@ -38,6 +38,11 @@ RSpec.describe "Each kind of kernel", :oclgrind do
         expect(SFloat.cast(list).var).to be_like(variance(list), within: 1e-5)
       end
 
+      it "multiplies where partial products would overflow apart" do
+        factors = Array.new(length) { _1.even? ? 2.0**60 : 2.0**-60 }
+        expect([SFloat.cast(factors).prod, SFloat.cast([0, *factors.map { 2**60 }]).prod]).to eq [factors.inject(:*), 0]
+      end
+
       it("scans") { expect(array.cumsum).to hold(Int32, running(list)) }
 
       it "sorts" do

@@ -16,6 +16,8 @@ const MIN_REPEATS: usize = 8;
 /// memory. What is left over goes one step at a time, so a loop has two kernels.
 const UNROLLED_NODES: usize = 32;
 const MAX_UNROLLED_STEPS: usize = 8;
+/// Values this many times smaller than the largest count for less than any one that is not.
+const SMALL_RATIO: usize = 16;
 
 /// Why the steps are looked for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,18 +106,21 @@ struct Trace<'a> {
     graph: &'a Graph,
     ids: Vec<NodeId>,
     signatures: Vec<u64>,
-    /// At each position, the bytes of the earlier values that are read there or later. They are fewest between two
-    /// steps, where only the loop's variables are left.
-    live_bytes: Vec<i128>,
+    /// At each position, the weight of the earlier values that are read there or later. It is least between two steps,
+    /// where only the loop's variables are left.
+    live: Vec<isize>,
 }
 
 impl<'a> Trace<'a> {
     fn of(graph: &'a Graph) -> Self {
+        let sizes = graph.pending().map(|(id, _)| graph.node(id).size());
+        let largest = sizes.max().unwrap_or(0);
         let mut changes = vec![0; graph.len() + 1];
         for (id, last_reader) in graph.last_readers().into_iter().enumerate() {
-            let bytes = graph.node(id).bytes() as i128;
-            changes[id + 1] += bytes;
-            changes[last_reader + 1] -= bytes;
+            let is_large = graph.node(id).size() * SMALL_RATIO >= largest;
+            let weight = if is_large { graph.len() as isize } else { 1 };
+            changes[id + 1] += weight;
+            changes[last_reader + 1] -= weight;
         }
         for id in 1..changes.len() {
             changes[id] += changes[id - 1];
@@ -124,7 +129,7 @@ impl<'a> Trace<'a> {
         Self {
             graph,
             signatures: ids.iter().map(|id| graph.node(*id).signatures[0]).collect(),
-            live_bytes: ids.iter().map(|id| changes[*id]).collect(),
+            live: ids.iter().map(|id| changes[*id]).collect(),
             ids,
         }
     }
@@ -157,7 +162,7 @@ impl<'a> Trace<'a> {
         let live_at_phase = |first: &usize| {
             (*first..run.end)
                 .step_by(period)
-                .map(|at| self.live_bytes[at])
+                .map(|at| self.live[at])
                 .max()
         };
         let first = (run.start..run.start + period).min_by_key(live_at_phase);
@@ -166,7 +171,7 @@ impl<'a> Trace<'a> {
             .collect()
     }
 
-    /// For a loop with branches: a step ends at the first place with the fewest live bytes after each operation whose
+    /// For a loop with branches: a step ends at the first place with the fewest live values after each operation whose
     /// successor varies.
     fn irregular_starts(&self) -> Vec<usize> {
         let mut successors: FxHashMap<u64, Option<u64>> = FxHashMap::default();
@@ -177,14 +182,12 @@ impl<'a> Trace<'a> {
         if successors.len() * MIN_REPEATS > self.len() {
             return Vec::new();
         }
-        let fewest = self.live_bytes[self.len() / 4..self.len() * 3 / 4]
-            .iter()
-            .min();
+        let fewest = self.live[self.len() / 4..self.len() * 3 / 4].iter().min();
         let mut starts = vec![0];
         let mut has_branched = false;
         for at in 1..self.len() {
             has_branched |= successors[&self.signatures[at - 1]].is_none();
-            if has_branched && Some(&self.live_bytes[at]) == fewest {
+            if has_branched && Some(&self.live[at]) == fewest {
                 starts.push(at);
                 has_branched = false;
             }

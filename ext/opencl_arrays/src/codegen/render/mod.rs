@@ -20,8 +20,16 @@ impl KernelSource for Kernel {
         let mut functions = Functions::default();
         let mut names = Vec::new();
         let mut texts = Vec::new();
-        for (number, kernel) in kernels.iter().enumerate() {
-            let name = format!("{}{number}", kind_of(kernel));
+        for (index, kernel) in kernels.iter().enumerate() {
+            let kind = kind_of(kernel);
+            let name = match kernels[..index]
+                .iter()
+                .filter(|it| kind_of(it) == kind)
+                .count()
+            {
+                0 => kind.into(),
+                earlier => format!("{kind}{}", earlier + 1),
+            };
             texts.push(Renderer::new(kernel, &name, &mut functions).finish());
             names.push(name);
         }
