@@ -2,7 +2,7 @@
 
 Gem::Specification.new do |spec|
   spec.name = "opencl_ruby_ffi"
-  spec.version = "1.5.0"
+  spec.version = "1.6.0"
   spec.authors = ["The opencl_ruby_ffi maintainers"]
   spec.license = "BSD-2-Clause"
   spec.summary = "Fast, safe OpenCL for Ruby"
