@@ -107,8 +107,9 @@ fn needed_items<'a>(
     outputs: impl Iterator<Item = &'a Output>,
 ) -> Vec<ItemId> {
     let mut order: Vec<ItemId> = (0..group.items.len()).collect();
-    let is_computed = |item: &Item| !matches!(item.body, Body::Load);
-    order.sort_unstable_by_key(|id| (is_computed(&group.items[*id]), group.items[*id].node, *id));
+    // Loads keep the order in which they were found, which unlike the age of their nodes is the same at each step of a loop.
+    let computed_node = |item: &Item| (!matches!(item.body, Body::Load)).then_some(item.node);
+    order.sort_unstable_by_key(|id| (computed_node(&group.items[*id]), *id));
     if matches!(phase, Phase::Whole) {
         return order;
     }
