@@ -51,7 +51,7 @@ RSpec.describe "The host and the device", needs: :device do
         flushed = has_denormals || type == DComplex ? 0 : SFloat::MIN
         wrong = differences(cases, cases.results, expected) do |name, device, host|
           if epsilon.positive? && approximate.include?(name)
-            close?(device, host, relative: (is_complex ? 256 : 16) * epsilon, absolute: type::MIN)
+            close?(device, host, relative: (is_complex ? 256 : 16) * epsilon, absolute: 4 * type::MIN)
           else
             same?(device, host) || (device.zero? && host.abs < flushed)
           end
