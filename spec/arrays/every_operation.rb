@@ -10,7 +10,7 @@ class EveryOperation
   TABLE = File.read(File.expand_path("../../ext/opencl_arrays/src/ops/table.rs", __dir__))
   # Name => arity, from the engine's own table, so that a new row is tested too.
   ARITIES = TABLE.scan(/^ +\w+ => \w+\("(.+?)"(?:, (\d))?\)/).to_h { |name, arity| [name.to_sym, (arity || 1).to_i] }.freeze
-  MAGNITUDES = [0.0, 1e-30, 1e-5, 0.3, 0.5, 0.999, 1.0, 1.5, 2.5, 7.0, 30.0, 300.7, 1e5, 9e6, 3e9, 1e19, 1e38].freeze
+  MAGNITUDES = [0.0, 1e-30, 1e-5, 0.3, 0.5, 0.999, 1.0, 1.5, 2.5, 7.0, 30.0, 300.7, 1e5, 9e6, 3e9, 1e19, 3e38].freeze
   COMPLEX_PARTS = [0.0, -0.0, 1e-5, 0.4, 1.0, -1.0, -2.5].freeze
 
   # The values of uniform arrays, and those of normal ones.

@@ -46,6 +46,19 @@ macro_rules! trigonometric {
     };
 }
 
+/// Where denormals are flushed, PoCL's `hypot` and `atan2` of singles near the end of the range are wrong. So `$result`
+/// is given `x` and `y`, which are `a` and `b` scaled down wherever `is_huge`.
+macro_rules! scaled_down {
+    ($result:literal) => {
+        Function(concat!(
+            "$I is_huge = fmax(fabs(a), fabs(b)) > ($T)0x1p124f;\n",
+            "$T x = is_huge ? a * ($T)0x1p-4f : a;\n",
+            "$T y = is_huge ? b * ($T)0x1p-4f : b;\n",
+            concat!("return ", $result, ";"),
+        ))
+    };
+}
+
 /// In PoCL's `pow` of vectors of doubles, a base at either end of the range spoils its own lane or another. Its `pow` of
 /// scalars is right.
 const DOUBLE_POWER: Code = Function(
@@ -256,8 +269,12 @@ operations! {
     Sinc => math("sinc", 1).complex()
         .on(floats!(trigonometric!("sin", "a == ($T)0 ? ($T)1 : result / a"),
             |a| if a == 0.0 { 1.0 } else { a.sin() / a })),
-    Atan2 => math("atan2", 2).on(floats!(Inline("atan2($a, $b)"), |a, b| a.atan2(b))),
-    Hypot => math("hypot", 2).on(floats!(Inline("hypot($a, $b)"), |a, b| a.hypot(b))),
+    Atan2 => math("atan2", 2)
+        .on(floats!(scaled_down!("atan2(x, y)"), |a, b| a.atan2(b)))
+        .for_doubles(Inline("atan2($a, $b)")),
+    Hypot => math("hypot", 2)
+        .on(floats!(scaled_down!("hypot(x, y) * (is_huge ? ($T)0x1p4f : ($T)1)"), |a, b| a.hypot(b)))
+        .for_doubles(Inline("hypot($a, $b)")),
     Ldexp => math("ldexp", 2).cost(4)
         .on(floats!(PerLane("return ldexp(a, clamp(convert_int_sat(b), -4096, 4096));"),
             |a, b| Libm::<T>::ldexp(a, (b as i32).clamp(-4096, 4096)))),
