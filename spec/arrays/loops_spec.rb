@@ -49,6 +49,18 @@ RSpec.describe "Loops", needs: :device do
     RUBY
   end
 
+  it "has a few kernels for branches also when every tenth step is looked at" do
+    expect(kernel_count(<<~RUBY)).to be_between(2, 5)
+      coin = Random.new(1)
+      walk = SFloat[0, 0, 0]
+      stride = SFloat[1, 2, 3]
+      30.times do
+        10.times { walk = coin.rand < 0.5 ? walk + stride : walk - stride }
+        walk.to_a
+      end
+    RUBY
+  end
+
   it "settles on one launch a step when each step is looked at" do
     values = SFloat[1, 2, 3]
     step = lambda do

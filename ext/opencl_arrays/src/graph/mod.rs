@@ -9,6 +9,6 @@ mod operand;
 mod view;
 
 pub use expr::{Custom, Expr, ExprKind, Function, Reducer};
-pub use node::{Bounds, Node, State, Undo};
+pub use node::{Bounds, History, Node, State, Undo};
 pub use operand::{Operand, Source};
 pub use view::{IndexList, Part, View};

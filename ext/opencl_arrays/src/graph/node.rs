@@ -69,9 +69,20 @@ pub struct Bounds {
     pub is_distinct: bool,
 }
 
+/// The repeating operations that made a stored node, and the nodes before it.
+#[derive(Clone, Copy)]
+pub struct History {
+    /// A bit for each operation, chosen by its signature.
+    pub operations: u64,
+    /// Hashes of the last two orders in which they came, and how many times there has been a new one.
+    pub latest: [u64; 2],
+    pub orders: u8,
+}
+
 #[derive(Default)]
 struct Facts {
     bounds: Option<Bounds>,
+    history: Option<History>,
     /// The parts of a value on the device that have been fetched to the host, by their number.
     pages: FxHashMap<usize, Arc<Buffer>>,
 }
@@ -201,6 +212,14 @@ impl Node {
         lock(&self.inner).facts.get_or_insert_default().bounds = Some(bounds);
     }
 
+    pub fn history(&self) -> Option<History> {
+        lock(&self.inner).facts.as_ref()?.history
+    }
+
+    pub fn set_history(&self, history: History) {
+        lock(&self.inner).facts.get_or_insert_default().history = Some(history);
+    }
+
     pub fn page(&self, number: usize) -> Option<Arc<Buffer>> {
         lock(&self.inner)
             .facts
@@ -302,11 +321,11 @@ fn signatures(expr: &Expr, shape: &[usize]) -> [u64; 3] {
     expr.hash_operation(&mut hasher);
     let mut signatures = [hasher.finish(); 3];
     shape.hash(&mut hasher);
-    for level in 1..signatures.len() {
+    for (level, signature) in signatures.iter_mut().enumerate().skip(1) {
         for node in expr.nodes() {
             node.signatures[level - 1].hash(&mut hasher);
         }
-        signatures[level] = hasher.finish();
+        *signature = hasher.finish();
     }
     signatures
 }

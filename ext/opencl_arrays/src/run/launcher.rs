@@ -40,6 +40,7 @@ struct Launcher<'a, 'r> {
     session: &'a Session<'r>,
     stream: &'a Stream<'r>,
     graph: &'a Graph,
+    steps: &'a Steps,
     schedule: Schedule,
     goals: &'a Goals<'a>,
     target: Option<&'a Target<'a>>,
@@ -70,6 +71,7 @@ impl Session<'_> {
                 session: self,
                 stream,
                 graph,
+                steps,
                 schedule,
                 goals,
                 target,
@@ -242,6 +244,9 @@ impl Launcher<'_, '_> {
         if let Some(block) = &self.slots[slot].block {
             let node = self.graph.node(id);
             node.store(State::Device(block.clone()), Some(self.stream.queue()));
+            if let Some(history) = self.steps.history() {
+                node.set_history(history);
+            }
             super::backlog::note_stored(node.bytes());
         }
     }

@@ -32,10 +32,12 @@ pub enum Rows {
     Chosen(SmallVec<bool>),
 }
 
+/// The operands that are read: for each its place in the expression, its view over the group's shape, and its region.
+type Reads = smallvec::SmallVec<[(usize, View, Option<Rectangle>); 2]>;
+
 pub struct Expansion {
     pub rows: Rows,
-    /// The operands that are read, each with its view over the group's shape, and its region.
-    pub operands: smallvec::SmallVec<[(usize, View, Option<Rectangle>); 2]>,
+    pub operands: Reads,
 }
 
 /// `reduction` is the one under the item's node, if there is any.
@@ -216,7 +218,7 @@ fn concatenated_parts(
     node_shape: &[usize],
     operands: &[Operand],
     starts: &[SmallVec<usize>],
-) -> Option<smallvec::SmallVec<[(usize, View, Option<Rectangle>); 2]>> {
+) -> Option<Reads> {
     let mapping = map_region(&item.layout, &group.shape, item.region.as_ref(), node_shape)?;
     let outer = item
         .region

@@ -118,7 +118,7 @@ impl Group {
         Self {
             reduced: SmallVec::from_elem(false, shape.len()),
             shape,
-            items: Vec::with_capacity(8),
+            items: Vec::new(),
             outputs: SmallVec::new(),
             needs_whole_rows: false,
             has_product: false,

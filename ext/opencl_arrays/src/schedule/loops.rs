@@ -3,8 +3,9 @@
 //! Nothing is fused from one step into the next, so each step gets the same kernels however many there are.
 
 use super::{Graph, NodeId};
-use crate::graph::{Expr, ExprKind, Node};
-use rustc_hash::FxHashMap;
+use crate::graph::{Expr, ExprKind, History, Node};
+use rustc_hash::{FxHashMap, FxHasher};
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 /// Fewer pending nodes than this, or a shorter chain of them, are taken for a formula, however they repeat.
@@ -12,6 +13,8 @@ const MIN_NODES: usize = 64;
 const MIN_DEPTH: u32 = 24;
 /// A loop whose steps differ has at least this many nodes for each different operation.
 const MIN_REPEATS: usize = 8;
+/// An array may be made by the same operations in this many different orders before that is taken for a loop.
+const MAX_ORDERS: u8 = 2;
 /// Steps of only element-wise work are joined until they have about this many operations, which saves passes through
 /// memory. What is left over goes one step at a time, so a loop has two kernels.
 const UNROLLED_NODES: usize = 32;
@@ -37,11 +40,15 @@ pub struct Steps {
     starts: Vec<NodeId>,
     /// Where the part that is due ends. A read has no such end.
     end: Option<NodeId>,
+    history: Option<History>,
 }
 
 impl Steps {
     /// There is one step if the graph shows no loop.
     pub fn find(graph: &Graph, urgency: Urgency) -> Self {
+        if urgency == Urgency::Read && graph.len() < MIN_NODES {
+            return Self::of_short_graph(graph);
+        }
         let is_long = || {
             graph.pending().count() >= MIN_NODES
                 && graph.depths(0).into_iter().max() >= Some(MIN_DEPTH)
@@ -78,7 +85,37 @@ impl Steps {
             .last()
             .copied()
             .filter(|_| urgency != Urgency::Read && starts.len() > 1);
-        Self { starts, end }
+        Self {
+            starts,
+            end,
+            history: None,
+        }
+    }
+
+    /// A loop that is read every few steps gives graphs that are too short to show it. But if the same operations keep
+    /// coming in new orders, each order would be another kernel, so the graph is cut wherever a step may end.
+    fn of_short_graph(graph: &Graph) -> Self {
+        let history = history_after(graph);
+        let mut starts = Vec::new();
+        if history.is_some_and(|history| history.orders > MAX_ORDERS) {
+            let trace = Trace::of(graph);
+            let fewest = trace.fewest_live();
+            let is_start = |at: &usize| trace.live[*at] == fewest;
+            starts = (0..trace.len())
+                .filter(is_start)
+                .map(|at| trace.ids[at])
+                .collect();
+        }
+        Self {
+            starts,
+            end: None,
+            history,
+        }
+    }
+
+    /// What to remember with the nodes that are stored.
+    pub fn history(&self) -> Option<History> {
+        self.history
     }
 
     pub fn has_loop(&self) -> bool {
@@ -99,6 +136,41 @@ impl Steps {
         let step = self.step_of(id);
         step > 0 && step + 1 < self.starts.len() && self.step_of(last_reader) <= step + 1
     }
+}
+
+/// The history of a graph whose operations repeat, which continues that of a stored node if it has no others.
+fn history_after(graph: &Graph) -> Option<History> {
+    let mut operations = 0_u64;
+    let mut hasher = FxHasher::default();
+    let mut count = 0;
+    for (id, _) in graph.pending() {
+        let signature = graph.node(id).signatures[0];
+        operations |= 1 << (signature % u64::from(u64::BITS));
+        signature.hash(&mut hasher);
+        count += 1;
+    }
+    if count < 2 * operations.count_ones() {
+        return None;
+    }
+    let order = hasher.finish();
+    let leaves = graph.entries.iter().filter(|entry| entry.expr().is_none());
+    let histories = leaves.filter_map(|entry| entry.node.history());
+    let earlier = histories
+        .filter(|it| operations & !it.operations == 0)
+        .max_by_key(|it| it.orders);
+    Some(match earlier {
+        Some(earlier) if earlier.latest.contains(&order) => earlier,
+        Some(earlier) => History {
+            latest: [order, earlier.latest[0]],
+            orders: earlier.orders.saturating_add(1),
+            ..earlier
+        },
+        None => History {
+            operations,
+            latest: [order; 2],
+            orders: 1,
+        },
+    })
 }
 
 /// The pending nodes in the order of recording. A position is a place in that order.
@@ -182,17 +254,23 @@ impl<'a> Trace<'a> {
         if successors.len() * MIN_REPEATS > self.len() {
             return Vec::new();
         }
-        let fewest = self.live[self.len() / 4..self.len() * 3 / 4].iter().min();
+        let fewest = self.fewest_live();
         let mut starts = vec![0];
         let mut has_branched = false;
         for at in 1..self.len() {
             has_branched |= successors[&self.signatures[at - 1]].is_none();
-            if has_branched && Some(&self.live[at]) == fewest {
+            if has_branched && self.live[at] == fewest {
                 starts.push(at);
                 has_branched = false;
             }
         }
         starts
+    }
+
+    /// The least weight of live values, away from the end, where some readers are yet to come.
+    fn fewest_live(&self) -> isize {
+        let middle = &self.live[self.len() / 4..(self.len() * 3).div_ceil(4)];
+        middle.iter().copied().min().unwrap_or(0)
     }
 
     /// Whether all steps are the same.
