@@ -15,7 +15,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 /// A chain of this many pending nodes is searched for a loop. One of the next is computed even if it shows none.
-const LONG_CHAIN: u32 = 128;
+const LONG_CHAIN: u32 = 256;
 const MAX_CHAIN: u32 = 512;
 /// A chain of large arrays is checked this often, and is computed once it has piled up as many stored ones.
 const HEAVY_CHAIN: u32 = 8;

@@ -20,6 +20,8 @@ pub struct Entry {
 /// Pending nodes and the stored ones that they read, in the order of recording.
 pub struct Graph {
     pub entries: Vec<Entry>,
+    /// Those of the nodes, side by side for quick searches.
+    serials: Vec<u64>,
 }
 
 impl Entry {
@@ -67,9 +69,11 @@ impl Graph {
             });
         }
         // What stands in for an overwritten node is newer than its readers, and may have been found twice.
+        entries.reverse();
         entries.sort_by_key(|entry| entry.node.serial);
         entries.dedup_by_key(|entry| entry.node.serial);
-        let mut graph = Self { entries };
+        let serials = entries.iter().map(|entry| entry.node.serial).collect();
+        let mut graph = Self { entries, serials };
         for id in 0..graph.len() {
             let nodes = graph.entries[id].expr().into_iter().flat_map(Expr::nodes);
             graph.entries[id].inputs = nodes.map(|node| graph.id(node)).collect();
@@ -82,9 +86,7 @@ impl Graph {
     }
 
     pub fn find(&self, node: &Node) -> Option<NodeId> {
-        self.entries
-            .binary_search_by_key(&node.serial, |entry| entry.node.serial)
-            .ok()
+        self.serials.binary_search(&node.serial).ok()
     }
 
     pub fn id(&self, node: &Node) -> NodeId {

@@ -83,7 +83,10 @@ impl Renderer<'_> {
                     self.functions.checked_load(ty, kernel.lanes)
                 )
             }
-            Positions::Neighbours(at) => format!("vload{}(0, {buffer} + ({at}))", kernel.lanes),
+            Positions::Neighbours(at) => format!(
+                "{}({buffer} + ({at}))",
+                self.functions.load(ty, kernel.lanes)
+            ),
             Positions::Scattered(mut at) => {
                 if access.is_checked {
                     let indexes = self.vector(kernel.index_type);

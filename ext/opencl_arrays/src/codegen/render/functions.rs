@@ -69,6 +69,26 @@ impl Functions {
         name
     }
 
+    /// A struct around a vector that may lie anywhere. PoCL makes `vload` and `vstore` of several narrow moves.
+    fn unaligned(&mut self, ty: Type, lanes: usize) -> String {
+        let vector = vector_name(ty, lanes);
+        let name = format!("unaligned_{vector}");
+        self.add(format!(
+            "typedef struct __attribute__((packed)) {{ {vector} lanes; }} {name};"
+        ));
+        name
+    }
+
+    /// `(pointer)`: the neighbours there.
+    pub fn load(&mut self, ty: Type, lanes: usize) -> String {
+        let vector = vector_name(ty, lanes);
+        let unaligned = self.unaligned(ty, lanes);
+        let parameters = [format!("global const {} *p", ty.c_name())];
+        self.define(&vector, format!("load_{vector}"), &parameters, |out| {
+            out.line(format!("return ((global const {unaligned} *)p)->lanes;"));
+        })
+    }
+
     /// `(buffer, positions)`: the elements at a vector of positions.
     pub fn gather(&mut self, ty: Type, index: Type, lanes: usize) -> String {
         let vector = vector_name(ty, lanes);
@@ -114,6 +134,7 @@ impl Functions {
 
     /// `(buffer, position, last)`: neighbours that may lie outside the buffer. Those lanes are zero.
     pub fn checked_load(&mut self, ty: Type, lanes: usize) -> String {
+        let load = self.load(ty, lanes);
         let vector = vector_name(ty, lanes);
         let element = ty.c_name();
         let parameters = [
@@ -122,11 +143,11 @@ impl Functions {
             "long last".into(),
         ];
         self.define(&vector, format!("checked_load_{vector}"), &parameters, |out| {
-            out.line(format!("if (at >= 0 && at + {lanes} <= last + 1) return vload{lanes}(0, p + at);"));
-            out.line(format!("{element} lanes[{lanes}] = {{0}};"));
+            out.line(format!("if (at >= 0 && at + {lanes} <= last + 1) return {load}(p + at);"));
+            out.line(format!("union {{ {vector} all; {element} each[{lanes}]; }} lanes = {{({vector})(0)}};"));
             out.line("#pragma unroll 1");
-            out.line(format!("for (long i = max(at, 0L); i <= min(at + {}, last); i++) lanes[i - at] = p[i];", lanes - 1));
-            out.line(format!("return vload{lanes}(0, lanes);"));
+            out.line(format!("for (long i = max(at, 0L); i <= min(at + {}, last); i++) lanes.each[i - at] = p[i];", lanes - 1));
+            out.line("return lanes.all;");
         })
     }
 
@@ -139,29 +160,30 @@ impl Functions {
             format!("{vector} values"),
             "int count".into(),
         ];
+        let unaligned = is_cpu.then(|| self.unaligned(ty, lanes));
         self.define("void", format!("store_{vector}"), &parameters, |out| {
-            // A GPU stores a vector at once only through a pointer to one, and would keep an array in slow memory.
-            if is_cpu {
-                out.open(format!("if (count == {lanes})"));
-                out.line(format!("vstore{lanes}(values, 0, p);"));
-            } else {
+            let Some(unaligned) = unaligned else {
+                // A GPU stores a vector at once only if it is aligned, and would keep an array in slow memory.
                 out.open(format!(
                     "if (count == {lanes} && (size_t)p % sizeof values == 0)"
                 ));
                 out.line(format!("*(global {vector} *)p = values;"));
-            }
+                out.line("return;");
+                out.close();
+                for lane in 0..lanes {
+                    out.line(format!("if (count > {lane}) p[{lane}] = values.s{lane:x};"));
+                }
+                return;
+            };
+            out.open(format!("if (count == {lanes})"));
+            out.line(format!("((global {unaligned} *)p)->lanes = values;"));
             out.line("return;");
             out.close();
-            if is_cpu {
-                out.line(format!("{element} lanes[{lanes}];"));
-                out.line(format!("vstore{lanes}(values, 0, lanes);"));
-                out.line("#pragma unroll 1");
-                out.line("for (int lane = 0; lane < count; lane++) p[lane] = lanes[lane];");
-                return;
-            }
-            for lane in 0..lanes {
-                out.line(format!("if (count > {lane}) p[{lane}] = values.s{lane:x};"));
-            }
+            out.line(format!(
+                "const union {{ {vector} all; {element} each[{lanes}]; }} lanes = {{values}};"
+            ));
+            out.line("#pragma unroll 1");
+            out.line("for (int lane = 0; lane < count; lane++) p[lane] = lanes.each[lane];");
         })
     }
 
