@@ -50,6 +50,12 @@ RSpec.describe "Where work runs", needs: :host do
     expect(commands.size).to be < 5
   end
 
+  it "fetches an array whose columns are read one after another" do
+    table = large.reshape(250, 400)
+    commands = commands_of { expect(Array.new(400) { table[true, _1].min }).to eq [*0...400] }
+    expect(commands.size).to be < 50
+  end
+
   it "reads no page from before a write" do
     large[5]
     large[5] = -1

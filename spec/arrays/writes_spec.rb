@@ -32,7 +32,7 @@ RSpec.describe "Writes" do
       values
       launches = kernels_of do
         10.times do |step|
-          values + step
+          _unused = values + step
           values[step] = -1
         end
       end
@@ -72,7 +72,9 @@ RSpec.describe "Writes" do
   end
 
   describe "under a mask" do
-    { "an array" => -> { Int32.zeros(64) }, "a wrapped buffer" => -> { Int32.wrap(Arrays.context.create_buffer(256)) } }.each do |name, make|
+    {
+      "an array" => -> { Int32.zeros(64) }, "a wrapped buffer" => -> { Int32.wrap(Arrays.context.create_buffer(256)) }
+    }.each do |name, make|
       it "lose no other thread's write to #{name}" do
         masks = Array.new(64) { counting(64).eq(_1).evaluate }
         array = make.call

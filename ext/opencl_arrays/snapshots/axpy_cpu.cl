@@ -1,12 +1,17 @@
+typedef struct __attribute__((packed)) { float16 lanes; } unaligned_float16;
+
+float16 load_float16(global const float *p) {
+  return ((global const unaligned_float16 *)p)->lanes;
+}
+
 void store_float16(global float *p, float16 values, int count) {
   if (count == 16) {
-    vstore16(values, 0, p);
+    ((global unaligned_float16 *)p)->lanes = values;
     return;
   }
-  float lanes[16];
-  vstore16(values, 0, lanes);
+  const union { float16 all; float each[16]; } lanes = {values};
   #pragma unroll 1
-  for (int lane = 0; lane < count; lane++) p[lane] = lanes[lane];
+  for (int lane = 0; lane < count; lane++) p[lane] = lanes.each[lane];
 }
 
 __attribute__((reqd_work_group_size(1, 1, 1)))
@@ -22,11 +27,11 @@ kernel void elementwise(global const float *restrict in0, global const float *re
     const int16 unclamped = i0 + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     const int16 inside = unclamped < length0;
     const int16 lanes = min(unclamped, (int16)(length0 - 1));
-    const float16 v0 = vload16(0, in0 + (offset0 + i0));
-    const float16 v1 = vload16(0, in1 + (offset1 + i0));
+    const float16 v0 = load_float16(in0 + (offset0 + i0));
+    const float16 v1 = load_float16(in1 + (offset1 + i0));
     const float16 v2 = (float16)(number0);
-    const float16 v3 = v2 * v0;
-    const float16 v4 = v3 + v1;
+    const float16 v3 = v2 * v1;
+    const float16 v4 = v3 + v0;
     store_float16(out2 + (offset2 + i0), v4, count);
   }
 }

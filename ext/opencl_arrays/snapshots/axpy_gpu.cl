@@ -21,7 +21,7 @@ kernel void elementwise(global const float *restrict in0, global const float *re
   const float4 v0 = gather_float4_int(in0, offset0 + lanes);
   const float4 v1 = gather_float4_int(in1, offset1 + lanes);
   const float4 v2 = (float4)(number0);
-  const float4 v3 = v2 * v0;
-  const float4 v4 = v3 + v1;
+  const float4 v3 = v2 * v1;
+  const float4 v4 = v3 + v0;
   scatter_float4_int(out2, offset2 + lanes, v4, inside);
 }

@@ -1,12 +1,17 @@
+typedef struct __attribute__((packed)) { float16 lanes; } unaligned_float16;
+
+float16 load_float16(global const float *p) {
+  return ((global const unaligned_float16 *)p)->lanes;
+}
+
 void store_float16(global float *p, float16 values, int count) {
   if (count == 16) {
-    vstore16(values, 0, p);
+    ((global unaligned_float16 *)p)->lanes = values;
     return;
   }
-  float lanes[16];
-  vstore16(values, 0, lanes);
+  const union { float16 all; float each[16]; } lanes = {values};
   #pragma unroll 1
-  for (int lane = 0; lane < count; lane++) p[lane] = lanes[lane];
+  for (int lane = 0; lane < count; lane++) p[lane] = lanes.each[lane];
 }
 
 void reduce_combine0(float16 *total0, float16 next0) {
@@ -39,7 +44,7 @@ kernel void reduce(global const float *restrict in0, global float *restrict out1
       float16 total0_0 = (float16)(0.0f);
       for (long step = first_step; step < end_step; step++) {
         const long i1 = step;
-        const float16 v0 = vload16(0, in0 + (offset0 + i1 * stride0_1 + i2));
+        const float16 v0 = load_float16(in0 + (offset0 + i1 * stride0_1 + i2));
         reduce_combine0(&total0_0, v0);
       }
       const float16 v1 = total0_0;
@@ -72,7 +77,7 @@ kernel void reduce2(global const float *restrict in0, global float *restrict out
     float16 total0_0 = (float16)(0.0f);
     for (int step = first_step; step < end_step; step++) {
       const int i0 = step;
-      const float16 v0 = vload16(0, in0 + (offset0 + i0 * stride0_0 + i1));
+      const float16 v0 = load_float16(in0 + (offset0 + i0 * stride0_0 + i1));
       reduce2_combine0(&total0_0, v0);
     }
     const float16 v1 = total0_0;

@@ -1,20 +1,28 @@
+typedef struct __attribute__((packed)) { float16 lanes; } unaligned_float16;
+
+float16 load_float16(global const float *p) {
+  return ((global const unaligned_float16 *)p)->lanes;
+}
+
 float16 checked_load_float16(global const float *p, long at, long last) {
-  if (at >= 0 && at + 16 <= last + 1) return vload16(0, p + at);
-  float lanes[16] = {0};
+  if (at >= 0 && at <= last - 15) return load_float16(p + at);
+  union { float16 all; float each[16]; } lanes = {(float16)(0)};
+  if (at <= -16 || at > last) return lanes.all;
   #pragma unroll 1
-  for (long i = max(at, 0L); i <= min(at + 15, last); i++) lanes[i - at] = p[i];
-  return vload16(0, lanes);
+  for (int lane = 0; lane < 16; lane++) {
+    if (at + lane >= 0 && at + lane <= last) lanes.each[lane] = p[at + lane];
+  }
+  return lanes.all;
 }
 
 void store_float16(global float *p, float16 values, int count) {
   if (count == 16) {
-    vstore16(values, 0, p);
+    ((global unaligned_float16 *)p)->lanes = values;
     return;
   }
-  float lanes[16];
-  vstore16(values, 0, lanes);
+  const union { float16 all; float each[16]; } lanes = {values};
   #pragma unroll 1
-  for (int lane = 0; lane < count; lane++) p[lane] = lanes[lane];
+  for (int lane = 0; lane < count; lane++) p[lane] = lanes.each[lane];
 }
 
 __attribute__((reqd_work_group_size(1, 1, 1)))

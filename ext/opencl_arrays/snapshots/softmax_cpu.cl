@@ -1,12 +1,17 @@
+typedef struct __attribute__((packed)) { float16 lanes; } unaligned_float16;
+
+float16 load_float16(global const float *p) {
+  return ((global const unaligned_float16 *)p)->lanes;
+}
+
 void store_float16(global float *p, float16 values, int count) {
   if (count == 16) {
-    vstore16(values, 0, p);
+    ((global unaligned_float16 *)p)->lanes = values;
     return;
   }
-  float lanes[16];
-  vstore16(values, 0, lanes);
+  const union { float16 all; float each[16]; } lanes = {values};
   #pragma unroll 1
-  for (int lane = 0; lane < count; lane++) p[lane] = lanes[lane];
+  for (int lane = 0; lane < count; lane++) p[lane] = lanes.each[lane];
 }
 
 void reduce_combine0(float16 *total0, float16 next0) {
@@ -40,7 +45,7 @@ kernel void reduce(global const float *restrict in0, global float *restrict out1
       const int16 unclamped = i1 + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
       const int16 inside = unclamped < length1;
       const int16 lanes = min(unclamped, (int16)(length1 - 1));
-      const float16 v0 = vload16(0, in0 + (offset0 + i0 * stride0_0 + i1));
+      const float16 v0 = load_float16(in0 + (offset0 + i0 * stride0_0 + i1));
       reduce_combine0(&total0_0, select((float16)(NAN), v0, inside));
     }
     #pragma unroll
@@ -58,7 +63,7 @@ kernel void reduce(global const float *restrict in0, global float *restrict out1
       const int16 unclamped = i1 + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
       const int16 inside = unclamped < length1;
       const int16 lanes = min(unclamped, (int16)(length1 - 1));
-      const float16 v0 = vload16(0, in0 + (offset0 + i0 * stride0_0 + i1));
+      const float16 v0 = load_float16(in0 + (offset0 + i0 * stride0_0 + i1));
       const float16 v2 = v0 - v1;
       const float16 v3 = exp(v2);
       reduce_combine1(&total1_0, select((float16)(0.0f), v3, inside));
@@ -77,7 +82,7 @@ kernel void reduce(global const float *restrict in0, global float *restrict out1
       const int16 unclamped = i1 + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
       const int16 inside = unclamped < length1;
       const int16 lanes = min(unclamped, (int16)(length1 - 1));
-      const float16 v0 = vload16(0, in0 + (offset0 + i0 * stride0_0 + i1));
+      const float16 v0 = load_float16(in0 + (offset0 + i0 * stride0_0 + i1));
       const float16 v2 = v0 - v1;
       const float16 v3 = exp(v2);
       const float16 v5 = v3 / v4;

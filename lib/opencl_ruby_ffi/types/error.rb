@@ -53,10 +53,11 @@ module OpenCL
       def failure(code, call, detail = "", from_driver = false)
         detail = Advice.add(detail, name(code), call) if from_driver
         call = outermost_method || call if call.is_a?(Symbol)
-        title = CLASSES.key?(code) ? "#{name(code)} (#{code})" : "OpenCL error #{code}"
-        message = "#{title}#{" in #{call}" if call}#{": #{detail}" unless detail.empty?}"
+        message = "#{title(code)}#{" in #{call}" if call}#{": #{detail}" unless detail.empty?}"
         CLASSES.key?(code) ? CLASSES[code].new(message) : new(code, message)
       end
+
+      def title(code) = CLASSES.key?(code) ? "#{name(code)} (#{code})" : "OpenCL error #{code}"
 
       # The method of this gem that the program called, where that is written in Ruby.
       def outermost_method

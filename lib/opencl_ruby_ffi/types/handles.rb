@@ -24,8 +24,9 @@ module OpenCL
 
     def native_type = FFI::Type::POINTER
 
+    # Not `FFI::Pointer.size`, which would give a program's own top-level SIZE.
     # @return [Integer] the size of the C handle
-    def size = FFI::Type::POINTER.size # FFI::Pointer.size would give a program's own top-level SIZE
+    def size = FFI::Type::POINTER.size
 
     # @return [FFI::Type] a type that gives objects of this class, where the class itself gives pointers
     def by_ref(_direction = nil) = @by_ref ||= FFI::Type::Mapped.new(Reference.new(self))

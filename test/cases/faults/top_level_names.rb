@@ -2,7 +2,8 @@
 
 # A script's own top-level names, defined before the require, change nothing. ffi takes SIZE for that of a pointer.
 SIZE = 1024
-N = WIDTH = HEIGHT = DEPTH = COUNT = TYPE = NAME = DEVICES = PLATFORM = VERSION = Numo = 3
+N = WIDTH = HEIGHT = DEPTH = COUNT = TYPE = NAME = DEVICES = PLATFORM = VERSION = 3
+Object.const_set(:Numo, 3)
 Pointer = Buffer = Image = Device = Event = Native = Class.new
 NArray = Mutex # a class with a C struct of another shape
 

@@ -10,8 +10,10 @@ use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
 use std::sync::Arc;
 
-/// A matrix product does about this many multiplications in the time of one element-wise step.
+/// In the time of one element-wise step, which writes new memory, a matrix product does about this many multiplications,
+/// or reads this many elements of an operand.
 const MULTIPLICATIONS_PER_STEP: usize = 16;
+const READS_PER_STEP: usize = 8;
 
 #[derive(Clone)]
 pub struct Expr {
@@ -153,10 +155,10 @@ impl Expr {
             ExprKind::Product(product) => {
                 let results = size_of_shape(&product.batches) * product.m * product.n;
                 let multiplications = results.saturating_mul(product.k);
-                sizes.fold(
-                    results.max(multiplications / MULTIPLICATIONS_PER_STEP),
-                    usize::max,
-                )
+                let reading = sizes.max().unwrap_or(0) / READS_PER_STEP;
+                results
+                    .max(reading)
+                    .max(multiplications / MULTIPLICATIONS_PER_STEP)
             }
         }
     }

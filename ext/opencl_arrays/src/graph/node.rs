@@ -83,6 +83,8 @@ pub struct History {
 struct Facts {
     bounds: Option<Bounds>,
     history: Option<History>,
+    /// How many times the program has waited for a kernel that read a few of its elements.
+    small_reads: usize,
     /// The parts of a value on the device that have been fetched to the host, by their number.
     pages: FxHashMap<usize, Arc<Buffer>>,
 }
@@ -218,6 +220,14 @@ impl Node {
 
     pub fn set_history(&self, history: History) {
         lock(&self.inner).facts.get_or_insert_default().history = Some(history);
+    }
+
+    /// Gives the number of such reads, with this one.
+    pub fn count_small_read(&self) -> usize {
+        let mut inner = lock(&self.inner);
+        let facts = inner.facts.get_or_insert_default();
+        facts.small_reads += 1;
+        facts.small_reads
     }
 
     pub fn page(&self, number: usize) -> Option<Arc<Buffer>> {

@@ -17,6 +17,8 @@ const MAX_PAGES: usize = 2048;
 /// or has more nodes.
 const MAX_READS: usize = 4;
 const MAX_HOST_NODES: usize = 128;
+/// Fewer reads than this are no loop.
+const MIN_SMALL_READS: usize = 16;
 
 /// The small pending work at the top of an operand, which the host can finish.
 #[derive(Default)]
@@ -128,7 +130,10 @@ impl Session<'_> {
                     let view = &operand.view;
                     let is_short_run =
                         view.lists.is_empty() && fits_page(node.ty, &view.layout.span(&view.shape));
-                    if node.size() >= self.host_limit && !is_short_run {
+                    if node.size() >= self.host_limit
+                        && !is_short_run
+                        && !self.is_worth_fetching(node)
+                    {
                         return None;
                     }
                     if !finish.fetched.iter().any(|known| Arc::ptr_eq(known, node)) {
@@ -138,6 +143,14 @@ impl Session<'_> {
             }
         }
         (finish.small.len() <= MAX_HOST_NODES && finish.fetched.len() <= MAX_READS).then_some(())
+    }
+
+    /// Whether the launches for small reads of a large value, such as its columns, have by now cost as much as fetching
+    /// all of it would.
+    fn is_worth_fetching(&self, node: &Node) -> bool {
+        let is_unchanging = node.block().is_some_and(|block| !block.is_lent());
+        is_unchanging
+            && node.count_small_read() >= MIN_SMALL_READS.max(node.size() / self.host_limit)
     }
 
     /// Elements of a node that include those at `span`, and the position of the first.

@@ -142,13 +142,31 @@ impl Functions {
             "long at".into(),
             "long last".into(),
         ];
-        self.define(&vector, format!("checked_load_{vector}"), &parameters, |out| {
-            out.line(format!("if (at >= 0 && at + {lanes} <= last + 1) return {load}(p + at);"));
-            out.line(format!("union {{ {vector} all; {element} each[{lanes}]; }} lanes = {{({vector})(0)}};"));
-            out.line("#pragma unroll 1");
-            out.line(format!("for (long i = max(at, 0L); i <= min(at + {}, last); i++) lanes.each[i - at] = p[i];", lanes - 1));
-            out.line("return lanes.all;");
-        })
+        self.define(
+            &vector,
+            format!("checked_load_{vector}"),
+            &parameters,
+            |out| {
+                out.line(format!(
+                    "if (at >= 0 && at <= last - {}) return {load}(p + at);",
+                    lanes - 1
+                ));
+                out.line(format!(
+                    "union {{ {vector} all; {element} each[{lanes}]; }} lanes = {{({vector})(0)}};"
+                ));
+                out.line(format!(
+                    "if (at <= -{lanes} || at > last) return lanes.all;"
+                ));
+                // A compiler would work out bounds that vary before the test above, for every load.
+                out.line("#pragma unroll 1");
+                out.open(format!("for (int lane = 0; lane < {lanes}; lane++)"));
+                out.line(
+                    "if (at + lane >= 0 && at + lane <= last) lanes.each[lane] = p[at + lane];",
+                );
+                out.close();
+                out.line("return lanes.all;");
+            },
+        )
     }
 
     /// `(pointer, values, count)`: stores the first lanes as neighbours.
