@@ -12,6 +12,11 @@ use std::mem::replace;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+/// A read of this many bytes takes little longer than one of a single element.
+const PAGE_BYTES: usize = 32 << 10;
+/// A node keeps up to this many of its pages.
+const MAX_PAGES: usize = 2048;
+
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 
 /// A row-major array's elements.
@@ -230,6 +235,31 @@ impl Node {
         facts.small_reads
     }
 
+    /// An element, if it is on the host.
+    #[inline]
+    pub fn element(&self, position: usize) -> Option<Number> {
+        let inner = lock(&self.inner);
+        match &inner.state {
+            State::Constant(number) => Some(*number),
+            State::Host(buffer) | State::Both(buffer, _) => Some(buffer.get(position)),
+            _ => {
+                let page_size = self.page_size();
+                let page = inner
+                    .facts
+                    .as_ref()?
+                    .pages
+                    .get(&(position >> page_size.ilog2()))?;
+                Some(page.get(position & (page_size - 1)))
+            }
+        }
+    }
+
+    /// The elements in a page, which is a power of two.
+    #[inline]
+    pub fn page_size(&self) -> usize {
+        PAGE_BYTES >> self.ty.size().ilog2()
+    }
+
     pub fn page(&self, number: usize) -> Option<Arc<Buffer>> {
         lock(&self.inner)
             .facts
@@ -239,11 +269,11 @@ impl Node {
             .cloned()
     }
 
-    /// Keeps a page. All others are dropped first if there are `max_pages` of them.
-    pub fn keep_page(&self, number: usize, page: Arc<Buffer>, max_pages: usize) {
+    /// Keeps a page. All others are dropped first if there are too many.
+    pub fn keep_page(&self, number: usize, page: Arc<Buffer>) {
         let mut inner = lock(&self.inner);
         let pages = &mut inner.facts.get_or_insert_default().pages;
-        if pages.len() >= max_pages {
+        if pages.len() >= MAX_PAGES {
             pages.clear();
         }
         pages.insert(number, page);
@@ -302,15 +332,6 @@ impl Bounds {
 }
 
 impl State {
-    /// An element, if it is on the host.
-    #[inline]
-    pub fn element(&self, position: usize) -> Option<Number> {
-        match self {
-            Self::Constant(number) => Some(*number),
-            _ => Some(self.buffer()?.get(position)),
-        }
-    }
-
     pub fn buffer(&self) -> Option<&Arc<Buffer>> {
         match self {
             Self::Host(buffer) | Self::Both(buffer, _) => Some(buffer),

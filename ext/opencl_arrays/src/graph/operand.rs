@@ -109,6 +109,11 @@ impl Operand {
         }
     }
 
+    /// With length 1 on each axis along which it is broadcast.
+    pub(crate) fn without_repeats(&self) -> Self {
+        self.with_view(self.view.without_repeats())
+    }
+
     pub fn slice(&self, parts: &[Part]) -> Result<Self> {
         Ok(self.with_view(self.view.slice(parts)?))
     }

@@ -72,7 +72,7 @@ impl Session<'_> {
         }
         let buffers = operands
             .iter()
-            .map(|operand| self.copy_on_host(operand, operand.ty));
+            .map(|operand| self.buffer_of(operand, operand.ty));
         let buffers = buffers.collect::<Result<SmallVec<_>>>()?;
         let work = buffers
             .iter()
@@ -181,7 +181,7 @@ impl Session<'_> {
         }
         let positions = match self.place_of(&[mask], ty, 0)? {
             Place::Host => {
-                let bits = self.copy_on_host(mask, Type::Bit)?;
+                let bits = self.buffer_of(mask, Type::Bit)?;
                 let positions = self.on_host(size, |interrupt| {
                     host::positions_where(&bits, wanted, interrupt)
                 })?;

@@ -3,7 +3,7 @@
 use crate::Session;
 use crate::algorithms::Product;
 use crate::error::{Error, Kind, Result};
-use crate::graph::{Expr, ExprKind, Operand};
+use crate::graph::{Expr, ExprKind, Operand, View};
 use crate::ops::{Op, Reduction};
 use crate::session::Place;
 use crate::shape::{Layout, Shape, broadcast_shapes, checked_size, merge_axes, size_of_shape};
@@ -148,10 +148,7 @@ impl Session<'_> {
             ..product
         };
         let parts = |operand: &Operand| -> Result<[Operand; 2]> {
-            let distinct = self.cast(
-                &operand.with_view(operand.view.without_repeats()),
-                product.ty,
-            )?;
+            let distinct = self.cast(&operand.without_repeats(), product.ty)?;
             let part = |op| self.unary(op, &distinct)?.broadcast(operand.shape());
             Ok([part(Op::Real)?, part(Op::Imag)?])
         };
@@ -169,9 +166,8 @@ impl Session<'_> {
         if operand.ty == ty && operand.node().is_some() && operand.view.lists.is_empty() {
             return Ok(operand.clone());
         }
-        let distinct = operand.with_view(operand.view.without_repeats());
+        let distinct = operand.without_repeats();
         let node = self.node_of(&distinct, ty)?;
-        Operand::new(node, crate::graph::View::row_major(distinct.shape()))
-            .broadcast(operand.shape())
+        Operand::new(node, View::row_major(distinct.shape())).broadcast(operand.shape())
     }
 }

@@ -204,14 +204,7 @@ impl Session<'_> {
         if !operand.ty.needs_doubles() || self.can_use_device(true)? {
             return Ok(operand.clone());
         }
-        let distinct = operand.with_view(operand.view.without_repeats());
-        let buffer = self.compute_on_host(
-            &Expr::map(Op::Copy, ty, [distinct.clone()]),
-            ty,
-            distinct.shape(),
-        )?;
-        self.host_operand(buffer, distinct.shape())
-            .broadcast(operand.shape())
+        self.host_copy(operand, ty)
     }
 
     /// The start of a block that will not be written again, as an operand.

@@ -9,10 +9,6 @@ use crate::types::{Number, Type};
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-/// A read of this many bytes takes little longer than one of a single element.
-const PAGE_BYTES: usize = 32 << 10;
-/// A node keeps up to this many of its pages.
-const MAX_PAGES: usize = 2048;
 /// Small work on the way to a value that the program reads is left to the device if it would take more reads than this,
 /// or has more nodes.
 const MAX_READS: usize = 4;
@@ -46,7 +42,7 @@ impl Session<'_> {
 
     #[inline]
     pub(crate) fn element_at(&self, node: &Arc<Node>, position: usize) -> Result<Number> {
-        if let Some(number) = node.peek(|state, _| state.element(position)) {
+        if let Some(number) = node.element(position) {
             return Ok(number);
         }
         if node.is_pending() && node.size() < self.host_limit {
@@ -67,7 +63,7 @@ impl Session<'_> {
             || (is_small && self.finish_on_host(operand)?)
             || !self.can_use_device(ty.needs_doubles())?
         {
-            return self.copy_on_host(operand, ty);
+            return self.buffer_of(operand, ty);
         }
         let (block, start) = self.run_on_device(operand)?;
         Ok(Arc::new(self.download(
@@ -129,7 +125,7 @@ impl Session<'_> {
                 State::Pending(_) | State::Device(_) => {
                     let view = &operand.view;
                     let is_short_run =
-                        view.lists.is_empty() && fits_page(node.ty, &view.layout.span(&view.shape));
+                        view.lists.is_empty() && fits_page(node, &view.layout.span(&view.shape));
                     if node.size() >= self.host_limit
                         && !is_short_run
                         && !self.is_worth_fetching(node)
@@ -159,7 +155,7 @@ impl Session<'_> {
         node: &Arc<Node>,
         span: RangeInclusive<isize>,
     ) -> Result<(Arc<Buffer>, usize)> {
-        let page_size = PAGE_BYTES / node.ty.size();
+        let page_size = node.page_size();
         let first = *span.start() as usize;
         let last = *span.end() as usize;
         let page = first / page_size;
@@ -175,7 +171,7 @@ impl Session<'_> {
                     first,
                 ));
             }
-            State::Device(block) if node.size() >= self.host_limit && fits_page(node.ty, &span) => {
+            State::Device(block) if node.size() >= self.host_limit && fits_page(node, &span) => {
                 block
             }
             _ => return Ok((self.fetch_whole(node)?, 0)),
@@ -189,7 +185,7 @@ impl Session<'_> {
         let start = page * page_size;
         let buffer =
             Arc::new(self.download(&block, node.ty, start..node.size().min(start + page_size))?);
-        node.keep_page(page, buffer.clone(), MAX_PAGES);
+        node.keep_page(page, buffer.clone());
         Ok((buffer, start))
     }
 
@@ -222,6 +218,6 @@ impl Session<'_> {
     }
 }
 
-fn fits_page(ty: Type, span: &RangeInclusive<isize>) -> bool {
-    (span.end() - span.start()) as usize * ty.size() < PAGE_BYTES
+fn fits_page(node: &Node, span: &RangeInclusive<isize>) -> bool {
+    span.end().abs_diff(*span.start()) < node.page_size()
 }

@@ -68,6 +68,30 @@ impl Session<'_> {
         )
     }
 
+    /// The operand's elements in row-major order, converted to `ty`.
+    pub(crate) fn buffer_of(&self, operand: &Operand, ty: Type) -> Result<Arc<Buffer>> {
+        match operand.whole_node().filter(|node| node.ty == ty) {
+            Some(node) => self.fetch_whole(node),
+            None => self.converted_on_host(operand, ty).map(Arc::new),
+        }
+    }
+
+    /// A new operand on the host with the same elements, converted to `ty`. What is broadcast stays so.
+    pub(crate) fn host_copy(&self, operand: &Operand, ty: Type) -> Result<Operand> {
+        let distinct = operand.without_repeats();
+        let buffer = self.converted_on_host(&distinct, ty)?;
+        self.host_operand(buffer, distinct.shape())
+            .broadcast(operand.shape())
+    }
+
+    fn converted_on_host(&self, operand: &Operand, ty: Type) -> Result<Buffer> {
+        self.compute_on_host(
+            &Expr::map(Op::Copy, ty, [operand.clone()]),
+            ty,
+            operand.shape(),
+        )
+    }
+
     /// Stores every pending node of a graph on the host.
     pub(super) fn compute_graph_on_host(&self, graph: &Graph) -> Result<()> {
         for (id, expr) in graph.pending() {
@@ -270,19 +294,4 @@ fn with_parts(products: Buffer, size: usize, matrix_size: usize) -> host::Result
         source,
     );
     Ok(parts)
-}
-
-impl Session<'_> {
-    /// The operand's elements in row-major order, converted to `ty`, once its nodes are computed.
-    pub(crate) fn copy_on_host(&self, operand: &Operand, ty: Type) -> Result<Arc<Buffer>> {
-        if let Some(node) = operand.whole_node().filter(|node| node.ty == ty) {
-            return self.fetch_whole(node);
-        }
-        let copy = Expr::map(Op::Copy, ty, [operand.clone()]);
-        Ok(Arc::new(self.compute_on_host(
-            &copy,
-            ty,
-            operand.shape(),
-        )?))
-    }
 }

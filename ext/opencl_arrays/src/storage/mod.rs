@@ -10,7 +10,7 @@ mod repeats;
 use crate::Session;
 use crate::error::{Error, Kind, Result};
 use crate::graph::{Node, Operand, Source, State, View};
-use crate::session::HOST_LIMIT;
+use crate::session::{HOST_LIMIT, Place};
 use crate::shape::Rectangle;
 use crate::types::{Number, Type};
 use opencl_core::lock;
@@ -79,10 +79,7 @@ impl Storage {
     /// An element, if it is on the host.
     #[inline]
     pub fn element(&self, position: usize) -> Option<Number> {
-        lock(&self.contents)
-            .node
-            .as_ref()?
-            .peek(|state, _| state.element(position))
+        lock(&self.contents).node.as_ref()?.element(position)
     }
 
     pub fn free(&self, session: &Session) -> Result<()> {
@@ -130,7 +127,7 @@ impl Storage {
             );
         }
         if !is_lent && self.writes_on_host(session, view, &source)? {
-            return self.write_on_host(session, view, &source, write);
+            return self.write_on_host(session, view, source, write);
         }
         let source = session.readable_on_device(&source, self.ty)?;
         // Copying the rest costs less than saving the old values would, and leaves the write lazy.
@@ -166,15 +163,12 @@ impl Storage {
     /// The elements of one of its nodes through a view. Those that were never written are zero.
     #[inline]
     pub fn operand_of(&self, node: Option<Arc<Node>>, view: View) -> Operand {
-        let constant = match &node {
-            Some(node) => node.constant(),
-            None => Some(Number::integer(self.ty, 0)),
+        let Some(node) = node else {
+            return Operand::filled(Number::integer(self.ty, 0), &view.shape);
         };
-        match (constant, node) {
-            (None, Some(node)) => Operand::new(node, view),
-            (number, _) => {
-                Operand::filled(number.unwrap_or(Number::integer(self.ty, 0)), &view.shape)
-            }
+        match node.constant() {
+            Some(number) => Operand::filled(number, &view.shape),
+            None => Operand::new(node, view),
         }
     }
 
@@ -218,6 +212,6 @@ impl Storage {
             lock(&self.contents).small_writes = 0;
         }
         let place = session.place(view.size(), || false, self.ty.needs_doubles())?;
-        Ok(place == crate::Place::Host)
+        Ok(place == Place::Host)
     }
 }

@@ -3,7 +3,7 @@
 use super::{Storage, Write};
 use crate::Session;
 use crate::error::Result;
-use crate::graph::{Operand, State, View};
+use crate::graph::{Node, Operand, State, View};
 use crate::host::{self, Buffer};
 use crate::types::Number;
 use opencl_core::lock;
@@ -27,12 +27,15 @@ impl Storage {
         &self,
         session: &Session,
         view: &View,
-        source: &Operand,
+        mut source: Operand,
         write: Write,
     ) -> Result<bool> {
-        let reads_own = source.node().is_some() && lock(&self.contents).holds(source.node());
-        if view.lists.is_empty() && !reads_own {
-            let source = session.at_hand(source)?;
+        // Holding on to the array's own node would have all of it copied.
+        if source.node().is_some() && lock(&self.contents).holds(source.node()) {
+            source = session.host_copy(&source, self.ty)?;
+        }
+        if view.lists.is_empty() {
+            let source = session.at_hand(&source)?;
             let layout = &view.layout;
             let assign = |buffer: &mut Buffer| {
                 host::assign(
@@ -46,7 +49,7 @@ impl Storage {
             return self.change_on_host(session, write, assign);
         }
         let positions = session.positions_on_host(view)?;
-        let values = session.copy_on_host(source, self.ty)?;
+        let values = session.buffer_of(&source, self.ty)?;
         self.change_on_host(session, write, |buffer| {
             host::scatter(buffer, &positions, &values)
         })
@@ -91,7 +94,7 @@ impl Storage {
         let shared =
             session.to_host(&self.operand_of(old.clone(), View::row_major(&[self.size])))?;
         let buffer = Arc::try_unwrap(shared).or_else(|shared| shared.try_clone())?;
-        let node = crate::graph::Node::new(
+        let node = Node::new(
             self.ty,
             &[self.size],
             State::Host(Arc::new(buffer)),
