@@ -6,7 +6,6 @@
 #define SUMS JOIN(SUM, LANES)
 #define TO_VALUES JOIN(convert_, VALUES)
 #define TO_SUMS JOIN(convert_, SUMS)
-#define VLOAD JOIN(vload, LANES)
 #define HELPER(name) JOIN(NAME, _##name)
 
 // `parts` results of each batch take `part_length` steps of k each. A result is `down` by `across` blocks.

@@ -6,10 +6,14 @@
 
 #define DEPTH 128
 
+// PoCL makes `vload` of several narrow moves.
+typedef struct __attribute__((packed)) { VALUES lanes; } HELPER(unaligned);
+#define LOAD_SUMS(start) TO_SUMS(((global const HELPER(unaligned) *)(start))->lanes)
+
 // A "side" is a row of `a` or a column of `b`. The lanes past `sides` hold values that are never stored.
 void HELPER(pack)(SUMS *panel, global const T *start, long side_stride, long k_stride, int sides, int steps) {
   if (side_stride == 1 && sides >= LANES) {
-    ROLLED(int step = 0; step < steps; step++) panel[step] = TO_SUMS(VLOAD(0, start + step * k_stride));
+    ROLLED(int step = 0; step < steps; step++) panel[step] = LOAD_SUMS(start + step * k_stride);
   } else if (k_stride == 1 && steps >= LANES) {
     for (int next = 0; next < steps; next += LANES) {
       // The last square overlaps the one before it.
@@ -17,7 +21,7 @@ void HELPER(pack)(SUMS *panel, global const T *start, long side_stride, long k_s
       SUMS square[LANES];
       global const T *side = start + step;
       UNROLLED(int i = 0; i < LANES; i++) {
-        square[i] = TO_SUMS(VLOAD(0, side));
+        square[i] = LOAD_SUMS(side);
         side += i + 1 < sides ? side_stride : 0;
       }
       // Parting the even elements from the odd ones, log2(LANES) times, transposes the square.

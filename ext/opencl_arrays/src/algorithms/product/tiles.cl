@@ -1,6 +1,7 @@
 // The matrix product for a GPU. HEIGHT by WIDTH work-items compute a tile, each ROWS by COLUMNS elements in registers.
 // The operands pass through local memory DEPTH steps of k at a time, and the next steps are loaded while these are
-// multiplied. A small tile is computed by several such SLICES of the work-group, which share out the steps.
+// multiplied. So are the values of the next step from local memory. A small tile is computed by several such SLICES of
+// the work-group, which share out the steps.
 //
 // A "side" is a row of `a` or a column of `b`, and a "run" is LANES elements that are neighbours in memory.
 //
@@ -37,9 +38,8 @@ bool HELPER(is_aligned)(global const T *start, long side_stride, long k_stride, 
 }
 
 // Elements past `sides` or `steps` are zero.
-SUMS HELPER(load)(global const T *start, long side_stride, long k_stride, int sides, int steps, int2 place,
-                  bool along_k, bool is_aligned) {
-  global const T *run = start + (place.x * side_stride + place.y * k_stride);
+SUMS HELPER(load)(global const T *run, long side_stride, long k_stride, int sides, int steps, int2 place, bool along_k,
+                  bool is_aligned) {
   int sides_left = sides - place.x;
   int steps_left = steps - place.y;
   int count = along_k ? (sides_left > 0 ? steps_left : 0) : (steps_left > 0 ? sides_left : 0);
@@ -48,7 +48,7 @@ SUMS HELPER(load)(global const T *start, long side_stride, long k_stride, int si
   long stride = along_k ? k_stride : side_stride;
   SUM lanes[LANES];
   UNROLLED(int lane = 0; lane < LANES; lane++) lanes[lane] = lane < count ? run[lane * stride] : 0;
-  return VLOAD(0, lanes);
+  return JOIN(vload, LANES)(0, lanes);
 }
 
 void HELPER(stage)(local SUM *tile, uint pitch, int2 place, bool along_k, SUMS values) {
@@ -64,16 +64,36 @@ void HELPER(stage)(local SUM *tile, uint pitch, int2 place, bool along_k, SUMS v
 
 #define A_PLACE HELPER(place)(run, TILE_M, A_ALONG_K)
 #define B_PLACE HELPER(place)(run, TILE_N, B_ALONG_K)
+// Nearly all runs of a large product are whole and aligned, and one test for all of them saves a tenth of its time.
 #define LOAD_OPERANDS                                                                                                  \
-  FOR_RUNS(TILE_M)                                                                                                     \
-    a_runs[i] = HELPER(load)(a, a_row_stride, a_k_stride, rows, steps, A_PLACE, A_ALONG_K, a_is_aligned);              \
-  FOR_RUNS(TILE_N)                                                                                                     \
-    b_runs[i] = HELPER(load)(b, b_column_stride, b_k_stride, columns, steps, B_PLACE, B_ALONG_K, b_is_aligned)
+  if (is_whole && steps >= DEPTH) {                                                                                    \
+    FOR_RUNS(TILE_M) a_runs[i] = TO_SUMS(*(global const VALUES *)a_next[i]);                                           \
+    FOR_RUNS(TILE_N) b_runs[i] = TO_SUMS(*(global const VALUES *)b_next[i]);                                           \
+  } else {                                                                                                             \
+    FOR_RUNS(TILE_M)                                                                                                   \
+      a_runs[i] = HELPER(load)(a_next[i], a_row_stride, a_k_stride, rows, steps, A_PLACE, A_ALONG_K, a_is_aligned);    \
+    FOR_RUNS(TILE_N)                                                                                                   \
+      b_runs[i] = HELPER(load)(b_next[i], b_column_stride, b_k_stride, columns, steps, B_PLACE, B_ALONG_K,             \
+                               b_is_aligned);                                                                          \
+  }                                                                                                                    \
+  FOR_RUNS(TILE_M) a_next[i] += DEPTH * a_k_stride;                                                                    \
+  FOR_RUNS(TILE_N) b_next[i] += DEPTH * b_k_stride
 
 // A work-item's rows, and its columns, come in groups of LANES that are spread over the tile.
 #define ROW(i) (((i) / LANES * HEIGHT + y) * LANES + (i) % LANES)
 #define COLUMN(j) (((j) * WIDTH + x) * LANES)
 #define FOR_SUMS UNROLLED(uint i = 0; i < ROWS; i++) UNROLLED(uint j = 0; j < COLUMNS / LANES; j++)
+
+#define A_TILE ((local SUM *)vectors + buffer)
+#define B_TILE (A_TILE + DEPTH * A_PITCH)
+#define STAGE_OPERANDS                                                                                                 \
+  FOR_RUNS(TILE_M) HELPER(stage)(A_TILE, A_PITCH, A_PLACE, A_ALONG_K, a_runs[i]);                                      \
+  FOR_RUNS(TILE_N) HELPER(stage)(B_TILE, B_PITCH, B_PLACE, B_ALONG_K, b_runs[i]);                                      \
+  barrier(CLK_LOCAL_MEM_FENCE)
+#define READ_AHEAD(step)                                                                                               \
+  UNROLLED(uint i = 0; i < ROWS; i += LANES)                                                                           \
+    JOIN(vstore, LANES)(*(local SUMS *)(A_TILE + (step) * A_PITCH + ROW(i)), 0, a_ahead + i);                          \
+  UNROLLED(uint j = 0; j < COLUMNS / LANES; j++) b_ahead[j] = *(local SUMS *)(B_TILE + (step) * B_PITCH + COLUMN(j))
 
 KERNEL NAME(PRODUCT_PARAMETERS, PARAMETERS) {
 #pragma OPENCL FP_CONTRACT ON
@@ -85,32 +105,36 @@ KERNEL NAME(PRODUCT_PARAMETERS, PARAMETERS) {
   uint slice = item / (HEIGHT * WIDTH) % SLICES;
   bool a_is_aligned = HELPER(is_aligned)(a, a_row_stride, a_k_stride, A_ALONG_K);
   bool b_is_aligned = HELPER(is_aligned)(b, b_column_stride, b_k_stride, B_ALONG_K);
+  bool is_whole = a_is_aligned && b_is_aligned && rows == TILE_M && columns == TILE_N;
 
+  global const T *a_next[LOADS(TILE_M)];
+  global const T *b_next[LOADS(TILE_N)];
+  FOR_RUNS(TILE_M) a_next[i] = a + A_PLACE.x * a_row_stride + A_PLACE.y * a_k_stride;
+  FOR_RUNS(TILE_N) b_next[i] = b + B_PLACE.x * b_column_stride + B_PLACE.y * b_k_stride;
   SUMS a_runs[LOADS(TILE_M)];
   SUMS b_runs[LOADS(TILE_N)];
   SUMS sums[ROWS][COLUMNS / LANES];
   LOAD_OPERANDS;
   FOR_SUMS sums[i][j] = 0;
 
-  for (uint buffer = 0; steps > 0; buffer ^= BUFFER_SIZE) {
-    local SUM *a_tile = (local SUM *)vectors + buffer;
-    local SUM *b_tile = a_tile + DEPTH * A_PITCH;
-    FOR_RUNS(TILE_M) HELPER(stage)(a_tile, A_PITCH, A_PLACE, A_ALONG_K, a_runs[i]);
-    FOR_RUNS(TILE_N) HELPER(stage)(b_tile, B_PITCH, B_PLACE, B_ALONG_K, b_runs[i]);
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    a += DEPTH * a_k_stride;
-    b += DEPTH * b_k_stride;
+  uint buffer = 0;
+  SUM a_ahead[ROWS];
+  SUMS b_ahead[COLUMNS / LANES];
+  STAGE_OPERANDS;
+  READ_AHEAD(slice);
+  while (steps > 0) {
     steps -= DEPTH;
     LOAD_OPERANDS;
-
-    UNROLLED(uint round = 0; round < DEPTH / SLICES; round++) {
-      uint step = round * SLICES + slice;
+    UNROLLED(uint next = SLICES; next <= DEPTH; next += SLICES) {
       SUM a_values[ROWS];
       SUMS b_values[COLUMNS / LANES];
-      UNROLLED(uint i = 0; i < ROWS; i += LANES)
-        JOIN(vstore, LANES)(*(local SUMS *)(a_tile + step * A_PITCH + ROW(i)), 0, a_values + i);
-      UNROLLED(uint j = 0; j < COLUMNS / LANES; j++) b_values[j] = *(local SUMS *)(b_tile + step * B_PITCH + COLUMN(j));
+      UNROLLED(uint i = 0; i < ROWS; i++) a_values[i] = a_ahead[i];
+      UNROLLED(uint j = 0; j < COLUMNS / LANES; j++) b_values[j] = b_ahead[j];
+      if (next == DEPTH) {
+        buffer ^= BUFFER_SIZE;
+        STAGE_OPERANDS;
+      }
+      READ_AHEAD(next % DEPTH + slice);
       FOR_SUMS sums[i][j] = a_values[i] * b_values[j] + sums[i][j];
     }
   }
