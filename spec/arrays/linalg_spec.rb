@@ -283,7 +283,7 @@ RSpec.describe "Linalg" do
     raises(ArgumentError, /invalid ord/) { Linalg.cond([[1]], Int16.cast(1)) }
     raises(ArgumentError, /1..100/) { Linalg.expm([[1]], 2**40) }
     raises(TypeError) { Linalg.pinv([[1]], rcond: true) }
-    raises(NoMemoryError) { Linalg.svd(DFloat.ones(3_000_000, 1)) }
+    raises(NoMemoryError) { Linalg.svd(DComplex.ones(3_000_000, 1)) }
 
     [Float::NAN, Float::INFINITY].each do |bad|
       it "refuses #{bad} in any operand" do

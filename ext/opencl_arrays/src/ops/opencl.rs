@@ -74,7 +74,9 @@ pub fn conversion(from: Type, to: Type, lanes: usize, operand: &str) -> String {
         Type::UInt64 => Type::UInt64,
         _ => Type::Int32,
     };
-    let integer = format!("convert_{}_sat({operand})", vector(saturated));
+    // NVIDIA's conversions give the least integer for NaN.
+    let number = format!("isnan({operand}) ? ({})0 : {operand}", vector(from));
+    let integer = format!("convert_{}_sat({number})", vector(saturated));
     if saturated == to {
         integer
     } else {

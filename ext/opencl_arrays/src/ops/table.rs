@@ -276,7 +276,7 @@ operations! {
         .on(floats!(scaled_down!("hypot(x, y) * (is_huge ? ($T)0x1p4f : ($T)1)"), |a, b| a.hypot(b)))
         .for_doubles(Inline("hypot($a, $b)")),
     Ldexp => math("ldexp", 2).cost(4)
-        .on(floats!(PerLane("return ldexp(a, clamp(convert_int_sat(b), -4096, 4096));"),
+        .on(floats!(PerLane("return isnan(b) ? a : ldexp(a, clamp(convert_int_sat(b), -4096, 4096));"),
             |a, b| Libm::<T>::ldexp(a, (b as i32).clamp(-4096, 4096)))),
     Mantissa => math("mantissa", 1).cost(4)
         .on(floats!(PerLane("int exponent;\nreturn isfinite(a) ? frexp(a, &exponent) : a;"),
