@@ -75,6 +75,21 @@ RSpec.describe "Where work runs", needs: :host do
     expect(large[998..1001]).to hold(SFloat, [0, 0, 1000, 1001])
   end
 
+  it "leaves an array on the device while large work reads it between the writes" do
+    large
+    total = 0
+    commands = commands_of { 20.times { |index| total += large.tap { _1[index] = -1 }.lt(0).count_true } }
+    expect([total, commands.grep(/write/)]).to eq [(1..20).sum, []]
+  end
+
+  it "writes a part of an array on the host over another that it overlaps" do
+    table = Int32.new(3, 2).seq
+    table[[0, 2], true] = table[[2, 0], true]
+    table[1.., 0] = table[0..1, 0]
+    table[true, 1] = table[1, 0]
+    expect(table).to hold(Int32, [[4, 4], [4, 4], [2, 4]])
+  end
+
   it "sends small values to the program's own OpenCL C" do
     values = Int32[1, 2]
     Arrays.context.build_program("kernel void twice(global int *v) { v[get_global_id(0)] *= 2; }").twice(Arrays.queue, 2, values)

@@ -56,12 +56,13 @@ RSpec.describe "Arrays and queues" do
 
     it "refuses to mix contexts" do
       other = Arrays.on(foreign) { Int32[1] }
-      [-> { Int32[1] + other }, -> { Int32[1].store(other) }, -> { Int32[1, 2][other] }, -> { Int32[[1]].dot(other[:new, true]) }]
+      ours = Arrays.on(own) { Int32[1] }
+      [-> { ours + other }, -> { ours.store(other) }, -> { ours[other - 1] }, -> { ours[:new, true].dot(other[:new, true]) }]
         .each { expect(&_1).to raise_error(/context/) }
     end
   end
 
-  describe "work on two queues", needs: :gates do
+  describe "work on two queues", needs: %i[gates device] do
     let!(:values) { Int32[1, 2].evaluate.tap { Arrays.finish } }
 
     it "reads after an earlier write" do
@@ -102,7 +103,7 @@ RSpec.describe "Arrays and queues" do
     open_gate
   end
 
-  describe "a wait", needs: :gates do
+  describe "a wait", needs: %i[gates device] do
     {
       "to_a" => :to_a.to_proc, "an element" => -> { _1[0] }, "a sum" => :sum.to_proc, "inspect" => :inspect.to_proc,
       "a mask" => -> { _1[_1 > 0] }, "the check of a divisor" => -> { 1 / _1 }, "finish" => -> { _1.evaluate && Arrays.finish }

@@ -26,7 +26,7 @@ kernel void elementwise(global const float *restrict in0, global const float *re
     const int count = min(length0 - i0, (int)16);
     const int16 unclamped = i0 + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     const int16 inside = unclamped < length0;
-    const int16 lanes = min(unclamped, (int16)(length0 - 1));
+    const int16 lanes = select((int16)(i0), unclamped, inside);
     const float16 v0 = load_float16(in0 + (offset0 + i0));
     const float16 v1 = load_float16(in1 + (offset1 + i0));
     const float16 v2 = (float16)(number0);

@@ -17,7 +17,7 @@ kernel void elementwise(global const float *restrict in0, global const float *re
   const int i0 = item;
   const int4 unclamped = i0 + vectors * (int4)(0, 1, 2, 3);
   const int4 inside = unclamped < length0;
-  const int4 lanes = min(unclamped, (int4)(length0 - 1));
+  const int4 lanes = select((int4)(i0), unclamped, inside);
   const float4 v0 = gather_float4_int(in0, offset0 + lanes);
   const float4 v1 = gather_float4_int(in1, offset1 + lanes);
   const float4 v2 = (float4)(number0);

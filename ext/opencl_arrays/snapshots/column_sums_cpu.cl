@@ -38,7 +38,7 @@ kernel void reduce(global const float *restrict in0, global float *restrict out1
       const int count = min(length2 - i2, (long)16);
       const long16 unclamped = i2 + (long16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
       const long16 inside = unclamped < length2;
-      const long16 lanes = min(unclamped, (long16)(length2 - 1));
+      const long16 lanes = select((long16)(i2), unclamped, inside);
       const long first_step = i0 * part_steps + 0;
       const long end_step = min((i0 + 1) * part_steps, length1);
       float16 total0_0 = (float16)(0.0f);
@@ -71,7 +71,7 @@ kernel void reduce2(global const float *restrict in0, global float *restrict out
     const int count = min(length1 - i1, (int)16);
     const int16 unclamped = i1 + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     const int16 inside = unclamped < length1;
-    const int16 lanes = min(unclamped, (int16)(length1 - 1));
+    const int16 lanes = select((int16)(i1), unclamped, inside);
     const int first_step = 0;
     const int end_step = length0;
     float16 total0_0 = (float16)(0.0f);

@@ -35,7 +35,7 @@ kernel void reduce(global const float *restrict in0, global float *restrict out1
     const long i1 = step;
     const long4 unclamped = i1 + vectors * (long4)(0, 1, 2, 3);
     const long4 inside = unclamped < length1;
-    const long4 lanes = min(unclamped, (long4)(length1 - 1));
+    const long4 lanes = select((long4)(i1), unclamped, inside);
     const float4 v0 = gather_float4_long(in0, offset0 + i2 + lanes * stride0_1);
     reduce_combine0(&total0_0, select((float4)(0.0f), v0, convert_int4(inside)));
   }
@@ -86,7 +86,7 @@ kernel void reduce2(global const float *restrict in0, global float *restrict out
     const int i0 = step;
     const int4 unclamped = i0 + vectors * (int4)(0, 1, 2, 3);
     const int4 inside = unclamped < length0;
-    const int4 lanes = min(unclamped, (int4)(length0 - 1));
+    const int4 lanes = select((int4)(i0), unclamped, inside);
     const float4 v0 = gather_float4_int(in0, offset0 + i1 + lanes * stride0_0);
     reduce2_combine0(&total0_0, select((float4)(0.0f), v0, inside));
   }

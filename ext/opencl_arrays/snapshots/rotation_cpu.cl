@@ -36,7 +36,7 @@ kernel void elementwise(global const float *restrict in0, global float *restrict
     const int count = min(length0 - i0, (int)16);
     const int16 unclamped = i0 + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     const int16 inside = unclamped < length0;
-    const int16 lanes = min(unclamped, (int16)(length0 - 1));
+    const int16 lanes = select((int16)(i0), unclamped, inside);
     const float16 v0 = checked_load_float16(in0, offset0 + i0, last0);
     const float16 v1 = (float16)(in0[clamp(offset1, (int)0, last0)]);
     const uint16 v2 = convert_uint16(offset2 + lanes);

@@ -44,7 +44,7 @@ kernel void reduce(global const float *restrict in0, global float *restrict out1
       const int count = min(length1 - i1, (int)16);
       const int16 unclamped = i1 + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
       const int16 inside = unclamped < length1;
-      const int16 lanes = min(unclamped, (int16)(length1 - 1));
+      const int16 lanes = select((int16)(i1), unclamped, inside);
       const float16 v0 = load_float16(in0 + (offset0 + i0 * stride0_0 + i1));
       reduce_combine0(&total0_0, select((float16)(NAN), v0, inside));
     }
@@ -62,7 +62,7 @@ kernel void reduce(global const float *restrict in0, global float *restrict out1
       const int count = min(length1 - i1, (int)16);
       const int16 unclamped = i1 + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
       const int16 inside = unclamped < length1;
-      const int16 lanes = min(unclamped, (int16)(length1 - 1));
+      const int16 lanes = select((int16)(i1), unclamped, inside);
       const float16 v0 = load_float16(in0 + (offset0 + i0 * stride0_0 + i1));
       const float16 v2 = v0 - v1;
       const float16 v3 = exp(v2);
@@ -81,7 +81,7 @@ kernel void reduce(global const float *restrict in0, global float *restrict out1
       const int count = min(length1 - i1, (int)16);
       const int16 unclamped = i1 + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
       const int16 inside = unclamped < length1;
-      const int16 lanes = min(unclamped, (int16)(length1 - 1));
+      const int16 lanes = select((int16)(i1), unclamped, inside);
       const float16 v0 = load_float16(in0 + (offset0 + i0 * stride0_0 + i1));
       const float16 v2 = v0 - v1;
       const float16 v3 = exp(v2);

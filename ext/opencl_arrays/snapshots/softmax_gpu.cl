@@ -42,7 +42,7 @@ kernel void reduce(global const float *restrict in0, global float *restrict out1
     const int i1 = step;
     const int4 unclamped = i1 + vectors * (int4)(0, 1, 2, 3);
     const int4 inside = unclamped < length1;
-    const int4 lanes = min(unclamped, (int4)(length1 - 1));
+    const int4 lanes = select((int4)(i1), unclamped, inside);
     const float4 v0 = gather_float4_int(in0, offset0 + i0 * stride0_0 + lanes);
     reduce_combine0(&total0_0, select((float4)(NAN), v0, inside));
   }
@@ -68,7 +68,7 @@ kernel void reduce(global const float *restrict in0, global float *restrict out1
     const int i1 = step;
     const int4 unclamped = i1 + vectors * (int4)(0, 1, 2, 3);
     const int4 inside = unclamped < length1;
-    const int4 lanes = min(unclamped, (int4)(length1 - 1));
+    const int4 lanes = select((int4)(i1), unclamped, inside);
     const float4 v0 = gather_float4_int(in0, offset0 + i0 * stride0_0 + lanes);
     const float4 v2 = v0 - v1;
     const float4 v3 = exp(v2);
@@ -95,7 +95,7 @@ kernel void reduce(global const float *restrict in0, global float *restrict out1
     const int i1 = step;
     const int4 unclamped = i1 + vectors * (int4)(0, 1, 2, 3);
     const int4 inside = unclamped < length1;
-    const int4 lanes = min(unclamped, (int4)(length1 - 1));
+    const int4 lanes = select((int4)(i1), unclamped, inside);
     const float4 v0 = gather_float4_int(in0, offset0 + i0 * stride0_0 + lanes);
     const float4 v2 = v0 - v1;
     const float4 v3 = exp(v2);

@@ -29,6 +29,10 @@ const GPU_ITEMS_PER_UNIT: usize = 2048;
 /// A work-item that shares a row takes about this many steps, and does without a second launch up to the next.
 const GPU_STEPS: usize = 4;
 const GPU_MIN_SPLIT: usize = 16;
+/// Parts fill the device this many times over, since a kernel with many registers would leave a long tail after one.
+const GPU_WAVES: usize = 3;
+/// From this length on, contiguous rows that each had their own work-item would push each other out of the cache.
+const GPU_MIN_SHARED_ROW: usize = 16;
 /// The width of a tiled work-group. A GPU reads at least this many neighbours at once.
 pub const GPU_TILE_WIDTH: usize = 8;
 
@@ -289,8 +293,13 @@ impl Tiling {
                 .map(|axis| self.axes[axis].length)
                 .product::<usize>()
         };
+        let min_shared = if self.is_last_reduced() {
+            GPU_MIN_SHARED_ROW
+        } else {
+            WARP
+        };
         let has_long_rows =
-            length_of(AxisKind::Reduced) >= WARP || length_of(AxisKind::Kept) < self.lanes;
+            length_of(AxisKind::Reduced) >= min_shared || length_of(AxisKind::Kept) < self.lanes;
         let last = self.axes.len() - 1;
         let last_kept = self.axes_of(AxisKind::Kept).next_back().unwrap_or(last);
 
@@ -335,11 +344,17 @@ impl Tiling {
                 .max(to_fill_device);
             self.threads = threads.next_power_of_two().min(self.group_size);
         } else {
-            // Neighbouring work-items take neighbouring columns, and those that share one are a row apart.
+            // Neighbouring work-items take neighbouring columns, and those that share one are a row apart. Little work
+            // gets narrow groups, so that there are more of them.
+            let width = if results * steps < capacity {
+                GPU_TILE_WIDTH
+            } else {
+                WARP
+            };
             let columns = last
                 .length
                 .next_power_of_two()
-                .min(WARP)
+                .min(width)
                 .min(self.group_size);
             self.threads = to_fill_device
                 .next_power_of_two()
@@ -351,7 +366,7 @@ impl Tiling {
         let own_steps = steps / self.threads;
         let work_items = self.groups * self.group_size;
         let filling = if 2 * work_items < capacity && own_steps > GPU_MIN_SPLIT {
-            (capacity / work_items).min(own_steps / GPU_STEPS)
+            (GPU_WAVES * capacity / work_items).min(own_steps / GPU_STEPS)
         } else {
             1
         };

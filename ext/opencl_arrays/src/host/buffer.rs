@@ -1,6 +1,6 @@
 //! The elements of an array in the host's memory.
 
-use super::{Error, Result, allocate, zeros};
+use super::{Error, Result, allocate, pool, zeros};
 use crate::error::Kind;
 use crate::types::{Element, Elements, Number, Type, with_element};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -36,7 +36,11 @@ impl Buffer {
     pub fn filled(number: Number, len: usize) -> Result<Self> {
         let is_zero = number.as_bytes().iter().all(|byte| *byte == 0);
         with_element!(number.ty, T => {
-            let mut values = if is_zero { zeros(len) } else { allocate(len) }?;
+            let mut values = match pool::reuse(number.ty, len) {
+                Some(mut elements) => std::mem::take(elements.typed_mut::<T>()),
+                None if is_zero => zeros(len)?,
+                None => allocate(len)?,
+            };
             values.resize(len, number.value::<T>());
             Ok(Self::from_vec(number.ty, values))
         })
@@ -142,6 +146,7 @@ impl Clone for Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         ALLOCATED_BYTES.fetch_sub(self.len * self.ty.size(), Ordering::Relaxed);
+        pool::take_back(self.ty, &mut self.elements);
     }
 }
 
@@ -155,5 +160,8 @@ impl<T: Element> From<Vec<T>> for Buffer {
 /// Empty elements of `ty`, with room for `capacity`.
 #[inline]
 pub(super) fn allocate_elements(ty: Type, capacity: usize) -> Result<Elements> {
-    with_element!(ty, T => allocate::<T>(capacity).map(T::into_elements))
+    match pool::reuse(ty, capacity) {
+        Some(elements) => Ok(elements),
+        None => with_element!(ty, T => allocate::<T>(capacity).map(T::into_elements)),
+    }
 }

@@ -11,6 +11,7 @@ mod fold;
 mod indexing;
 mod map;
 mod numeric;
+mod pool;
 mod product;
 mod random;
 mod reader;

@@ -14,7 +14,7 @@ use crate::session::{HOST_LIMIT, Place};
 use crate::shape::Rectangle;
 use crate::types::{Number, Type};
 use opencl_core::lock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 /// A launch takes about as long as moving this many elements.
@@ -26,6 +26,8 @@ pub struct Storage {
     pub ty: Type,
     pub size: usize,
     pub frozen: AtomicBool,
+    /// The small writes on the device since the last large read or write.
+    small_writes: AtomicUsize,
     contents: Mutex<Contents>,
 }
 
@@ -35,8 +37,6 @@ struct Contents {
     node: Option<Arc<Node>>,
     /// How many writes there have been.
     version: u64,
-    /// The small writes on the device since the last large one.
-    small_writes: usize,
     /// What the writes since the memory was new have spent on saving old values, in elements.
     undo_cost: usize,
 }
@@ -64,6 +64,7 @@ impl Storage {
             ty,
             size,
             frozen: false.into(),
+            small_writes: 0.into(),
             contents: Mutex::new(Contents {
                 node,
                 ..Contents::default()
@@ -163,6 +164,9 @@ impl Storage {
     /// The elements of one of its nodes through a view. Those that were never written are zero.
     #[inline]
     pub fn operand_of(&self, node: Option<Arc<Node>>, view: View) -> Operand {
+        if self.size >= HOST_LIMIT && view.size() >= HOST_LIMIT {
+            self.small_writes.store(0, Relaxed);
+        }
         let Some(node) = node else {
             return Operand::filled(Number::integer(self.ty, 0), &view.shape);
         };
@@ -184,6 +188,7 @@ impl Storage {
             ..Contents::default()
         };
         let old = std::mem::replace(&mut *contents, new);
+        self.small_writes.store(0, Relaxed);
         drop(contents);
         drop(old);
         true
@@ -194,11 +199,11 @@ impl Storage {
     fn writes_on_host(&self, session: &Session, view: &View, source: &Operand) -> Result<bool> {
         let is_small = view.size() < session.host_limit;
         if is_small && source.is_on_host() && view.list_nodes().all(|node| node.is_on_host()) {
-            let mut contents = lock(&self.contents);
+            let contents = lock(&self.contents);
             let affordable_launches = |state: &State| match state {
                 State::Host(_) => usize::MAX,
                 State::Constant(_) => NEW_ARRAY_LAUNCHES,
-                _ => contents.small_writes + 1,
+                _ => self.small_writes.load(Relaxed) + 1,
             };
             let launches = match &contents.node {
                 Some(node) => node.peek(|state, _| affordable_launches(state)),
@@ -207,9 +212,9 @@ impl Storage {
             if launches >= self.size.div_ceil(session.host_limit) {
                 return Ok(true);
             }
-            contents.small_writes += 1;
+            self.small_writes.fetch_add(1, Relaxed);
         } else {
-            lock(&self.contents).small_writes = 0;
+            self.small_writes.store(0, Relaxed);
         }
         let place = session.place(view.size(), || false, self.ty.needs_doubles())?;
         Ok(place == Place::Host)

@@ -8,6 +8,7 @@ use crate::host::{self, Buffer};
 use crate::types::Number;
 use opencl_core::lock;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 impl Storage {
     /// Writes one element, if the array is only on the host and nothing else can see its value.
@@ -106,7 +107,7 @@ impl Storage {
             && !old.as_ref().is_some_and(|old| old.is_lent())
         {
             contents.node = Some(node);
-            contents.small_writes = 0;
+            self.small_writes.store(0, Relaxed);
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ pub(crate) use element::with_element;
 
 use opencl_core::Scalar;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Type {
     /// A `uchar` for each element, so that writes through views cannot race.
     Bit,

@@ -53,7 +53,13 @@ typedef struct {
     if (WORDS > 1 && whole >> 32 != 0) atomic_add(words + 1, (uint)(whole >> 32));                                     \
   }
 DEFINE_ADD(add_local, local)
+#if WORDS == 2 && defined(cl_khr_int64_base_atomics) && defined(__ENDIAN_LITTLE__)
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+// Nothing waits for this addition's result, which makes it several times faster.
+void add_global(global uint *words, Fixed value) { atom_add((global long *)words, value.whole); }
+#else
 DEFINE_ADD(add_global, global)
+#endif
 
 #define READ_TOTAL(words)                                                                                              \
   (WORDS == 3 ? (Fixed){upsample((int)(words)[2], (words)[1]), (words)[0]}                                             \

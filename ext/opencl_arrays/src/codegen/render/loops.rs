@@ -256,8 +256,9 @@ impl Renderer<'_> {
         self.out.line(format!(
             "const {indexes} inside = unclamped < length{axis};"
         ));
+        // Lanes past the end repeat the first, which no other work-item of a write in place stores.
         self.out.line(format!(
-            "const {indexes} lanes = min(unclamped, ({indexes})(length{axis} - 1));"
+            "const {indexes} lanes = select(({indexes})(i{axis}), unclamped, inside);"
         ));
     }
 }
