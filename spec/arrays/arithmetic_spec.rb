@@ -51,6 +51,9 @@ RSpec.describe "Element-wise operations" do
     gives(SFloat, [9, 0.25]) { SFloat[-3, 0.5]**2 }
     gives(SFloat, [-0.125, 8], within: 1e-6) { SFloat[-2, 0.5]**-3 }
     gives(SFloat, [3, nan], within: 1e-6) { SFloat[9, -1]**0.5 }
+    gives(DFloat, [Float::INFINITY, 0, 0.5]) { DFloat[-Float::INFINITY, 0, 0.25]**0.5 }
+    gives(DFloat, [Float::INFINITY]) { 1 / (DFloat[-0.0]**0.5) }
+    gives(DFloat, [3, Math.sqrt(2)]) { Int32[9, 2]**0.5 }
     gives(SFloat, [2, 8], within: 1e-6) { 2**SFloat[1, 3] }
     gives(SFloat, [9, 7]) { 10 - SFloat[1, 3] }
     gives(SFloat, [0.25, -2]) { SFloat[4, -0.5].reciprocal }

@@ -9,7 +9,7 @@ RSpec.describe "The host and the device", needs: :device do
   inexact = %i[** cbrt erf erfc log log2 log10 log1p exp exp2 exp10 expm1 sin cos tan asin acos atan sinh cosh tanh asinh
                acosh atanh sinc atan2 hypot arg]
   # OpenCL does not ask that these are correctly rounded for singles.
-  quotients = %i[/ reciprocal integer_power sqrt]
+  quotients = %i[/ reciprocal integer_power half_power sqrt]
   single_config = ArraySpecs::DEVICE.single_fp_config
   rounds_quotients = single_config.include?(OpenCL::Device::FPConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT)
   has_denormals = single_config.include?(OpenCL::Device::FPConfig::DENORM)

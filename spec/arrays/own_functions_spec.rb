@@ -26,7 +26,7 @@ RSpec.describe "A line of OpenCL C" do
     gives(SFloat, [1, 2]) { SFloat.elementwise("x / SPAN + LANES", x: SFloat[2, 4], SPAN: 2, LANES: 0) }
     gives(Int32, [4, 2, 1]) { Int32.elementwise("4 / n", n: Int32[1, 2, 4, 0][0..2]) }
 
-    it "passes an integer beside floats whole" do
+    it "passes an integer beside floats whole", needs: :doubles do
       ids = Int64.elementwise("score > 0.5f ? id : -1", score: SFloat[0.9, 0.1], id: Int64[123_456_789, 5])
       expect(ids).to hold(Int64, [123_456_789, -1])
     end

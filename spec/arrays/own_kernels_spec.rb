@@ -52,6 +52,11 @@ RSpec.describe "Arrays with a program's own kernels" do
     raises(TypeError, /4 elements apart/) { program.twice_triples(queue, 1, SFloat.zeros(4, 3)) }
     raises(TypeError, /4 elements apart/) { program.twice_points(queue, 1, SFloat.zeros(4, 3)) }
 
+    it "sees through a typedef whatever the build's options" do
+      flushing = Arrays.context.build_program(source, options: "-cl-denorms-are-zero")
+      expect { flushing.twice(queue, 1, values) }.to raise_error(TypeError, /Int32.*floats of 32 bits/)
+    end
+
     gives(Int32, [1, 2, 3, 4]) { after(Int32.zeros(4)) { program.copy(queue, 4, values.freeze, _1) } }
     gives(Int32, [1]) { after(Int32.zeros(1)) { program.from_constant(queue, 1, values.freeze, _1) } }
     raises(FrozenError, /const/) { program.bump(queue, 4, values.freeze, 1) }

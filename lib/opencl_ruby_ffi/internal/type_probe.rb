@@ -20,9 +20,11 @@ module OpenCL
     BASE = 32
     DIGITS = 4
 
-    # `double` and `half` can only be named on a device that has them.
+    # PoCL reports some of a build's options in Clang's spelling, which it then refuses.
+    CLANG_OPTIONS = /(?:\A|\s+)-(?:f|dwarf|debug)\S*/
     # A pragma ends with its source. The option -w is state of the compiler, which a driver may keep for later builds.
     NO_WARNINGS = "#pragma clang diagnostic ignored \"-Weverything\"\n#line 1\n"
+    # `double` and `half` can only be named on a device that has them.
     PREAMBLE = { "double" => "cl_khr_fp64", "half" => "cl_khr_fp16" }.map do |type, extension|
       <<~C
         #undef #{type}
@@ -71,7 +73,7 @@ module OpenCL
           "__kernel __attribute__((reqd_work_group_size(1 + #{expression}, 1, 1))) void #{name}(__global int *_p) {}\n"
         end
         probe = Native.program_from_source(program.context, ["#{NO_WARNINGS}#{source}\n\n#{PREAMBLE}#{kernels.join}"])
-        Native.build(probe, [device], program.build_options(device).first.last)
+        Native.build(probe, [device], program.build_options(device).first.last.gsub(CLANG_OPTIONS, ""))
         names.map { required_size(probe, _1, device) - 1 }
       ensure
         probe&.release

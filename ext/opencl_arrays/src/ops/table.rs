@@ -149,6 +149,10 @@ operations! {
             Ok(exponent) => power(a, exponent, 1, T::wrapping_mul),
             Err(_) => 0,
         })),
+    /// The power 0.5, which many programs write for a square root. The two differ at -0 and at minus infinity.
+    PowHalf => row("half_power", 1).cost(4)
+        .on(floats!(Inline("$a == -INFINITY ? -$a : fabs(sqrt($a))"),
+            |a| if a == T::NEG_INFINITY { -a } else { a.sqrt().abs() })),
     /// A power by multiplication, which is exact wherever it can be. The exponent is a whole number of at most
     /// [`super::MAX_INTEGER_EXPONENT`] in magnitude.
     PowInteger => row("integer_power", 2).cost(4).complex()
