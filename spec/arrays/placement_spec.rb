@@ -75,6 +75,19 @@ RSpec.describe "Where work runs", needs: :host do
     expect(large[998..1001]).to hold(SFloat, [0, 0, 1000, 1001])
   end
 
+  it "computes at once with a row whose page has been fetched" do
+    rows = large.reshape(size / 10, 10)
+    expect { rows[0, 0] }.to change { (rows[1, true] + 1).on_device? }.from(true).to(false)
+    expect([(rows[1, true] + 1).sum, (rows[-1, true] + 1).on_device?]).to eq [155, true]
+  end
+
+  it "moves arrays to the host when their rows keep being made from each other" do
+    sums, steps = [large * 0, large % 2].map { _1.evaluate.reshape(1000, 100) }
+    commands = commands_of { 999.times { sums[_1 + 1, true] = sums[_1, true] + steps[_1, true] } }
+    expect(commands.size).to be < 50
+    expect(sums[-1, 0..3]).to hold(SFloat, [0, 999, 0, 999])
+  end
+
   it "leaves an array on the device while large work reads it between the writes" do
     large
     total = 0

@@ -9,6 +9,7 @@ use opencl_core::{Queue, lock};
 use rustc_hash::{FxHashMap, FxHasher};
 use std::hash::{Hash, Hasher};
 use std::mem::replace;
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -193,6 +194,21 @@ impl Node {
 
     pub fn is_on_host(&self) -> bool {
         self.peek(|state, _| matches!(state, State::Constant(_) | State::Host(_) | State::Both(..)))
+    }
+
+    /// Whether it is on the host, or the positions that `span` gives lie in one page that is.
+    #[inline]
+    pub fn has_on_host(&self, span: impl FnOnce() -> RangeInclusive<isize>) -> bool {
+        let inner = lock(&self.inner);
+        match (&inner.state, &inner.facts) {
+            (State::Constant(_) | State::Host(_) | State::Both(..), _) => true,
+            (State::Device(_), Some(facts)) if !facts.pages.is_empty() => {
+                let (first, last) = span().into_inner();
+                let page = first as usize / self.page_size();
+                page == last as usize / self.page_size() && facts.pages.contains_key(&page)
+            }
+            _ => false,
+        }
     }
 
     /// Whether something that the arrays cannot watch may change its memory.

@@ -97,9 +97,19 @@ impl Operand {
         self.node().into_iter().chain(self.view.list_nodes())
     }
 
+    /// Whether its elements are on the host, if only in a page that has been fetched.
     #[inline]
     pub fn is_on_host(&self) -> bool {
-        self.nodes().all(|node| node.is_on_host())
+        let View {
+            shape,
+            layout,
+            lists,
+            ..
+        } = &self.view;
+        match self.node() {
+            Some(node) if lists.is_empty() => node.has_on_host(|| layout.span(shape)),
+            _ => self.nodes().all(|node| node.is_on_host()),
+        }
     }
 
     /// Remembers the limits of a result that has just been made.

@@ -110,10 +110,20 @@ impl Session<'_> {
         {
             return Ok(power);
         }
-        if let (Op::Pow, [base @ Input::Operand(_), Input::Literal(Literal::Float(0.5))]) = (op, inputs)
+        if let (
+            Op::Pow,
+            [
+                base @ Input::Operand(_),
+                Input::Literal(Literal::Float(0.5)),
+            ],
+        ) = (op, inputs)
             && ty.is_float()
         {
-            return self.map(Function::Op(Op::PowHalf), [ty, ty], std::slice::from_ref(base));
+            return self.map(
+                Function::Op(Op::PowHalf),
+                [ty, ty],
+                std::slice::from_ref(base),
+            );
         }
         if op.divides() && ty.is_integer() {
             self.check_divisor(inputs, ty)?;

@@ -83,7 +83,7 @@ impl Session<'_> {
 
     /// Computes on the host the small pending work at the top of an operand, after the device has done the large work
     /// under it. Gives false, with nothing done, if that would have to fetch much.
-    fn finish_on_host(&self, operand: &Operand) -> Result<bool> {
+    pub(crate) fn finish_on_host(&self, operand: &Operand) -> Result<bool> {
         let Some(mut finish) = self.plan_finish(operand) else {
             return Ok(false);
         };
@@ -93,6 +93,26 @@ impl Session<'_> {
             self.store_on_host(node, expr)?;
         }
         Ok(true)
+    }
+
+    /// Whether the pending work under an operand is all small, so that waiting for it holds nothing up.
+    pub(crate) fn is_small_work(&self, operand: &Operand) -> bool {
+        let mut nodes: Vec<_> = operand.nodes().cloned().collect();
+        for _ in 0..MAX_HOST_NODES {
+            match nodes.pop().map(|node| node.state()) {
+                None => return true,
+                Some(State::Pending(expr)) if self.is_small(&expr) => {
+                    nodes.extend(expr.nodes().cloned())
+                }
+                Some(State::Pending(_)) => return false,
+                Some(_) => {}
+            }
+        }
+        false
+    }
+
+    fn is_small(&self, expr: &Expr) -> bool {
+        expr.work() < self.host_limit && !expr.is_custom()
     }
 
     fn plan_finish(&self, operand: &Operand) -> Option<Finish> {
@@ -113,7 +133,7 @@ impl Session<'_> {
             match node.state() {
                 State::Constant(_) | State::Host(_) | State::Both(..) => {}
                 State::Overwritten(_) => return None,
-                State::Pending(expr) if expr.work() < self.host_limit && !expr.is_custom() => {
+                State::Pending(expr) if self.is_small(&expr) => {
                     if !finish
                         .small
                         .iter()

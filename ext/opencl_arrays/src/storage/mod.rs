@@ -194,11 +194,15 @@ impl Storage {
         true
     }
 
-    /// A small write of host values stays on the host if the array is only there. An array on the device moves once
-    /// the launches of such writes have cost as much as moving it would.
+    /// A small write stays on the host if the array is only there. An array on the device moves once the launches of
+    /// such writes have cost as much as moving it would. Values from the device count only for a large array, since they
+    /// need a wait.
     fn writes_on_host(&self, session: &Session, view: &View, source: &Operand) -> Result<bool> {
-        let is_small = view.size() < session.host_limit;
-        if is_small && source.is_on_host() && view.list_nodes().all(|node| node.is_on_host()) {
+        let is_small = view.size() < session.host_limit
+            && view.list_nodes().all(|node| node.is_on_host())
+            && (source.is_on_host()
+                || (self.size >= session.host_limit && session.is_small_work(source)));
+        if is_small {
             let contents = lock(&self.contents);
             let affordable_launches = |state: &State| match state {
                 State::Host(_) => usize::MAX,

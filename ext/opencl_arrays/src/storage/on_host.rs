@@ -31,6 +31,9 @@ impl Storage {
         mut source: Operand,
         write: Write,
     ) -> Result<bool> {
+        if view.size() < session.host_limit && !source.is_on_host() {
+            session.finish_on_host(&source)?;
+        }
         // Holding on to the array's own node would have all of it copied.
         if source.node().is_some() && lock(&self.contents).holds(source.node()) {
             source = session.host_copy(&source, self.ty)?;
