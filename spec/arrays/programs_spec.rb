@@ -48,6 +48,11 @@ RSpec.describe "The arrays' programs", needs: :pocl do
       expect(compiles(code)).to eq 0
     end
 
+    it "do not crash a process that ends while their kernels run" do
+      env = { "OPENCL_ARRAYS_CACHE" => cache, "POCL_CACHE_DIR" => File.join(@folder, "pocl") }
+      expect(run_script("SFloat.new(10_000_000).seq.evaluate", env:)).to eq ""
+    end
+
     it "are the user's alone, and are not trusted once others can write them" do
       compiles
       expect([File.dirname(saved.first), saved.first].map { File.stat(_1).mode & 0o777 }).to eq [0o700, 0o600]

@@ -14,11 +14,14 @@ module OpenCL
     class << self
       def install
         at_end do
-          idle = Native.quiesce(Native.needs_caller? ? GATED_GRACE : GRACE)
+          idle = wait_until_idle
           # One defined now runs after all the program's own, which may still use OpenCL.
           at_end { finish(!(idle && Native.quiesce(GATED_GRACE))) }
         end
       end
+
+      # Whether all commands ended in time.
+      def wait_until_idle = Native.quiesce(Native.needs_caller? ? GATED_GRACE : GRACE)
 
       private
 
