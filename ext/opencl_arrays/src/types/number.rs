@@ -56,23 +56,24 @@ impl fmt::Display for Literal {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Number {
     pub ty: Type,
-    /// The element as it lies in memory, then zeros.
-    bytes: [u8; 16],
+    /// The element as it lies in memory, then zeros. Unlike bytes, words are passed in registers.
+    words: [u64; 2],
 }
 
 impl Number {
     /// `T` must be the Rust type of `ty`.
     #[inline]
     pub fn new<T: Element>(ty: Type, value: T) -> Self {
-        let mut bytes = [0; 16];
-        bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
-        Self { ty, bytes }
+        let mut words = [0; 2];
+        bytemuck::bytes_of_mut(&mut words)[..size_of::<T>()]
+            .copy_from_slice(bytemuck::bytes_of(&value));
+        Self { ty, words }
     }
 
     /// `T` must be the Rust type of the number's type.
     #[inline]
     pub fn value<T: Element>(self) -> T {
-        bytemuck::pod_read_unaligned(&self.bytes[..size_of::<T>()])
+        bytemuck::pod_read_unaligned(&bytemuck::bytes_of(&self.words)[..size_of::<T>()])
     }
 
     #[inline]
@@ -134,7 +135,7 @@ impl Number {
     /// The real and the imaginary part, in the real type.
     pub fn parts(self) -> [Self; 2] {
         let real = self.ty.real();
-        let (re, im) = self.bytes.split_at(real.size());
+        let (re, im) = bytemuck::bytes_of(&self.words).split_at(real.size());
         [re, im].map(|bytes| Self::from_bytes(real, bytes))
     }
 
@@ -158,7 +159,7 @@ impl Number {
 
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
-        &self.bytes[..self.ty.size()]
+        &bytemuck::bytes_of(&self.words)[..self.ty.size()]
     }
 
     /// As the argument of a kernel.

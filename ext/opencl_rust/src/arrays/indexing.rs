@@ -40,15 +40,20 @@ fn position(index: i64, length: usize, kind: Kind) -> Result<usize> {
     Ok(from_start as usize)
 }
 
-/// Those of the element that a number for each axis names, or one that counts through all elements.
+/// Adds those of the element that a number for each axis names, or one that counts through all elements. Returning them
+/// would copy them, which takes a third of the time of reading an element.
 #[inline(always)]
-fn coordinates(shape: &[usize], numbers: &[i64]) -> Result<SmallVec<usize>> {
-    let mut coordinates = SmallVec::new();
-    if numbers.len() == shape.len() {
-        for (number, length) in numbers.iter().zip(shape) {
-            coordinates.push(position(*number, *length, Kind::Index)?);
+fn add_coordinates(
+    shape: &[usize],
+    mut numbers: impl ExactSizeIterator<Item = i64>,
+    coordinates: &mut SmallVec<usize>,
+) -> Result<()> {
+    let count = numbers.len();
+    if count == shape.len() {
+        for (number, length) in numbers.zip(shape) {
+            coordinates.push(position(number, *length, Kind::Index)?);
         }
-    } else if let [flat] = *numbers {
+    } else if let (1, Some(flat)) = (count, numbers.next()) {
         let mut rest = position(flat, shape.iter().product(), Kind::Index)?;
         for length in shape.iter().rev() {
             coordinates.push(rest % length);
@@ -56,19 +61,23 @@ fn coordinates(shape: &[usize], numbers: &[i64]) -> Result<SmallVec<usize>> {
         }
         coordinates.reverse();
     } else {
-        return Err(wrong_count(numbers.len(), shape.len()));
+        return Err(wrong_count(count, shape.len()));
     }
-    Ok(coordinates)
+    Ok(())
 }
 
 /// The number of each item, if all have one.
 #[inline(always)]
-fn all_numbers<T>(items: &[T], number: impl Fn(&T) -> Option<i64>) -> Option<SmallVec<i64>> {
-    let mut numbers = SmallVec::new();
-    for item in items {
-        numbers.push(number(item)?);
-    }
-    Some(numbers)
+fn all_numbers<T>(
+    items: &[T],
+    number: impl Fn(&T) -> Option<i64>,
+) -> Option<impl ExactSizeIterator<Item = i64>> {
+    let has_all = items.iter().all(|item| number(item).is_some());
+    has_all.then(|| {
+        items
+            .iter()
+            .map(move |item| number(item).unwrap_or_default())
+    })
 }
 
 /// Loops over elements give only Integers, so those are read without a [`Selector`].
@@ -254,8 +263,13 @@ fn view(
 }
 
 #[inline(always)]
-fn get_element(ruby: &Ruby, array: &Array, numbers: &[i64]) -> Result<Value> {
-    let coordinates = coordinates(array.shape(), numbers)?;
+fn get_element(
+    ruby: &Ruby,
+    array: &Array,
+    numbers: impl ExactSizeIterator<Item = i64>,
+) -> Result<Value> {
+    let mut coordinates = SmallVec::new();
+    add_coordinates(array.shape(), numbers, &mut coordinates)?;
     let number = with_session(ruby, |session| array.get(session, &coordinates))?;
     Ok(number.to_ruby(ruby))
 }
@@ -264,11 +278,11 @@ fn get(ruby: &Ruby, this: Value, indexes: &[Value]) -> Result<Value> {
     let this = ArrayArg::from_ruby(this, "the receiver")?;
     check_not_empty(&this.array)?;
     if let Some(numbers) = all_numbers(indexes, fixnum) {
-        return get_element(ruby, &this.array, &numbers);
+        return get_element(ruby, &this.array, numbers);
     }
     let selectors = Selector::parse_all(ruby, &this, indexes)?;
     if let Some(numbers) = all_numbers(&selectors, Selector::number) {
-        return get_element(ruby, &this.array, &numbers);
+        return get_element(ruby, &this.array, numbers);
     }
     // Numo gives a copy for a flat index of several dimensions.
     let gives_copy = matches!(&*selectors, [Selector::Array(index)]
@@ -280,8 +294,14 @@ fn get(ruby: &Ruby, this: Value, indexes: &[Value]) -> Result<Value> {
     Ok(view)
 }
 
-fn set_element(ruby: &Ruby, this: &ArrayArg, numbers: &[i64], value: Value) -> Result<()> {
-    let coordinates = coordinates(this.array.shape(), numbers)?;
+fn set_element(
+    ruby: &Ruby,
+    this: &ArrayArg,
+    numbers: impl ExactSizeIterator<Item = i64>,
+    value: Value,
+) -> Result<()> {
+    let mut coordinates = SmallVec::new();
+    add_coordinates(this.array.shape(), numbers, &mut coordinates)?;
     if let Some(number) = plain_element(ruby, value, this.array.ty())? {
         return with_session(ruby, |session| {
             this.array.set(session, &coordinates, number)
@@ -297,11 +317,11 @@ fn set_element(ruby: &Ruby, this: &ArrayArg, numbers: &[i64], value: Value) -> R
 fn set_selected(ruby: &Ruby, this: ArrayArg, indexes: &[Value], value: Value) -> Result<()> {
     check_not_empty(&this.array)?;
     if let Some(numbers) = all_numbers(indexes, fixnum) {
-        return set_element(ruby, &this, &numbers, value);
+        return set_element(ruby, &this, numbers, value);
     }
     let selectors = Selector::parse_all(ruby, &this, indexes)?;
     if let Some(numbers) = all_numbers(&selectors, Selector::number) {
-        return set_element(ruby, &this, &numbers, value);
+        return set_element(ruby, &this, numbers, value);
     }
     // One number under a mask needs no positions, and so no wait.
     if let [Selector::Array(mask)] = &*selectors
