@@ -44,6 +44,8 @@ jobs:
       - run: pip install numpy safetensors
       - run: gem install 'ffi:~>1.17.0' ${{ matrix.numo }}
       - run: gem install --conservative ${{ matrix.gems }}
+      # This job also checks the oldest Rust that the gem names.
+      - run: rustup default 1.88
       - run: rake compile
       - run: ruby -e 'Dir["./test/numo*_test.rb"].each { require _1 }' -- ${{ matrix.tests }}
         env: { REAL_GEMS: required }

@@ -67,7 +67,8 @@ pub fn object_in<T: Object>(value: Value) -> Option<Arc<T>> {
 
 /// A core type that has a Ruby class.
 pub trait Wrapped: Object + Sized {
-    const CLASS: &'static Lazy<RClass>;
+    /// A function, since Rust 1.88 refuses a constant that refers to such a static.
+    fn ruby_class() -> &'static Lazy<RClass>;
 }
 
 /// What differs between the classes at run time.
@@ -80,7 +81,9 @@ pub struct Kind {
 macro_rules! kinds {
     ($($type:ident $class:ident),*) => {
         $(impl Wrapped for $type {
-            const CLASS: &'static Lazy<RClass> = &constants::$class;
+            fn ruby_class() -> &'static Lazy<RClass> {
+                &constants::$class
+            }
         })*
         pub static KINDS: &[Kind] = &[$(Kind {
             class: &constants::$class,
@@ -115,7 +118,7 @@ impl<T: Wrapped> ToRuby for Arc<T> {
     fn to_ruby(self, ruby: &Ruby) -> Value {
         let mem = (&*self as &dyn Any).downcast_ref::<Mem>();
         let class = match mem.map(|mem| mem.raw().kind()) {
-            None => T::CLASS,
+            None => T::ruby_class(),
             Some(cl::MEM_OBJECT_BUFFER) => &constants::BUFFER,
             Some(cl::MEM_OBJECT_PIPE) => &constants::PIPE,
             Some(_) => &constants::IMAGE,
@@ -140,7 +143,7 @@ impl<T: Wrapped> FromRuby for Arc<T> {
 #[cold]
 fn coerce<T: Wrapped>(value: Value) -> Result<Arc<T>> {
     let handle = Ruby::get_with(value)
-        .get_inner(T::CLASS)
+        .get_inner(T::ruby_class())
         .funcall("coerce_handle", (value,))?;
     downcast(AnyObject::from_ruby(handle, "")?.0)
         .ok_or_else(|| Error::wrong_type(value, T::class().noun))
