@@ -80,6 +80,20 @@ RSpec.describe "Arrays with a program's own kernels" do
       opener.join
     end
 
+    it "is written before all the kernels of an out-of-order queue", needs: %i[gates device] do
+      loose = Arrays.context.create_command_queue(ArraySpecs::DEVICE, properties: OpenCL::QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+      held_back = Arrays.context.create_command_queue(ArraySpecs::DEVICE)
+      gate = Arrays.context.create_user_event
+      program.put(loose, 1, values, 3).wait
+      held_back.enqueue_barrier(gate)
+      sums = Arrays.on(held_back) { (values + 1).evaluate }
+      2.times { program.put(loose, 1, sums, _1) }
+      loose.flush
+      sleep 0.2
+      gate.set_status(OpenCL::COMPLETE)
+      expect(sums).to hold(Int32, [42, 42, 4, 43])
+    end
+
     it "takes a row that does not start its array, or says why not" do
       table = Int32.zeros(2, 1024)
       program.bump(queue, 1024, table[1, true], 1)

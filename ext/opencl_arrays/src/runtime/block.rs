@@ -48,14 +48,12 @@ impl Uses {
             .filter(|event| !event.is_done())
     }
 
-    /// Adds a command that follows its conflicts, in place of those that its end will show to have ended too.
+    /// Adds a command that follows its conflicts, in place of those that its end will show to have ended too. On
+    /// an out-of-order queue it replaces none, since the next command there does not follow it.
     fn add(&mut self, queue: &Arc<Queue>, access: Access, event: &Arc<Event>) {
         self.0.retain(|earlier| {
-            let is_implied = if earlier.queue == address(queue) {
-                queue.is_in_order() && (access == Access::Write || earlier.access == Access::Read)
-            } else {
-                access == Access::Write
-            };
+            let is_own_read = earlier.queue == address(queue) && earlier.access == Access::Read;
+            let is_implied = queue.is_in_order() && (access == Access::Write || is_own_read);
             !is_implied && earlier.event.strong_count() > 0
         });
         self.0.push(Use {
