@@ -76,11 +76,8 @@ module OpenCL
 
       # A process that is told to end does so at once.
       at_exit { @signalled = $ERROR_INFO.is_a?(SignalException) }
-      # A finalizer runs after every `at_exit` block, and some programs do all their work in one.
-      ObjectSpace.define_finalizer(@anchor = Object.new, proc { save unless @signalled })
-
       # PoCL 3.1 aborts if it is asked for the binary of a kernel that is running.
-      def self.save = Exit.wait_until_idle && Native.save_programs(MAX_SECONDS)
+      Exit.when_idle { Native.save_programs(MAX_SECONDS) unless @signalled }
     end
     private_constant :Saving
 

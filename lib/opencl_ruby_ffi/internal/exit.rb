@@ -14,14 +14,15 @@ module OpenCL
     class << self
       def install
         at_end do
-          idle = wait_until_idle
+          idle = Native.quiesce(Native.needs_caller? ? GATED_GRACE : GRACE)
+          @when_idle&.call if idle
           # One defined now runs after all the program's own, which may still use OpenCL.
           at_end { finish(!(idle && Native.quiesce(GATED_GRACE))) }
         end
       end
 
-      # Whether all commands ended in time.
-      def wait_until_idle = Native.quiesce(Native.needs_caller? ? GATED_GRACE : GRACE)
+      # Calls the block when the process ends, if all commands end in time.
+      def when_idle(&block) = @when_idle = block
 
       private
 

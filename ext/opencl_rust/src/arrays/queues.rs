@@ -112,9 +112,9 @@ fn builds(ruby: &Ruby) -> Result<u64> {
     Ok(Stream::new(current(ruby)?, &Binding { ruby })?.builds())
 }
 
-/// Saves the programs that wait for the end of the process, unless a build that was abandoned would hold that up.
+/// Saves the programs that wait for the end of the process. No command or build may be running.
 fn save_programs(ruby: &Ruby, seconds: u64) -> Result<()> {
-    if !opencl_core::is_live() || compiler::is_running() {
+    if !opencl_core::is_live() {
         return Ok(());
     }
     let deadline = Instant::now() + Duration::from_secs(seconds);
