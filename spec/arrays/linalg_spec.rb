@@ -284,6 +284,9 @@ RSpec.describe "Linalg" do
     raises(ArgumentError, /1..100/) { Linalg.expm([[1]], 2**40) }
     raises(TypeError) { Linalg.pinv([[1]], rcond: true) }
     raises(NoMemoryError) { Linalg.svd(DComplex.ones(3_000_000, 1)) }
+    # A GPU with doubles takes this one, and refuses the size of the result.
+    too_large = ArraySpecs::REAL_GPU && ArraySpecs::DOUBLES ? RangeError : NoMemoryError
+    raises(too_large) { Linalg.svd(DFloat.ones(3_000_000, 1)) }
 
     [Float::NAN, Float::INFINITY].each do |bad|
       it "refuses #{bad} in any operand" do

@@ -91,7 +91,12 @@ RSpec.describe "Where work runs", needs: :host do
   it "leaves an array on the device while large work reads it between the writes" do
     large
     total = 0
-    commands = commands_of { 20.times { |index| total += large.tap { _1[index] = -1 }.lt(0).count_true } }
+    commands = commands_of do
+      20.times do |index|
+        large[index] = -1
+        total += large.lt(0).count_true
+      end
+    end
     expect([total, commands.grep(/write/)]).to eq [(1..20).sum, []]
   end
 

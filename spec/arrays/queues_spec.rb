@@ -62,7 +62,7 @@ RSpec.describe "Arrays and queues" do
     end
   end
 
-  describe "work on two queues", needs: %i[gates device] do
+  describe "work on two queues", needs: :gates do
     let!(:values) { Int32[1, 2].evaluate.tap { Arrays.finish } }
 
     it "reads after an earlier write" do
