@@ -73,7 +73,8 @@ module OpenCL
           "__kernel __attribute__((reqd_work_group_size(1 + #{expression}, 1, 1))) void #{name}(__global int *_p) {}\n"
         end
         probe = Native.program_from_source(program.context, ["#{NO_WARNINGS}#{source}\n\n#{PREAMBLE}#{kernels.join}"])
-        Native.build(probe, [device], program.build_options(device).first.last.gsub(CLANG_OPTIONS, ""))
+        reported_options = program.build_options(device).first.last
+        Native.build(probe, [device], reported_options.gsub(CLANG_OPTIONS, ""))
         names.map { required_size(probe, _1, device) - 1 }
       ensure
         probe&.release

@@ -29,9 +29,11 @@ const GPU_ITEMS_PER_UNIT: usize = 2048;
 /// A work-item that shares a row takes about this many steps, and does without a second launch up to the next.
 const GPU_STEPS: usize = 4;
 const GPU_MIN_SPLIT: usize = 16;
-/// Parts fill the device this many times over, since a kernel with many registers would leave a long tail after one.
+/// Long rows are cut into enough parts for this many waves of work-groups. With one wave, a kernel whose registers
+/// lower its occupancy would need a second, mostly empty one.
 const GPU_WAVES: usize = 3;
-/// From this length on, contiguous rows that each had their own work-item would push each other out of the cache.
+/// Several work-items share a contiguous row of at least this length. With one each, the rows would evict each other
+/// from the cache.
 const GPU_MIN_SHARED_ROW: usize = 16;
 /// The width of a tiled work-group. A GPU reads at least this many neighbours at once.
 pub const GPU_TILE_WIDTH: usize = 8;
@@ -344,8 +346,8 @@ impl Tiling {
                 .max(to_fill_device);
             self.threads = threads.next_power_of_two().min(self.group_size);
         } else {
-            // Neighbouring work-items take neighbouring columns, and those that share one are a row apart. Little work
-            // gets narrow groups, so that there are more of them.
+            // Neighbouring work-items take neighbouring columns, and those that share one are a row apart. A small
+            // reduction gets fewer columns in each work-group, so that more compute units take part.
             let width = if results * steps < capacity {
                 GPU_TILE_WIDTH
             } else {

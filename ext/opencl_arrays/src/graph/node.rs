@@ -196,9 +196,9 @@ impl Node {
         self.peek(|state, _| matches!(state, State::Constant(_) | State::Host(_) | State::Both(..)))
     }
 
-    /// Whether it is on the host, or the positions that `span` gives lie in one page that is.
+    /// Whether the elements at `span` are on the host: with the whole node, or in one fetched page.
     #[inline]
-    pub fn has_on_host(&self, span: impl FnOnce() -> RangeInclusive<isize>) -> bool {
+    pub fn is_span_on_host(&self, span: impl FnOnce() -> RangeInclusive<isize>) -> bool {
         let inner = lock(&self.inner);
         match (&inner.state, &inner.facts) {
             (State::Constant(_) | State::Host(_) | State::Both(..), _) => true,
@@ -260,17 +260,14 @@ impl Node {
             State::Host(buffer) | State::Both(buffer, _) => Some(buffer.get(position)),
             _ => {
                 let page_size = self.page_size();
-                let page = inner
-                    .facts
-                    .as_ref()?
-                    .pages
-                    .get(&(position >> page_size.ilog2()))?;
+                let pages = &inner.facts.as_ref()?.pages;
+                let page = pages.get(&(position >> page_size.ilog2()))?;
                 Some(page.get(position & (page_size - 1)))
             }
         }
     }
 
-    /// The elements in a page, which is a power of two.
+    /// The number of elements in a page. It is a power of two.
     #[inline]
     pub fn page_size(&self) -> usize {
         PAGE_BYTES >> self.ty.size().ilog2()

@@ -97,17 +97,14 @@ impl Operand {
         self.node().into_iter().chain(self.view.list_nodes())
     }
 
-    /// Whether its elements are on the host, if only in a page that has been fetched.
+    /// Whether its elements are on the host. Those in a page that has been fetched count too.
     #[inline]
     pub fn is_on_host(&self) -> bool {
-        let View {
-            shape,
-            layout,
-            lists,
-            ..
-        } = &self.view;
+        let view = &self.view;
         match self.node() {
-            Some(node) if lists.is_empty() => node.has_on_host(|| layout.span(shape)),
+            Some(node) if view.lists.is_empty() => {
+                node.is_span_on_host(|| view.layout.span(&view.shape))
+            }
             _ => self.nodes().all(|node| node.is_on_host()),
         }
     }

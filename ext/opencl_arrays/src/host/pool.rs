@@ -1,5 +1,7 @@
-//! The reuse of the host's memory. A garbage collection drops many results at once, the C library then gives their
-//! pages back to the system, and touching new ones takes longer than computing with them.
+//! A pool of host buffers.
+//!
+//! A garbage collection drops many results at once, and the C library then gives their pages back to the system. The
+//! page faults of new buffers take longer than computing with them.
 
 use crate::types::{Elements, Type};
 use std::collections::BTreeMap;

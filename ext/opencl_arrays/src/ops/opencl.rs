@@ -74,7 +74,7 @@ pub fn conversion(from: Type, to: Type, lanes: usize, operand: &str) -> String {
         Type::UInt64 => Type::UInt64,
         _ => Type::Int32,
     };
-    // NVIDIA's conversions give the least integer for NaN.
+    // NaN must give 0, but some of NVIDIA's conversions give the type's minimum.
     let number = format!("isnan({operand}) ? ({})0 : {operand}", vector(from));
     let integer = format!("convert_{}_sat({number})", vector(saturated));
     if saturated == to {

@@ -99,31 +99,11 @@ impl Session<'_> {
                 format!("{} has no operation {}", ty.name(), op.name()),
             ));
         }
-        if let (
-            Op::Pow,
-            [
-                Input::Operand(base),
-                Input::Literal(Literal::Integer(exponent)),
-            ],
-        ) = (op, inputs)
-            && let Some(power) = self.multiplied_power(base, *exponent)?
+        if op == Op::Pow
+            && let [Input::Operand(base), Input::Literal(exponent)] = inputs
+            && let Some(power) = self.special_power(base, *exponent, ty)?
         {
             return Ok(power);
-        }
-        if let (
-            Op::Pow,
-            [
-                base @ Input::Operand(_),
-                Input::Literal(Literal::Float(0.5)),
-            ],
-        ) = (op, inputs)
-            && ty.is_float()
-        {
-            return self.map(
-                Function::Op(Op::PowHalf),
-                [ty, ty],
-                std::slice::from_ref(base),
-            );
         }
         if op.divides() && ty.is_integer() {
             self.check_divisor(inputs, ty)?;
@@ -159,6 +139,23 @@ impl Session<'_> {
         right: impl Into<Input>,
     ) -> Result<Operand> {
         self.apply(op, &[left.clone().into(), right.into()])
+    }
+
+    /// A power of type `ty`, if its exponent allows a quicker way than `pow`.
+    fn special_power(
+        &self,
+        base: &Operand,
+        exponent: Literal,
+        ty: Type,
+    ) -> Result<Option<Operand>> {
+        match exponent {
+            Literal::Integer(exponent) => self.multiplied_power(base, exponent),
+            Literal::Float(0.5) if ty.is_float() => {
+                let root = self.map(Function::Op(Op::PowHalf), [ty, ty], &[base.clone().into()])?;
+                Ok(Some(root))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// A power by multiplying, which is exact wherever it can be, as Numo's is. `None` if the exponent is too large.

@@ -19,8 +19,9 @@ const LONG_CHAIN: u32 = 256;
 const MAX_CHAIN: u32 = 512;
 /// A chain of large arrays is checked this often, and is computed once it has piled up as many stored ones.
 const HEAVY_CHAIN: u32 = 8;
-/// It piles up nothing once this many operations have gone by without a new stored operand.
-const MAX_NODES_PER_LEAF: usize = 256;
+/// A chain's memory grows only when it reads new stored nodes. So the checks for that stop after this many operations
+/// without one.
+const MAX_OPERATIONS_SINCE_LEAF: usize = 256;
 /// The share of the device's memory that pending work may keep alive. A CPU's is the host's, so there it is less.
 const BUDGET_SHARE: usize = 64;
 const CPU_BUDGET: usize = 64 << 20;
@@ -39,9 +40,10 @@ struct Backlog {
     small_results: [Vec<Weak<Node>>; 2],
     /// The bytes that have been stored since that sweep.
     stored_bytes: usize,
-    /// The serial of the newest stored node that an operation has read, and the operations since.
+    /// The serial of the newest stored node that an operation has read.
     newest_leaf: u64,
-    nodes_since_leaf: usize,
+    /// How many operations have been recorded since that read.
+    operations_since_leaf: usize,
 }
 
 thread_local! {
@@ -77,11 +79,12 @@ fn is_pending(node: &Weak<Node>) -> bool {
 
 impl Backlog {
     fn add(&mut self, node: &Arc<Node>, expr: &Expr) {
-        self.nodes_since_leaf += 1;
+        self.operations_since_leaf += 1;
         for input in expr.nodes() {
-            if input.serial > self.newest_leaf && input.depth.load(Relaxed) == 0 {
+            let is_stored = input.depth.load(Relaxed) == 0;
+            if is_stored && input.serial > self.newest_leaf {
                 self.newest_leaf = input.serial;
-                self.nodes_since_leaf = 0;
+                self.operations_since_leaf = 0;
             }
             let recent = self.sinks.len().saturating_sub(RECENT_SINKS);
             if let Some(index) = self.sinks[recent..]
@@ -131,8 +134,9 @@ impl Session<'_> {
             self.compute_small_results(&results, |_| true)?;
         }
 
-        let may_pile_up = BACKLOG.with_borrow(|it| it.nodes_since_leaf < MAX_NODES_PER_LEAF);
-        let chain_in_budget = if may_pile_up {
+        let may_hold_more_memory =
+            BACKLOG.with_borrow(|it| it.operations_since_leaf < MAX_OPERATIONS_SINCE_LEAF);
+        let chain_in_budget = if may_hold_more_memory {
             (budget / node.bytes().max(1)).clamp(HEAVY_CHAIN as usize, LONG_CHAIN as usize)
         } else {
             LONG_CHAIN as usize

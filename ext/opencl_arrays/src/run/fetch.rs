@@ -95,8 +95,8 @@ impl Session<'_> {
         Ok(true)
     }
 
-    /// Whether the pending work under an operand is all small, so that waiting for it holds nothing up.
-    pub(crate) fn is_small_work(&self, operand: &Operand) -> bool {
+    /// Whether every pending operation that the operand depends on is small enough for the host.
+    pub(crate) fn needs_only_small_work(&self, operand: &Operand) -> bool {
         let mut nodes: Vec<_> = operand.nodes().cloned().collect();
         for _ in 0..MAX_HOST_NODES {
             match nodes.pop().map(|node| node.state()) {

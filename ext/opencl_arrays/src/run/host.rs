@@ -76,7 +76,7 @@ impl Session<'_> {
         }
     }
 
-    /// A new operand on the host with the same elements, converted to `ty`. What is broadcast stays so.
+    /// A new operand on the host with the same elements, converted to `ty`. Broadcast elements are copied only once.
     pub(crate) fn host_copy(&self, operand: &Operand, ty: Type) -> Result<Operand> {
         let distinct = operand.without_repeats();
         let buffer = self.converted_on_host(&distinct, ty)?;

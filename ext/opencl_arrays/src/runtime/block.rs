@@ -48,8 +48,8 @@ impl Uses {
             .filter(|event| !event.is_done())
     }
 
-    /// Adds a command that follows its conflicts, in place of those that its end will show to have ended too. On
-    /// an out-of-order queue it replaces none, since the next command there does not follow it.
+    /// Adds a command that has waited for its conflicts, and forgets the earlier ones that must end before it does.
+    /// On an out-of-order queue all are kept, since that queue's next command must wait for them too.
     fn add(&mut self, queue: &Arc<Queue>, access: Access, event: &Arc<Event>) {
         self.0.retain(|earlier| {
             let is_own_read = earlier.queue == address(queue) && earlier.access == Access::Read;

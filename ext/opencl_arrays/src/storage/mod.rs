@@ -164,6 +164,7 @@ impl Storage {
     /// The elements of one of its nodes through a view. Those that were never written are zero.
     #[inline]
     pub fn operand_of(&self, node: Option<Arc<Node>>, view: View) -> Operand {
+        // A large read needs the array on the device, so earlier small writes are no longer a reason to move it.
         if self.size >= HOST_LIMIT && view.size() >= HOST_LIMIT {
             self.small_writes.store(0, Relaxed);
         }
@@ -195,14 +196,9 @@ impl Storage {
     }
 
     /// A small write stays on the host if the array is only there. An array on the device moves once the launches of
-    /// such writes have cost as much as moving it would. Values from the device count only for a large array, since they
-    /// need a wait.
+    /// such writes have cost as much as moving it would.
     fn writes_on_host(&self, session: &Session, view: &View, source: &Operand) -> Result<bool> {
-        let is_small = view.size() < session.host_limit
-            && view.list_nodes().all(|node| node.is_on_host())
-            && (source.is_on_host()
-                || (self.size >= session.host_limit && session.is_small_work(source)));
-        if is_small {
+        if self.is_small_write(session, view, source) {
             let contents = lock(&self.contents);
             let affordable_launches = |state: &State| match state {
                 State::Host(_) => usize::MAX,
@@ -222,5 +218,17 @@ impl Storage {
         }
         let place = session.place(view.size(), || false, self.ty.needs_doubles())?;
         Ok(place == Place::Host)
+    }
+
+    /// Whether the host could do a write quickly.
+    fn is_small_write(&self, session: &Session, view: &View, source: &Operand) -> bool {
+        if view.size() >= session.host_limit || !view.list_nodes().all(|node| node.is_on_host()) {
+            return false;
+        }
+        if source.is_on_host() {
+            return true;
+        }
+        // Fetching the source takes a wait, which pays only if it keeps a large array on the host.
+        self.size >= session.host_limit && session.needs_only_small_work(source)
     }
 }

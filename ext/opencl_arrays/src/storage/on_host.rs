@@ -34,7 +34,7 @@ impl Storage {
         if view.size() < session.host_limit && !source.is_on_host() {
             session.finish_on_host(&source)?;
         }
-        // Holding on to the array's own node would have all of it copied.
+        // A source that reads this array shares its node, and a write to a shared node copies the whole array.
         if source.node().is_some() && lock(&self.contents).holds(source.node()) {
             source = session.host_copy(&source, self.ty)?;
         }

@@ -56,7 +56,7 @@ impl fmt::Display for Literal {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Number {
     pub ty: Type,
-    /// The element as it lies in memory, then zeros. Unlike bytes, words are passed in registers.
+    /// The element as it lies in memory, then zeros. Aligned words are quicker to copy than bytes.
     words: [u64; 2],
 }
 
@@ -73,7 +73,12 @@ impl Number {
     /// `T` must be the Rust type of the number's type.
     #[inline]
     pub fn value<T: Element>(self) -> T {
-        bytemuck::pod_read_unaligned(&bytemuck::bytes_of(&self.words)[..size_of::<T>()])
+        bytemuck::pod_read_unaligned(&self.padded_bytes()[..size_of::<T>()])
+    }
+
+    #[inline]
+    fn padded_bytes(&self) -> &[u8] {
+        bytemuck::bytes_of(&self.words)
     }
 
     #[inline]
@@ -135,7 +140,7 @@ impl Number {
     /// The real and the imaginary part, in the real type.
     pub fn parts(self) -> [Self; 2] {
         let real = self.ty.real();
-        let (re, im) = bytemuck::bytes_of(&self.words).split_at(real.size());
+        let (re, im) = self.padded_bytes().split_at(real.size());
         [re, im].map(|bytes| Self::from_bytes(real, bytes))
     }
 
@@ -159,7 +164,7 @@ impl Number {
 
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
-        &bytemuck::bytes_of(&self.words)[..self.ty.size()]
+        &self.padded_bytes()[..self.ty.size()]
     }
 
     /// As the argument of a kernel.

@@ -40,10 +40,10 @@ fn position(index: i64, length: usize, kind: Kind) -> Result<usize> {
     Ok(from_start as usize)
 }
 
-/// Adds those of the element that a number for each axis names, or one that counts through all elements. Returning them
-/// would copy them, which takes a third of the time of reading an element.
+/// Fills `coordinates` from one index for each axis, or from one flat index. They are not returned, since that copy
+/// slows down loops over elements.
 #[inline(always)]
-fn add_coordinates(
+fn fill_coordinates(
     shape: &[usize],
     mut numbers: impl ExactSizeIterator<Item = i64>,
     coordinates: &mut SmallVec<usize>,
@@ -53,7 +53,9 @@ fn add_coordinates(
         for (number, length) in numbers.zip(shape) {
             coordinates.push(position(number, *length, Kind::Index)?);
         }
-    } else if let (1, Some(flat)) = (count, numbers.next()) {
+    } else if count == 1
+        && let Some(flat) = numbers.next()
+    {
         let mut rest = position(flat, shape.iter().product(), Kind::Index)?;
         for length in shape.iter().rev() {
             coordinates.push(rest % length);
@@ -66,7 +68,7 @@ fn add_coordinates(
     Ok(())
 }
 
-/// The number of each item, if all have one.
+/// The number of each item, if all have one. Asking twice is quicker than collecting them.
 #[inline(always)]
 fn all_numbers<T>(
     items: &[T],
@@ -269,7 +271,7 @@ fn get_element(
     numbers: impl ExactSizeIterator<Item = i64>,
 ) -> Result<Value> {
     let mut coordinates = SmallVec::new();
-    add_coordinates(array.shape(), numbers, &mut coordinates)?;
+    fill_coordinates(array.shape(), numbers, &mut coordinates)?;
     let number = with_session(ruby, |session| array.get(session, &coordinates))?;
     Ok(number.to_ruby(ruby))
 }
@@ -301,7 +303,7 @@ fn set_element(
     value: Value,
 ) -> Result<()> {
     let mut coordinates = SmallVec::new();
-    add_coordinates(this.array.shape(), numbers, &mut coordinates)?;
+    fill_coordinates(this.array.shape(), numbers, &mut coordinates)?;
     if let Some(number) = plain_element(ruby, value, this.array.ty())? {
         return with_session(ruby, |session| {
             this.array.set(session, &coordinates, number)

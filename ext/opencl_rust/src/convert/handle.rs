@@ -67,7 +67,7 @@ pub fn object_in<T: Object>(value: Value) -> Option<Arc<T>> {
 
 /// A core type that has a Ruby class.
 pub trait Wrapped: Object + Sized {
-    /// A function, since Rust 1.88 refuses a constant that refers to such a static.
+    /// This is no constant, since in Rust 1.88 one cannot refer to a static with interior mutability.
     fn ruby_class() -> &'static Lazy<RClass>;
 }
 

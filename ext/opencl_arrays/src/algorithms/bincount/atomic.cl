@@ -55,7 +55,7 @@ typedef struct {
 DEFINE_ADD(add_local, local)
 #if WORDS == 2 && defined(cl_khr_int64_base_atomics) && defined(__ENDIAN_LITTLE__)
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-// Nothing waits for this addition's result, which makes it several times faster.
+// One 64-bit atomic needs no carry, so the work-item does not wait for its result.
 void add_global(global uint *words, Fixed value) { atom_add((global long *)words, value.whole); }
 #else
 DEFINE_ADD(add_global, global)

@@ -6,7 +6,7 @@
 
 #define DEPTH 128
 
-// PoCL makes `vload` of several narrow moves.
+// PoCL splits `vload` into several narrow loads, but loads a packed struct at once.
 typedef struct __attribute__((packed)) { VALUES lanes; } HELPER(unaligned);
 #define LOAD_SUMS(start) TO_SUMS(((global const HELPER(unaligned) *)(start))->lanes)
 

@@ -1,7 +1,7 @@
 // The matrix product for a GPU. HEIGHT by WIDTH work-items compute a tile, each ROWS by COLUMNS elements in registers.
 // The operands pass through local memory DEPTH steps of k at a time, and the next steps are loaded while these are
-// multiplied. So are the values of the next step from local memory. A small tile is computed by several such SLICES of
-// the work-group, which share out the steps.
+// multiplied. Registers are double-buffered in the same way: each step reads the next one's values from local memory.
+// A small tile is computed by several such SLICES of the work-group, which share out the steps.
 //
 // A "side" is a row of `a` or a column of `b`, and a "run" is LANES elements that are neighbours in memory.
 //

@@ -256,7 +256,8 @@ impl Renderer<'_> {
         self.out.line(format!(
             "const {indexes} inside = unclamped < length{axis};"
         ));
-        // Lanes past the end repeat the first, which no other work-item of a write in place stores.
+        // Lanes past the end repeat this work-item's first. Clamping them to the last element would race with the
+        // work-item that writes it in place.
         self.out.line(format!(
             "const {indexes} lanes = select(({indexes})(i{axis}), unclamped, inside);"
         ));
